@@ -77,7 +77,7 @@ ModuleRole RoleOfModule(runtime::ModuleId module) {
 }
 
 bool IsJdkCode(Address address) {
-  // ModuleAt takes a lock, and JNI calls come from few modules.
+  // ModuleAt can take a lock, and JNI calls come from few modules.
   struct Recent {
     runtime::Range extent;
     std::uint32_t unload_count;

@@ -19,7 +19,7 @@ class IdTable {
     const std::uint32_t id = last_.load(std::memory_order_relaxed) + 1;
     if (id >> kIdBits != 0) return kNone;
     Chunk*& chunk = chunks_[id >> kChunkBits];
-    if (chunk == nullptr) chunk = MapZeroed<Chunk>();
+    if (chunk == nullptr) chunk = MapChunk(id);
     if (chunk == nullptr) return kNone;
     last_.store(id, std::memory_order_release);
     return id;
@@ -32,6 +32,13 @@ class IdTable {
   static constexpr unsigned kChunkBits = kIdBits / 2 + 1;
   static constexpr std::uint32_t kChunkMask = (1U << kChunkBits) - 1;
   using Chunk = std::array<T, kChunkMask + 1>;
+
+  // A table that has filled one chunk will fill the next, and a page is cheaper in bulk.
+  [[gnu::noinline]] static Chunk* MapChunk(std::uint32_t first_id) {
+    auto* chunk = MapZeroed<Chunk>();
+    if (chunk != nullptr && first_id > kChunkMask) PrefaultPages(RangeOf(*chunk));
+    return chunk;
+  }
 
   std::atomic<std::uint32_t> last_{0};
   std::array<Chunk*, (1U << (kIdBits - kChunkBits))> chunks_{};

@@ -15,6 +15,7 @@ enum class LockName : std::uint8_t {
   kSnapshot,
   kStackDepot,
   kModules,
+  kRules,
   kThreads,
   kEpochs,
   kBlockTable,

@@ -39,13 +39,8 @@ void* RemapPages(void* pages, std::size_t old_bytes, std::size_t new_bytes) {
 
 void PrefaultPages(Range range) {
   const Range pages{AlignUp(range.begin, PageSize()), AlignDown(range.end, PageSize())};
-  if (pages.size() >= kHugePage) SystemCall(SYS_madvise, pages.begin, pages.size(), MADV_HUGEPAGE);
   // Before Linux 5.14 this fails, and nothing is lost but time.
   if (!pages.empty()) SystemCall(SYS_madvise, pages.begin, pages.size(), MADV_POPULATE_WRITE);
-}
-
-void DropPages(void* pages, std::size_t bytes) {
-  SystemCall(SYS_madvise, pages, bytes, MADV_DONTNEED);
 }
 
 void UnmapPages(void* pages, std::size_t bytes) { SystemCall(SYS_munmap, pages, bytes); }

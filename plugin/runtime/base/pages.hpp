@@ -13,11 +13,9 @@ void* MapPages(std::size_t bytes);
 void* RemapPages(void* pages, std::size_t old_bytes, std::size_t new_bytes);
 void UnmapPages(void* pages, std::size_t bytes);
 
-// Backs the whole pages of `range` in one call, with huge ones if it is large. A page that is first
-// read and then written would cost two faults.
+// Backs the whole pages of `range` in one call. A page that is first read and then written would
+// cost two faults.
 void PrefaultPages(Range range);
-// They stay mapped, and read as zeroes.
-void DropPages(void* pages, std::size_t bytes);
 
 // For types whose zeroed bytes are their initial state. Running a constructor would touch every
 // page.

@@ -1,55 +1,57 @@
 #include "runtime/heap/stack_depot.hpp"
 
-#include "runtime/base/locks.hpp"
-
 namespace leakgate::runtime {
+namespace {
 
-StackId StackDepot::Add(StackId caller, FrameKey key, std::uint32_t hash) {
-  // First, because it brings back the nodes of a library that has been loaded again.
-  const ModuleId module =
-      (key & kGuestFrameTag) != 0 ? kNoModule : ModuleAt((key & kAddressMask) - 1);
-  const ScopedLock lock(LockFor(LockName::kStackDepot));
-  StackId id = Find(caller, key, hash);
-  if (id != kEmptyStack || !MakeRoom()) return id;
-  id = nodes_.Add();
-  if (id == kEmptyStack) return id;
-  nodes_[id] = {key, caller, module, hash};
-  Publish(*index_.load(std::memory_order_relaxed), id);
+// The turns that lead to a key among its siblings, from the highest bit down. The first few follow
+// from its page of code alone: among the calls of thousands of test bodies, those of one body then
+// share a path, which stays in the processor's cache.
+std::uint64_t PathTo(FrameKey key) {
+  constexpr unsigned kPageBits = 12;
+  constexpr unsigned kTurnsByPage = 10;
+  constexpr std::uint64_t kScramble = 0x9E3779B97F4A7C15U;
+  const std::uint64_t by_page = (key >> kPageBits) * kScramble;
+  return (by_page & ~(~std::uint64_t{0} >> kTurnsByPage)) | key * kScramble >> kTurnsByPage;
+}
+
+}  // namespace
+
+[[gnu::always_inline]] inline std::atomic<StackId>& StackDepot::LinkTo(StackId caller, FrameKey key,
+                                                                       StackId& id) {
+  std::atomic<StackId>* link = caller == kEmptyStack ? &outermost_ : &nodes_[caller].callee;
+  for (std::uint64_t path = PathTo(key);; path <<= 1) {
+    id = link->load(std::memory_order_acquire);
+    if (id == kEmptyStack) return *link;
+    StackNode& node = nodes_[id];
+    if (node.key == key && IsCurrent(node)) return *link;
+    link = &node.siblings[path >> 63];
+  }
+}
+
+// A node enters the cache when it is met again, so that those that never are push nothing out.
+StackId StackDepot::FindInTree(StackId caller, FrameKey key, std::uint32_t hash) {
+  StackId id = kEmptyStack;
+  LinkTo(caller, key, id);
+  if (id == kEmptyStack) return kUnknown;
+  CacheSlot(hash).store(id | CacheTag(hash), std::memory_order_release);
   return id;
 }
 
-bool StackDepot::MakeRoom() {
-  constexpr std::size_t kFirstSlots = 4096;
-  constexpr std::size_t kSlotsForEachNode = 3;  // At least. A collision is a mispredicted branch.
-  Index* index = index_.load(std::memory_order_relaxed);
-  const std::size_t slots = index == nullptr ? 0 : index->mask + 1;
-  if (kSlotsForEachNode * nodes_.last() < slots) return true;
-  const std::size_t more_slots = std::max(kFirstSlots, 2 * slots);
-  const std::size_t bytes = sizeof(Index) + more_slots * sizeof(Slot);
-  auto* larger = static_cast<Index*>(MapPages(bytes));
-  if (larger == nullptr) return false;
-  PrefaultPages({AddressOf(larger), AddressOf(larger) + bytes});
-  larger->mask = more_slots - 1;
-  constexpr StackId kAhead = 16;
-  for (StackId id = 1; id <= nodes_.last(); ++id) {
-    larger->Prefetch(nodes_[std::min(id + kAhead, nodes_.last())].hash);
-    Publish(*larger, id);
-  }
-  index_.store(larger, std::memory_order_release);
-  if (index != nullptr) DropPages(index, slots * sizeof(Slot));
-  return true;
-}
-
-void StackDepot::Publish(Index& index, StackId id) const {
-  const StackNode& node = nodes_[id];
-  for (std::size_t at = node.hash;; ++at) {
-    Slot& slot = index.slots()[at & index.mask];
-    if (slot.key.load(std::memory_order_relaxed) != 0) continue;
-    slot.caller = node.caller;
-    slot.id = id;
-    slot.key.store(node.key, std::memory_order_release);
-    return;
-  }
+StackId StackDepot::Writer::Extend(StackId caller, FrameKey key) {
+  // First, because it brings back the nodes of a library that has been loaded again.
+  const ModuleId module =
+      (key & kGuestFrameTag) != 0 ? kNoModule : ModuleAt((key & kAddressMask) - 1);
+  StackId id = kEmptyStack;
+  std::atomic<StackId>& link = depot_.LinkTo(caller, key, id);
+  if (id != kEmptyStack) return id;
+  id = depot_.nodes_.Add();
+  if (id == kEmptyStack) return id;
+  StackNode& node = depot_.nodes_[id];
+  node.key = key;
+  node.caller = caller;
+  node.module = module;
+  link.store(id, std::memory_order_release);
+  return id;
 }
 
 }  // namespace leakgate::runtime

@@ -13,6 +13,18 @@ using Kind = FrameRule::Kind;
   std::fill_n(facts_.begin(), kFactsAtOnce, Fact{&frames_[0].stack_pointer, 0});
 }
 
+[[gnu::noinline]] StackId TraceCache::AddNewFrames() {
+  std::uint32_t known = count_;
+  while (frames_[known].stack == StackDepot::kUnknown) --known;
+  StackDepot::Writer writer(stack_depot);
+  StackId stack = frames_[known].stack;
+  while (known != count_) {
+    Frame& frame = frames_[++known];
+    frame.stack = stack = writer.Extend(stack, frame.key);
+  }
+  return stack;
+}
+
 // Keeps `kept` frames, and adds the first `steps` steps inside them. One more step holds the
 // registers that the last of these led to.
 [[gnu::always_inline]] inline StackId TraceCache::Push(std::uint32_t kept, std::uint32_t steps) {
@@ -22,12 +34,6 @@ using Kind = FrameRule::Kind;
   std::uint32_t hash = frame->hash;
   std::uint32_t facts = frame->fact_count;
   bool needs_frame_pointer = frame->needs_frame_pointer;
-  if (Unlikely(stack_depot.is_large())) {
-    for (std::uint32_t step = steps, ahead = hash; step != 0; --step) {
-      ahead = StackDepot::Hash(ahead, steps_[step - 1].key);
-      stack_depot.Prefetch(ahead);
-    }
-  }
   for (const Step* caller = &steps_[steps]; caller != steps_.data(); --caller) {
     const Step& step = caller[-1];
     const auto* base = PointerTo<const Address>(caller->stack_pointer);
@@ -38,7 +44,7 @@ using Kind = FrameRule::Kind;
     if (Likely(step.rule.kind() != Kind::kOutermost)) facts_[facts++] = {base - 1, caller->key};
     needs_frame_pointer |= step.rule.kind() == Kind::kFromFramePointer;
     hash = StackDepot::Hash(hash, step.key);
-    stack = stack_depot.Extend(stack, step.key, hash);
+    stack = stack_depot.Find(stack, step.key, hash);
     *++frame = {step.key,
                 step.stack_pointer,
                 step.frame_pointer,
@@ -47,7 +53,7 @@ using Kind = FrameRule::Kind;
                 static_cast<std::uint16_t>(facts),
                 needs_frame_pointer};
   }
-  return stack;
+  return Likely(stack != StackDepot::kUnknown) ? stack : AddNewFrames();
 }
 
 // Whether the next `depth` frames from `step` outward are those from frame `known` outward. It

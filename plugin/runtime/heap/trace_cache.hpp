@@ -104,6 +104,7 @@ class TraceCache {
   bool MeetsKnownFrame(const Step& step, std::uint32_t depth, std::uint32_t& known) const;
   StackId Walk(FrameKey key, Address stack_pointer, Address frame_pointer, std::uint32_t depth);
   StackId Push(std::uint32_t kept, std::uint32_t steps);
+  StackId AddNewFrames();
 
   std::uint32_t count_;
   std::uint32_t unloads_and_one_;

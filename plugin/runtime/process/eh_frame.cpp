@@ -2,6 +2,7 @@
 // "Exception Frames".
 #include "runtime/process/eh_frame.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -45,12 +46,14 @@ class Bytes {
   std::uint64_t Unsigned() { return Variable(false); }
   std::uint64_t Signed() { return Variable(true); }  // In two's complement.
 
-  void SkipPointer(std::uint8_t encoding) {
+  // As it is stored: neither extended by its sign, nor added to its base.
+  std::uint64_t RawPointer(std::uint8_t encoding) {
     constexpr std::array<std::uint8_t, 8> kSizes{8, 0, 2, 4, 8, 0, 0, 0};
     constexpr std::uint8_t kAligned = 0x50;
     const std::uint8_t size = kSizes[encoding & 7];
     if (size == 0 || (encoding & 0x70) == kAligned) Fail();
-    Take(size);
+    if (size == 2) return Read<std::uint16_t>();
+    return size == 4 ? Read<std::uint32_t>() : Read<std::uint64_t>();
   }
 
  private:
@@ -106,7 +109,7 @@ CommonEntry ReadCommonEntry(Bytes& bytes) {
     if (letter == 'R') {
       common.pointer_encoding = encoding;
     } else if (letter == 'P') {
-      data.SkipPointer(encoding);
+      data.RawPointer(encoding);
     } else if (letter != 'L') {
       data.Fail();
     }
@@ -137,6 +140,13 @@ class Interpreter {
       : common_(common), location_(function), call_(call) {}
 
   [[nodiscard]] const Row& row() const { return row_; }
+
+  // The code that row() describes, in a function that ends at `end`.
+  [[nodiscard]] Range RowExtent(Address end) const {
+    const Range extent = location_ <= call_ ? Range{location_, end}
+                                            : Range{previous_location_, std::min(location_, end)};
+    return only_advanced_ && !extent.empty() && extent.Contains(call_) ? extent : Range{};
+  }
 
   bool Run(Bytes code) {
     while (!code.at_end() && location_ <= call_) Step(code);
@@ -263,7 +273,11 @@ class Interpreter {
     return {Kind::kOther};
   }
 
-  void Advance(std::uint64_t delta) { location_ += delta * common_.code_factor; }
+  void Advance(std::uint64_t delta) {
+    previous_location_ = location_;
+    location_ += delta * common_.code_factor;
+    only_advanced_ &= location_ >= previous_location_;
+  }
 
   void Set(std::uint64_t number, RegisterRule rule) {
     if (number == kFramePointer) row_.frame_pointer = rule;
@@ -289,6 +303,8 @@ class Interpreter {
 
   CommonEntry common_;
   Address location_;
+  Address previous_location_ = 0;
+  bool only_advanced_ = true;
   Address call_;
   Row row_;
   std::array<Row, 4> remembered_;
@@ -320,18 +336,18 @@ FrameRule ToRule(const Row& row) {
 
 }  // namespace
 
-FrameRule ReadFrameRule(Range bounds, Address entry, Address function, Address call) {
+RuledCode ReadFrameRule(Range bounds, Address entry, Address function, Address call) {
   Bytes own = EntryAt(bounds, entry);
   const Address link = own.position();
   Bytes shared = EntryAt(bounds, link - own.Read<std::uint32_t>());
   const CommonEntry common = ReadCommonEntry(shared);
-  own.SkipPointer(common.pointer_encoding);  // The function's start,
-  own.SkipPointer(common.pointer_encoding);  // and its length.
+  own.RawPointer(common.pointer_encoding);  // The function's start.
+  const std::uint64_t length = own.RawPointer(common.pointer_encoding);
   if (common.has_augmentation) own.Take(own.Unsigned());
 
   Interpreter interpreter(common, function, call);
-  if (!interpreter.Run(shared) || !interpreter.Run(own)) return FrameRule{};
-  return ToRule(interpreter.row());
+  if (!interpreter.Run(shared) || !interpreter.Run(own)) return {};
+  return {ToRule(interpreter.row()), interpreter.RowExtent(function + length)};
 }
 
 }  // namespace leakgate::runtime
