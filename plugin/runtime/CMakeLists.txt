@@ -12,6 +12,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   heap/epochs.cpp
   heap/origin.cpp
   heap/program_mappings.cpp
+  heap/proven_stacks.cpp
   heap/snapshot.cpp
   heap/stack_counts.cpp
   heap/stack_depot.cpp

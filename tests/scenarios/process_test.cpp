@@ -124,16 +124,20 @@ TEST(Threads, OneThatCannotBeStoppedMakesALeakInconclusive) {
 }
 
 #ifdef __x86_64__
-TEST(Unwinders, AgreeOnEveryShapeOfFrame) {
+void ExpectUnwindersToAgree(const std::string& filter) {
   for (const std::string depth : {"64", "200"}) {
     const ProcessResult result =
-        Execute({Subject("unwinding"), "--gtest_filter=*Wanders*", "--leakgate_unwinder=compare",
+        Execute({Subject("unwinding"), "--gtest_filter=" + filter, "--leakgate_unwinder=compare",
                  "--leakgate_depth=" + depth});
     EXPECT_TRUE(Shows(result, 0, {"16 tests checked"}));
     EXPECT_TRUE(std::regex_search(result.out, std::regex(R"(agreed on [\d,]{6,} stacks)")))
         << result;
   }
 }
+
+TEST(Unwinders, AgreeOnEveryShapeOfFrame) { ExpectUnwindersToAgree("*Wanders*"); }
+
+TEST(Unwinders, AgreeOnStacksThatAlmostRepeat) { ExpectUnwindersToAgree("*Rehearses*"); }
 #endif
 
 TEST(Unwinders, NameFramesOfLibrariesThatOthersHaveReplaced) {

@@ -14,8 +14,8 @@ enum class LockName : std::uint8_t {
   kScan,  // Held throughout a scan or a fork, so that the two never overlap.
   kSnapshot,
   kStackDepot,
-  kModules,
   kRules,
+  kModules,
   kThreads,
   kEpochs,
   kBlockTable,

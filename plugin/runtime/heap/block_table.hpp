@@ -72,18 +72,19 @@ class BlockTable {
   // Passes over the blocks whose context is older than `first_context`, at very little cost.
   template <typename Visit>
   void ForEachInRegion(Address region, ContextId first_context, Visit visit) const {
-    constexpr std::size_t kWordsAtOnce = 8;
+    constexpr std::size_t kWordsAtOnce = 16;
     const Leaf* leaf = LeafOf(region);
     if (leaf == nullptr) return;
     const std::uint64_t least = std::uint64_t{first_context} << kContextShift | 1;
     const Word* words = &leaf->WordAt(region);
     for (std::size_t at = 0; at < 1U << (kRegionBits - kGranuleBits); at += kWordsAtOnce) {
-      std::uint64_t most = 0;
-#pragma GCC unroll 8
+      std::uint64_t older = 0;
+#pragma GCC unroll 16
       for (std::size_t index = 0; index < kWordsAtOnce; ++index) {
-        most = std::max(most, words[at + index].load(std::memory_order_relaxed));
+        older += words[at + index].load(std::memory_order_relaxed) < least ? 1 : 0;
       }
-      for (std::size_t index = at; most >= least && index < at + kWordsAtOnce; ++index) {
+      if (older == kWordsAtOnce) continue;
+      for (std::size_t index = at; index < at + kWordsAtOnce; ++index) {
         const std::uint64_t word = words[index].load(std::memory_order_acquire);
         if (word >= least && IsHead(word)) visit(Unpack(region + index * kGranule, word));
       }

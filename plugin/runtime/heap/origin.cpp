@@ -38,7 +38,7 @@ StackId CaptureSlowly(ThreadHeapState& state, CallSite site, EntryPoint entry) {
       UnwindWithBoost(site.return_address, state.portable_frames.data(), depth);
 
   if (settings.unwinder.load(std::memory_order_relaxed) == Unwinder::kCompare) {
-    const StackId fast = state.trace.Capture(site, entry, depth);
+    const StackId fast = CaptureQuickly(state.trace, site, entry, settings.beside_guest.load());
     if (fast != TraceCache::kInexpressible) {
       if (HasFrames(fast, frames, count, depth)) {
         compared_stacks.fetch_add(1, std::memory_order_relaxed);

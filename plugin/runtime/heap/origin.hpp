@@ -38,7 +38,17 @@ StackId CaptureSlowly(ThreadHeapState& state, CallSite site, EntryPoint entry);
 // guest's layer replaces this function at link time. It may leave the runtime for a moment.
 Origin CaptureBesideGuest(CallSite site, EntryPoint entry);
 
-[[gnu::always_inline]] inline Origin CaptureNativeOrigin(const CallSite& site, EntryPoint entry) {
+// A guest's layer reads on in the thread's last trace, so beside one every stack has to become
+// that.
+[[gnu::always_inline]] inline StackId CaptureQuickly(TraceCache& trace, const CallSite& site,
+                                                     EntryPoint entry, bool beside_guest) {
+  const std::uint32_t depth = settings.depth.load(std::memory_order_relaxed);
+  return beside_guest ? trace.Capture(site, entry, depth)
+                      : trace.RecallOrCapture(site, entry, depth);
+}
+
+[[gnu::always_inline]] inline Origin CaptureNativeOrigin(const CallSite& site, EntryPoint entry,
+                                                         bool beside_guest = true) {
   if (Unlikely(this_thread.internal_depth != 0)) return {};
   ThreadHeapState* state = this_thread.heap;
   if (Unlikely(state == nullptr || state->epoch != current_epoch.load(std::memory_order_relaxed))) {
@@ -47,7 +57,7 @@ Origin CaptureBesideGuest(CallSite site, EntryPoint entry);
   }
   StackId stack = TraceCache::kInexpressible;
   if (Likely(settings.unwinder.load(std::memory_order_relaxed) == Unwinder::kFast)) {
-    stack = state->trace.Capture(site, entry, settings.depth.load(std::memory_order_relaxed));
+    stack = CaptureQuickly(state->trace, site, entry, beside_guest);
   }
   if (Unlikely(stack == TraceCache::kInexpressible)) stack = CaptureSlowly(*state, site, entry);
   return {stack, state->context};
@@ -58,7 +68,7 @@ Origin CaptureBesideGuest(CallSite site, EntryPoint entry);
   if (Unlikely(settings.beside_guest.load(std::memory_order_acquire))) {
     return CaptureBesideGuest(site, entry);
   }
-  return CaptureNativeOrigin(site, entry);
+  return CaptureNativeOrigin(site, entry, /*beside_guest=*/false);
 }
 
 // How many stacks Unwinder::kCompare has found equal.

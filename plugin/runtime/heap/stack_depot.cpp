@@ -1,20 +1,16 @@
 #include "runtime/heap/stack_depot.hpp"
 
 namespace leakgate::runtime {
-namespace {
 
 // The turns that lead to a key among its siblings, from the highest bit down. The first few follow
 // from its page of code alone: among the calls of thousands of test bodies, those of one body then
 // share a path, which stays in the processor's cache.
-std::uint64_t PathTo(FrameKey key) {
+inline std::uint64_t StackDepot::PathTo(FrameKey key) {
   constexpr unsigned kPageBits = 12;
-  constexpr unsigned kTurnsByPage = 10;
-  constexpr std::uint64_t kScramble = 0x9E3779B97F4A7C15U;
-  const std::uint64_t by_page = (key >> kPageBits) * kScramble;
-  return (by_page & ~(~std::uint64_t{0} >> kTurnsByPage)) | key * kScramble >> kTurnsByPage;
+  constexpr unsigned kTurnsByPage = 16;
+  const std::uint64_t by_page = Scramble(key >> kPageBits) & ~(~std::uint64_t{0} >> kTurnsByPage);
+  return by_page | Scramble(key) >> kTurnsByPage;
 }
-
-}  // namespace
 
 [[gnu::always_inline]] inline std::atomic<StackId>& StackDepot::LinkTo(StackId caller, FrameKey key,
                                                                        StackId& id) {
@@ -29,11 +25,11 @@ std::uint64_t PathTo(FrameKey key) {
 }
 
 // A node enters the cache when it is met again, so that those that never are push nothing out.
-StackId StackDepot::FindInTree(StackId caller, FrameKey key, std::uint32_t hash) {
+StackId StackDepot::FindInTree(StackId caller, FrameKey key) {
   StackId id = kEmptyStack;
   LinkTo(caller, key, id);
   if (id == kEmptyStack) return kUnknown;
-  CacheSlot(hash).store(id | CacheTag(hash), std::memory_order_release);
+  CacheSlot(caller, key).store(id | CacheTag(key), std::memory_order_release);
   return id;
 }
 

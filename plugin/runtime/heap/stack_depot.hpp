@@ -53,22 +53,16 @@ class StackDepot {
  public:
   static constexpr StackId kUnknown = ~StackId{0};
 
-  // A stack's hash follows from its frames alone, not from the ids on the way. So the look-ups for
-  // several new frames run side by side, instead of one after the other.
-  static std::uint32_t Hash(std::uint32_t callers_hash, FrameKey key) {
-    return static_cast<std::uint32_t>(
-        (key * 0xC2B2AE3D27D4EB4FU + callers_hash) * 0x9E3779B97F4A7C15U >> 32);
-  }
-
   // The stack `caller` with one more frame inside it. kUnknown if that has not been added, and so
-  // if `caller` is kUnknown. `hash` only chooses a place in the cache.
-  [[gnu::always_inline]] StackId Find(StackId caller, FrameKey key, std::uint32_t hash) {
-    const StackId id = CacheSlot(hash).load(std::memory_order_acquire) ^ CacheTag(hash);
+  // if `caller` is kUnknown.
+  [[gnu::always_inline]] StackId Find(StackId caller, FrameKey key) {
+    if (Unlikely(caller == kUnknown)) return kUnknown;
+    const StackId id = CacheSlot(caller, key).load(std::memory_order_acquire) ^ CacheTag(key);
     if (Likely(id >> kStackIdBits == 0)) {
       const StackNode& node = nodes_[id];
       if (Likely(node.key == key && node.caller == caller && IsCurrent(node))) return id;
     }
-    return caller == kUnknown ? kUnknown : FindInTree(caller, key, hash);
+    return FindInTree(caller, key);
   }
 
   // Holds the depot's lock, for as many frames as are new.
@@ -84,20 +78,24 @@ class StackDepot {
   };
 
   StackId Extend(StackId caller, FrameKey key) {
-    const StackId id = Find(caller, key, Hash(caller, key));
+    const StackId id = Find(caller, key);
     return id != kUnknown ? id : Writer(*this).Extend(caller, key);
   }
 
   const StackNode& operator[](StackId id) const { return nodes_[id]; }
 
  private:
-  static constexpr unsigned kCacheBits = 15;
+  static std::uint64_t Scramble(std::uint64_t value) { return value * 0x9E3779B97F4A7C15U; }
 
-  // A slot holds an id under some bits of the hash, which spare most misses the look at a node.
-  // They are never all zero, as those of an empty slot are.
-  static std::uint32_t CacheTag(std::uint32_t hash) { return (hash | 1) << kStackIdBits; }
-  std::atomic<std::uint32_t>& CacheSlot(std::uint32_t hash) {
-    return cache_[hash >> (32 - kCacheBits)];
+  // A slot holds an id under some bits of its key's hash, which spare most misses the look at a
+  // node. They are never all zero, as those of an empty slot are.
+  static std::uint32_t CacheTag(FrameKey key) {
+    return static_cast<std::uint32_t>(Scramble(key) >> 48 | 1) << kStackIdBits;
+  }
+  // The slots of callers that were made together lie together.
+  std::atomic<std::uint32_t>& CacheSlot(StackId caller, FrameKey key) {
+    constexpr std::size_t kSlotsForEachNode = 3;
+    return cache_[(caller * kSlotsForEachNode + (Scramble(key) >> 59)) % cache_.size()];
   }
 
   // Another library may now lie at the node's address.
@@ -106,11 +104,12 @@ class StackDepot {
            GetModule(node.module).loaded.load(std::memory_order_relaxed);
   }
 
-  StackId FindInTree(StackId caller, FrameKey key, std::uint32_t hash);
+  static std::uint64_t PathTo(FrameKey key);
+  StackId FindInTree(StackId caller, FrameKey key);
   // The link to the current node for `key` under `caller`, or the empty link where it belongs.
   std::atomic<StackId>& LinkTo(StackId caller, FrameKey key, StackId& id);
 
-  alignas(64) std::array<std::atomic<std::uint32_t>, 1U << kCacheBits> cache_{};
+  alignas(64) std::array<std::atomic<std::uint32_t>, 1U << 15> cache_{};
   std::atomic<StackId> outermost_{kEmptyStack};  // The empty stack's `callee`.
   IdTable<StackNode, kStackIdBits> nodes_;
 };

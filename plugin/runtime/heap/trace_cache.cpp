@@ -1,13 +1,16 @@
 #include "runtime/heap/trace_cache.hpp"
 
-#include "runtime/process/rule_cache.hpp"
-
 namespace leakgate::runtime {
 
 using Kind = FrameRule::Kind;
 
-[[gnu::noinline]] void TraceCache::Reset() {
-  unloads_and_one_ = unload_count.load(std::memory_order_relaxed) + 1;
+[[gnu::noinline]] void TraceCache::Reset(std::uint32_t depth) {
+  if (!IsCurrent(depth)) {
+    unloads_ = unload_count.load();
+    depth_ = depth;
+    rules_.Clear();
+    proven_.Forget();
+  }
   count_ = 0;
   frames_[0].fact_count = kFactsAtOnce;
   std::fill_n(facts_.begin(), kFactsAtOnce, Fact{&frames_[0].stack_pointer, 0});
@@ -31,7 +34,6 @@ using Kind = FrameRule::Kind;
   count_ = kept + steps;
   Frame* frame = &frames_[kept];
   StackId stack = frame->stack;
-  std::uint32_t hash = frame->hash;
   std::uint32_t facts = frame->fact_count;
   bool needs_frame_pointer = frame->needs_frame_pointer;
   for (const Step* caller = &steps_[steps]; caller != steps_.data(); --caller) {
@@ -43,13 +45,11 @@ using Kind = FrameRule::Kind;
     }
     if (Likely(step.rule.kind() != Kind::kOutermost)) facts_[facts++] = {base - 1, caller->key};
     needs_frame_pointer |= step.rule.kind() == Kind::kFromFramePointer;
-    hash = StackDepot::Hash(hash, step.key);
-    stack = stack_depot.Find(stack, step.key, hash);
+    stack = stack_depot.Find(stack, step.key);
     *++frame = {step.key,
                 step.stack_pointer,
                 step.frame_pointer,
                 stack,
-                hash,
                 static_cast<std::uint16_t>(facts),
                 needs_frame_pointer};
   }
@@ -74,7 +74,7 @@ using Kind = FrameRule::Kind;
 
 StackId TraceCache::Walk(FrameKey key, Address stack_pointer, Address frame_pointer,
                          std::uint32_t depth) {
-  if (Unlikely(!IsCurrent() || count_ > kCapacity - steps_.size())) Reset();
+  if (Unlikely(!IsCurrent(depth) || count_ > kCapacity - steps_.size())) Reset(depth);
   std::uint32_t known = count_;
   std::uint32_t walked = 0;
   for (;; ++walked) {
@@ -92,7 +92,7 @@ StackId TraceCache::Walk(FrameKey key, Address stack_pointer, Address frame_poin
 
     if (MeetsKnownFrame(step, std::max(depth, walked) - walked, known)) break;
 
-    const FrameRule rule = step.rule = rule_cache.RuleFor(key & kAddressMask);
+    const FrameRule rule = step.rule = rules_.RuleFor(key & kAddressMask);
     if (Unlikely(rule.kind() == Kind::kInexpressible)) return kInexpressible;
     key = 0;
     if (Unlikely(rule.kind() == Kind::kOutermost)) continue;
@@ -105,7 +105,15 @@ StackId TraceCache::Walk(FrameKey key, Address stack_pointer, Address frame_poin
     const Address saved = *(base - std::max(rule.saved_words(), 1U));
     frame_pointer = rule.saved_words() != 0 ? saved : frame_pointer;
   }
-  return Push(known, walked);
+  const StackId stack = Push(known, walked);
+  const Frame& innermost = frames_[count_];
+  if (Unlikely(proven_.Repeats({innermost.key, innermost.stack_pointer, 0}, stack))) {
+    proven_.Prove({innermost.key, innermost.stack_pointer,
+                   innermost.needs_frame_pointer ? innermost.frame_pointer : 0},
+                  &facts_[frames_[std::max(count_, depth) - depth].fact_count],
+                  &facts_[innermost.fact_count]);
+  }
+  return stack;
 }
 
 }  // namespace leakgate::runtime

@@ -12,8 +12,10 @@
 #include "runtime/base/address.hpp"
 #include "runtime/base/branch.hpp"
 #include "runtime/heap/call_site.hpp"
+#include "runtime/heap/proven_stacks.hpp"
 #include "runtime/heap/stack_depot.hpp"
 #include "runtime/process/frame_rule.hpp"
+#include "runtime/process/rule_cache.hpp"
 
 namespace leakgate::runtime {
 
@@ -29,10 +31,20 @@ class TraceCache {
                                          std::uint32_t depth) {
     const FrameKey key = MakeFrameKey(site.return_address, entry);
     const Frame& innermost = frames_[count_];
-    if (innermost.Matches(key, site.stack_pointer, site.frame_pointer) && IsCurrent() &&
+    if (innermost.Matches(key, site.stack_pointer, site.frame_pointer) && IsCurrent(depth) &&
         FirstBrokenFact(count_, depth) == nullptr) {
       return innermost.stack;
     }
+    return Walk(key, site.stack_pointer, site.frame_pointer, depth);
+  }
+
+  // The same, but the stack need not become the last trace.
+  [[gnu::always_inline]] StackId RecallOrCapture(const CallSite& site, EntryPoint entry,
+                                                 std::uint32_t depth) {
+    if (!proven_.is_in_use() || Unlikely(!IsCurrent(depth))) return Capture(site, entry, depth);
+    const FrameKey key = MakeFrameKey(site.return_address, entry);
+    const StackId stack = proven_.Recall({key, site.stack_pointer, site.frame_pointer});
+    if (Likely(stack != StackDepot::kUnknown)) return stack;
     return Walk(key, site.stack_pointer, site.frame_pointer, depth);
   }
 
@@ -49,7 +61,6 @@ class TraceCache {
     Address stack_pointer;
     Address frame_pointer;
     StackId stack;
-    std::uint32_t hash;
     std::uint16_t fact_count;  // Its own and those of every frame outside it.
     // In optimised code the register is mostly an ordinary one, whose value must not matter.
     bool needs_frame_pointer;
@@ -59,12 +70,6 @@ class TraceCache {
       return key == other_key && stack_pointer == other_stack_pointer &&
              (!needs_frame_pointer || frame_pointer == other_frame_pointer);
     }
-  };
-
-  // A word that was read to step out of a frame.
-  struct Fact {
-    const Address* slot;
-    Address value;
   };
 
   struct Step {
@@ -82,8 +87,8 @@ class TraceCache {
   static constexpr std::uint16_t kFactsAtOnce = 4;
 
   // Never at first.
-  [[nodiscard]] bool IsCurrent() const {
-    return unloads_and_one_ == unload_count.load(std::memory_order_relaxed) + 1;
+  [[nodiscard]] bool IsCurrent(std::uint32_t depth) const {
+    return unloads_ == unload_count.load(std::memory_order_relaxed) && depth_ == depth;
   }
 
   // Confirms `depth` frames from frame `from` outward. Inner facts come first: a walk would read
@@ -100,18 +105,21 @@ class TraceCache {
     return nullptr;
   }
 
-  void Reset();
+  void Reset(std::uint32_t depth);
   bool MeetsKnownFrame(const Step& step, std::uint32_t depth, std::uint32_t& known) const;
   StackId Walk(FrameKey key, Address stack_pointer, Address frame_pointer, std::uint32_t depth);
   StackId Push(std::uint32_t kept, std::uint32_t steps);
   StackId AddNewFrames();
 
   std::uint32_t count_;
-  std::uint32_t unloads_and_one_;
+  std::uint32_t unloads_;
+  std::uint32_t depth_;
   bool reaches_outermost_;
   std::array<Frame, kCapacity + 1> frames_;  // Outermost first, from index 1.
   std::array<Fact, 2 * std::size_t{kCapacity} + kFactsAtOnce + 1> facts_;
   std::array<Step, kMaxDepth + kSpareFrames + 1> steps_;  // Innermost first.
+  RuleCache rules_;
+  ProvenStacks proven_;
 };
 
 }  // namespace leakgate::runtime

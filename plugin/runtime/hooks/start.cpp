@@ -16,7 +16,6 @@
 #include "runtime/process/glibc.hpp"
 #include "runtime/process/heap_placement.hpp"
 #include "runtime/process/main_arena.hpp"
-#include "runtime/process/rule_cache.hpp"
 #include "runtime/process/system_unwinder.hpp"
 #include "runtime/process/threads.hpp"
 
@@ -152,7 +151,6 @@ bool WakeUp() {
   KeepHeapAwayFromSmallNumbers();
   FindLastRemainder();
   CloseSideDoors();
-  rule_cache.Prefault();
   settings.tracking.store(Tracking::kOn);
   return true;
 }

@@ -6,6 +6,8 @@
 #include <array>
 #include <cstdint>
 
+#include "runtime/base/branch.hpp"
+
 namespace leakgate::runtime {
 namespace {
 
@@ -39,8 +41,12 @@ class Bytes {
 
   template <typename T>
   T Read() {
-    const Bytes field = Take(sizeof(T));
-    return ok_ ? Load<T>(field.position()) : 0;
+    if (Unlikely(sizeof(T) > rest_.size())) {
+      Fail();
+      return 0;
+    }
+    rest_.begin += sizeof(T);
+    return Load<T>(rest_.begin - sizeof(T));
   }
 
   std::uint64_t Unsigned() { return Variable(false); }
@@ -336,7 +342,9 @@ FrameRule ToRule(const Row& row) {
 
 }  // namespace
 
-RuledCode ReadFrameRule(Range bounds, Address entry, Address function, Address call) {
+// Flat, so that the cursors stay in registers.
+[[gnu::flatten]] RuledCode ReadFrameRule(Range bounds, Address entry, Address function,
+                                         Address call) {
   Bytes own = EntryAt(bounds, entry);
   const Address link = own.position();
   Bytes shared = EntryAt(bounds, link - own.Read<std::uint32_t>());

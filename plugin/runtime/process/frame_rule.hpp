@@ -16,7 +16,7 @@ class FrameRule {
   };
   static constexpr unsigned kKindBits = 2;
   static constexpr unsigned kSavedBits = 8;
-  static constexpr unsigned kBaseBits = 18;
+  static constexpr unsigned kBaseBits = 17;
   static constexpr unsigned kBits = kKindBits + kSavedBits + kBaseBits;
 
   constexpr explicit FrameRule(Kind kind = Kind::kInexpressible, std::uint32_t base_words = 0,

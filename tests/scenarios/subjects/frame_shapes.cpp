@@ -29,6 +29,11 @@ void Descend(int depth);
   Use(&depth);
 }
 
+[[gnu::noinline]] void PlainTwin(int depth) {
+  Descend(depth + 1);
+  Use(&depth);
+}
+
 // Few sizes, so that different stacks often have a frame at the same address.
 [[gnu::noinline]] void WithAlloca(int depth) {
   void* memory = alloca(16 + 16 * Random(6));
@@ -132,6 +137,15 @@ void Descend(int depth) {
 extern "C" void Wander() {
   for (int round = 0; round < 8; ++round) Descend(7);
   Deep(0, 600);
+}
+
+// The same stacks again and again, so that the unwinder learns to expect them. Now and then they
+// lie under another frame of the same size, which only the outer part of a proof shows.
+extern "C" void Rehearse() {
+  for (unsigned round = 0; round < 400; ++round) {
+    random_state = 1 + round / 100;
+    round % 7 == 0 ? PlainTwin(2) : Plain(3);
+  }
 }
 
 extern "C" void* DropBlock() {

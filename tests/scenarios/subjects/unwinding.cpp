@@ -33,6 +33,9 @@ TEST_P(Library, Wanders) {
   std::thread(Function("Wander")).join();
 }
 
+// On a thread that has no wrong guesses behind it.
+TEST_P(Library, Rehearses) { std::thread(Function("Rehearse")).join(); }
+
 TEST_P(Library, DropsABlock) { Function("DropBlock")(); }
 
 }  // namespace

@@ -2,15 +2,18 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <thread>
 #include <tuple>
 #include <vector>
 
 #include "runtime/heap/block_table.hpp"
 #include "runtime/heap/program_mappings.hpp"
+#include "runtime/heap/proven_stacks.hpp"
 #include "runtime/heap/stack_depot.hpp"
 
 namespace leakgate::runtime {
@@ -174,6 +177,40 @@ TEST(StackDepot, ThreadsAgreeOnEveryStackWhileItGrows) {
     ASSERT_EQ(depot[inner.caller].key, index / kCallSites + 1);
     ASSERT_EQ(depot[inner.caller].caller, kEmptyStack);
   }
+}
+
+TEST(ProvenStacks, RecallAStackOnlyWhileEveryFactHolds) {
+  EXPECT_TRUE(rc::check([] {
+    // Some frames are too far apart, and some values too large, to be packed.
+    std::vector<Address> memory(Between<std::size_t>(1, 80'000));
+    std::map<std::size_t, Address> values;
+    const auto limit = kAddressMask << Between(0, 2);
+    for (int count = Between(1, 12); count != 0; --count) {
+      values[Between<std::size_t>(0, memory.size())] = Between<Address>(0, limit);
+    }
+    std::vector<Fact> facts;
+    for (const auto& [index, value] : values) {
+      facts.insert(facts.begin(), {&memory[index], memory[index] = value});
+    }
+    const bool fits = values.rbegin()->first <= 0xFFFF &&
+                      std::all_of(facts.begin(), facts.end(),
+                                  [](const Fact& fact) { return fact.value <= kAddressMask; });
+
+    constexpr StackId kStack = 7;
+    const ProvenStacks::Start start{0x1234, AddressOf(memory.data()), 0x5678};
+    const auto proven = std::make_unique<ProvenStacks>();
+    while (!proven->Repeats(start, kStack)) continue;
+    proven->Prove(start, facts.data(), facts.data() + facts.size());
+    RC_ASSERT(proven->Recall(start) == (fits ? kStack : StackDepot::kUnknown));
+    RC_ASSERT(proven->Recall({start.key, start.stack_pointer, 1}) == StackDepot::kUnknown);
+    for (const auto& [index, value] : values) {
+      memory[index] ^= Address{1} << Between(0, 64);
+      RC_ASSERT(proven->Recall(start) == StackDepot::kUnknown);
+      memory[index] = value;
+    }
+    proven->Forget();
+    RC_ASSERT(proven->Recall(start) == StackDepot::kUnknown);
+  }));
 }
 
 TEST(ProgramMappings, AgreeWithAMapOfPages) {
