@@ -3,9 +3,9 @@
 
 #include <leakgate/abi.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <leakgate/flags.hpp>
 #include <leakgate/options.hpp>
 #include <memory>
 #include <string>
@@ -41,19 +41,9 @@ inline void ExitIfError(const char* error) {
   std::exit(2);
 }
 
-// The library does this itself, where there is one.
-inline void DropFlags(int* argc, char** argv) {
-  if (argc == nullptr || argv == nullptr) return;
-  char** end = std::remove_if(argv, argv + *argc, [](const char* argument) {
-    return std::string(argument).rfind("--leakgate_", 0) == 0;
-  });
-  if (end != argv + *argc) *end = nullptr;
-  *argc = static_cast<int>(end - argv);
-}
-
 inline void Configure(const Options& options, int* argc, char** argv) {
 #ifdef LEAKGATE_NO_HOOKS
-  DropFlags(argc, argv);
+  DropFlags(argc, argv);  // The library does this itself, where there is one.
 #endif
   std::vector<std::pair<const char*, std::string>> values{
       {"threshold", std::to_string(options.threshold)},

@@ -1,9 +1,9 @@
 #include <leakgate/abi.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <leakgate/flags.hpp>
 #include <memory>
 #include <string>
 #include <utility>
@@ -62,9 +62,7 @@ const char* ErrorOf(Action action) {
 std::vector<std::string> TakeArguments(int* argc, char** argv) {
   if (argc == nullptr || argv == nullptr) return ProcessArguments();
   std::vector<std::string> arguments(argv, argv + *argc);
-  char** end = std::remove_if(argv, argv + *argc, IsOurFlag);
-  if (end != argv + *argc) *end = nullptr;
-  *argc = static_cast<int>(end - argv);
+  internal::DropFlags(argc, argv);
   return arguments;
 }
 

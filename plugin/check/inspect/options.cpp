@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <leakgate/flags.hpp>
 
 #include "formats/file_list.hpp"
 #include "model/byte_size.hpp"
@@ -171,7 +172,7 @@ std::vector<Given> FromVariables(const char* const* environment) {
 std::vector<Given> FromFlags(const std::vector<std::string>& arguments) {
   std::vector<Given> source;
   for (const std::string& argument : arguments) {
-    if (!IsOurFlag(argument)) continue;
+    if (!internal::IsOurFlag(argument)) continue;
     const std::size_t equals = argument.find('=');
     Given given{argument.substr(0, equals), "", "1"};
     given.name = given.spelling.substr(kFlagPrefix.size() + 1);
@@ -188,11 +189,6 @@ std::vector<Given> FromFlags(const std::vector<std::string>& arguments) {
 }
 
 }  // namespace
-
-bool IsOurFlag(string_view argument) {
-  return model::StartsWith(argument, kFlagPrefix) && argument.size() > kFlagPrefix.size() &&
-         model::Contains("_-", argument.substr(kFlagPrefix.size(), 1));
-}
 
 Options ReadOptions(const std::vector<Setting>& code, const char* const* environment,
                     const std::vector<std::string>& arguments) {

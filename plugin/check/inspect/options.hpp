@@ -31,8 +31,6 @@ using Setting = std::pair<std::string, std::string>;
 Options ReadOptions(const std::vector<Setting>& code, const char* const* environment,
                     const std::vector<std::string>& arguments);
 
-bool IsOurFlag(std::string_view argument);
-
 std::string OptionsHelp();
 
 }  // namespace leakgate::check

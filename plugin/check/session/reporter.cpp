@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <leakgate/flags.hpp>
 #include <utility>
 
 #include "check/inspect/process_arguments.hpp"
@@ -30,7 +31,7 @@ std::vector<std::string> ReproduceCommand(const model::ScopeResult& scope) {
   const bool alone = !scope.lost_later && scope.kind != ScopeKind::kEnvironment;
   for (const std::string& argument : arguments) {
     const bool matters =
-        IsOurFlag(argument) ||
+        internal::IsOurFlag(argument) ||
         model::StartsWithAny(argument, {"--gtest_repeat", "--gtest_also_run_disabled_tests"}) ||
         (!alone && model::StartsWithAny(
                        argument, {"--gtest_filter", "--gtest_shuffle", "--gtest_random_seed"}));
