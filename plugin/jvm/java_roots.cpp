@@ -178,11 +178,7 @@ void KeepLastJavaRoots() {
 
 void GiveLastJavaRoots(runtime::ScanRequest& request) {
   for (const runtime::Block& held : last_held) {
-    runtime::Block now;
-    if (runtime::block_table.Find(held.begin, now) && now.context == held.context &&
-        now.stack == held.stack) {
-      request.given_roots.Append(held.begin);
-    }
+    if (runtime::block_table.FindAgain(held)) request.given_roots.Append(held.begin);
   }
 }
 

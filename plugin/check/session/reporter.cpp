@@ -96,10 +96,14 @@ void Reporter::ScopeStarted(const model::ScopeResult& scope) {
   Store([&scope](formats::ReportWriter& report) { report.ScopeStarted(scope.kind, scope.name); });
 }
 
+model::Verdict Reporter::StoreAndJudge(const model::ScopeResult& scope) {
+  Store([&scope](formats::ReportWriter& report) { report.ScopeFinished(scope); });
+  return model::Judge(scope, baseline_ ? &*baseline_ : nullptr);
+}
+
 model::Verdict Reporter::ScopeFinished(const model::ScopeResult& scope,
                                        std::vector<Failure>& failures) {
-  Store([&scope](formats::ReportWriter& report) { report.ScopeFinished(scope); });
-  model::Verdict verdict = model::Judge(scope, baseline_ ? &*baseline_ : nullptr);
+  model::Verdict verdict = StoreAndJudge(scope);
   Count(scope, verdict);
   if (verdict.fails) {
     failures.push_back(
@@ -120,8 +124,7 @@ model::Verdict Reporter::ScopeFinished(const model::ScopeResult& scope,
 }
 
 void Reporter::AddToFailedScope(const model::ScopeResult& scope) {
-  Store([&scope](formats::ReportWriter& report) { report.ScopeFinished(scope); });
-  const model::Verdict verdict = model::Judge(scope, baseline_ ? &*baseline_ : nullptr);
+  const model::Verdict verdict = StoreAndJudge(scope);
   if (!verdict.fails) return;
   PrintLine("Note: there is more to a failure above.\n" +
             formats::DescribeFailure(scope, verdict, TextOptions(scope)).message);

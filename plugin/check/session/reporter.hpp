@@ -47,6 +47,7 @@ class Reporter {
     std::uint64_t failures_outside_tests = 0;
   };
 
+  model::Verdict StoreAndJudge(const model::ScopeResult& scope);
   void Count(const model::ScopeResult& scope, const model::Verdict& verdict);
   [[nodiscard]] formats::FailureOptions TextOptions(const model::ScopeResult& scope) const;
   template <typename Write>

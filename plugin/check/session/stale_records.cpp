@@ -16,11 +16,8 @@ void StaleRecords::Note(const void* begin, std::size_t bytes) {
 
 void StaleRecords::Wipe() {
   for (const auto& [block, bytes] : std::exchange(rooms_, {})) {
-    runtime::Block now;
-    if (runtime::block_table.Find(block.begin, now) && now.context == block.context &&
-        now.stack == block.stack) {
+    if (runtime::block_table.FindAgain(block))
       std::memset(runtime::PointerTo(block.begin), 0, bytes);
-    }
   }
 }
 

@@ -12,6 +12,8 @@
 #include <iterator>
 #include <system_error>
 
+#include "cli/child_conventions.hpp"
+
 namespace leakgate::cli {
 namespace {
 
@@ -40,8 +42,7 @@ EndedProcess Await(pid_t child, const sigset_t& signals) {
       kill(child, info.si_signo);
     }
   }
-  if (WIFSIGNALED(status)) return {child, WTERMSIG(status), 128 + WTERMSIG(status)};
-  return {child, 0, WEXITSTATUS(status)};
+  return {child, WIFSIGNALED(status) ? WTERMSIG(status) : 0, ShellStatus(status)};
 }
 
 // A signal that was meant for the program must not cost the verdict.
@@ -58,10 +59,7 @@ EndedProcess RunToItsEnd(const std::string& path, std::vector<std::string> argum
   const auto fail = [&path](int error) {
     return std::system_error(error, std::generic_category(), "cannot run " + path);
   };
-  std::vector<char*> words;
-  words.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) words.push_back(argument.data());
-  words.push_back(nullptr);
+  const std::vector<char*> words = ArgumentVector(arguments);
   std::array<int, 2> error_pipe{};
   if (pipe2(error_pipe.data(), O_CLOEXEC) != 0) throw fail(errno);
 

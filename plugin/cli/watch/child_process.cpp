@@ -8,13 +8,12 @@
 #include <system_error>
 #include <thread>
 
+#include "cli/child_conventions.hpp"
+
 namespace leakgate::cli {
 
 pid_t StartChild(std::vector<std::string> command, const sigset_t& mask, bool output_to_stderr) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& argument : command) arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
+  const std::vector<char*> arguments = ArgumentVector(command);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (output_to_stderr) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
@@ -44,7 +43,7 @@ void Terminate(const Watcher& watcher) {
 int WaitForExit(pid_t pid) {
   int status = 0;
   waitpid(pid, &status, 0);
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  return ShellStatus(status);
 }
 
 }  // namespace leakgate::cli

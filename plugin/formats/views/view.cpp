@@ -28,11 +28,9 @@ std::vector<TestShare> TestsOf(const model::Profile& profile, const Group& group
 }
 
 const model::Sample& StackIn(const Group& group, const std::string& test) {
-  const auto part =
-      std::partition_point(group.parts.begin(), group.parts.end(),
-                           [&test](const model::Sample& stack) { return stack.tests[0] < test; });
-  if (part == group.parts.end() || part->tests[0] != test) return group;
-  return *part;
+  const auto [first, end] = group.PartsIn(test);
+  if (first == end) return group;
+  return *first;
 }
 
 std::string EntryOf(const Group& group) {

@@ -193,10 +193,7 @@ void CombineEqualStacks(Profile& profile) {
 
 Change ChangeInTest(const Group& group, const std::string& test) {
   Change change;
-  for (auto part =
-           std::partition_point(group.parts.begin(), group.parts.end(),
-                                [&test](const Sample& each) { return each.tests[0] < test; });
-       part != group.parts.end() && part->tests[0] == test; ++part) {
+  for (auto [part, end] = group.PartsIn(test); part != end; ++part) {
     change += Measure{}.ChangeOf(*part);
   }
   return change;

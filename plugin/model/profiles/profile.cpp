@@ -5,6 +5,14 @@
 #include <utility>
 
 namespace leakgate::model {
+
+std::pair<Group::Part, Group::Part> Group::PartsIn(const std::string& test) const {
+  const auto first = std::partition_point(
+      parts.begin(), parts.end(), [&test](const Sample& part) { return part.tests[0] < test; });
+  return {first, std::partition_point(first, parts.end(), [&test](const Sample& part) {
+            return part.tests[0] == test;
+          })};
+}
 namespace {
 
 void ShiftFrames(std::uint32_t shift, Sample& sample) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/finding.hpp"
@@ -27,6 +28,10 @@ struct Group : Sample {
   std::string fingerprint;
   std::shared_ptr<const Cause> cause;  // Only from reports. `frames` are then its example's.
   std::vector<Sample> parts;           // Of a cause: each stack in each test, sorted by test.
+
+  using Part = std::vector<Sample>::const_iterator;
+  // Those of `parts` that are in this test.
+  [[nodiscard]] std::pair<Part, Part> PartsIn(const std::string& test) const;
 };
 
 // One process in a capture of `ps vg` or `svmon -P`.

@@ -11,6 +11,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 #include "runtime/base/address.hpp"
 #include "runtime/base/branch.hpp"
@@ -47,6 +48,14 @@ class BlockTable {
     if (!IsHead(word)) return false;
     block = Unpack(begin, word);
     return block.begin == begin;
+  }
+
+  // The block as it is now, unless it has been freed. Another can have taken its address.
+  [[nodiscard]] std::optional<Block> FindAgain(const Block& was) const {
+    Block now;
+    const bool is_same =
+        Find(was.begin, now) && now.context == was.context && now.stack == was.stack;
+    return is_same ? std::optional(now) : std::nullopt;
   }
 
   // The block that holds `address` or, failing that, ends just there. Every block counts as a word

@@ -17,9 +17,8 @@ namespace {
 using Status = ScanResult::Status;
 
 bool IsGone(const Block& suspect) {
-  Block now;
-  return !block_table.Find(suspect.begin, now) || now.context != suspect.context ||
-         now.stack != suspect.stack || now.state != BlockState::kLive;
+  const std::optional<Block> now = block_table.FindAgain(suspect);
+  return !now || now->state != BlockState::kLive;
 }
 
 class Search {
