@@ -6,7 +6,6 @@
 
 namespace leakgate::internal {
 
-// Also with a dash, so that this slip gets an error and is not passed over.
 inline bool IsOurFlag(std::string_view argument) {
   return argument.rfind("--leakgate_", 0) == 0 || argument.rfind("--leakgate-", 0) == 0;
 }
