@@ -21,6 +21,7 @@ leakgate_add_layer(leakgate_jvm OBJECT
   collection.cpp
   discovery.cpp
   extension.cpp
+  fresh_references.cpp
   heap_walk.cpp
   java_frames.cpp
   java_growth.cpp
@@ -45,9 +46,9 @@ find_package(fmt CONFIG REQUIRED)
 target_link_libraries(leakgate_jvm PRIVATE fmt::fmt-header-only)
 # As for the other hooks. Link-time optimisation could also fold in the weak functions replaced here.
 target_compile_options(leakgate_jvm PRIVATE -fno-lto -fasynchronous-unwind-tables)
-set_source_files_properties(attach_hooks.cpp call_hooks.cpp heap_walk.cpp java_frames.cpp
-  java_roots.cpp jdk_modules.cpp jni_hooks.cpp last_java_stack.cpp ledger.cpp machine.cpp origins.cpp
-  unsafe_memory.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(attach_hooks.cpp call_hooks.cpp fresh_references.cpp heap_walk.cpp
+  java_frames.cpp java_roots.cpp jdk_modules.cpp jni_hooks.cpp last_java_stack.cpp ledger.cpp
+  machine.cpp origins.cpp unsafe_memory.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(leakgate PRIVATE leakgate_jvm)
 
 add_subdirectory(junit)

@@ -12,6 +12,7 @@
 #include "check/session/reporter.hpp"
 #include "formats/printable.hpp"
 #include "jvm/discovery.hpp"
+#include "jvm/fresh_references.hpp"
 #include "jvm/java_frames.hpp"
 #include "jvm/java_growth.hpp"
 #include "jvm/java_holders.hpp"
@@ -61,6 +62,7 @@ class JvmExtension : public check::Extension {
   }
 
   void ScopeOpened(Inspector& inspector, Scope& scope) override {
+    NoteThatThisThreadRunsTests();
     if (!CatchUp()) return;
     if (WantsJavaGrowth(inspector, scope) && HasRounds(scope)) growth_.TestOpened(scope);
   }

@@ -3,6 +3,7 @@
 #include "jvm/jni_hooks.hpp"
 
 #include "check/inspect/internal_work.hpp"
+#include "jvm/fresh_references.hpp"
 #include "jvm/java_frames.hpp"
 #include "jvm/jdk_modules.hpp"
 #include "jvm/ledger.hpp"
@@ -32,10 +33,22 @@ bool IsClass(jobject object) {
 template <auto kSlot>
 const char* name_of = "";
 
+template <Resource kResource, auto kSlot, typename... Arguments>
+auto Borrow(JNIEnv* env, Arguments... arguments) {
+  const Table& jni = *machine.jni;
+  if constexpr (kResource == Resource::kGlobalReference) {
+    return MakeFreshReference(env, arguments..., {jni.*kSlot, jni.DeleteGlobalRef});
+  } else if constexpr (kResource == Resource::kWeakReference) {
+    return MakeFreshReference(env, arguments..., {jni.*kSlot, jni.DeleteWeakGlobalRef});
+  } else {
+    return (jni.*kSlot)(env, arguments...);
+  }
+}
+
 template <Resource kResource, auto kSlot, typename Result, typename... Arguments>
 Result JNICALL Take(JNIEnv* env, Arguments... arguments) {
   const Origin origin = OriginOfJniCall(ThisCallSite());
-  const Result handle = (machine.jni->*kSlot)(env, arguments...);
+  const Result handle = Borrow<kResource, kSlot>(env, arguments...);
   if (handle == nullptr || origin.context == runtime::kNoContext) return handle;
   Loan loan{kResource, name_of<kSlot>, origin, Disguised(handle)};
   if constexpr (kResource == Resource::kGlobalReference) loan.is_to_class = IsClass(handle);
@@ -46,6 +59,7 @@ Result JNICALL Take(JNIEnv* env, Arguments... arguments) {
 template <Resource kResource, auto kSlot>
 void JNICALL DeleteReference(JNIEnv* env, jobject reference) {
   Return(ThisCallSite(), kResource, Disguised(reference));
+  if constexpr (!BelongsToThread(kResource)) NoteDeletedReference(reference);
   (machine.jni->*kSlot)(env, reference);
 }
 

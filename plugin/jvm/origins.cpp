@@ -42,6 +42,7 @@ struct Survey {
       }
       has_other_code |= role == ModuleRole::kOther;
       in_loader |= role == ModuleRole::kLoader;
+      only_loader &= role == ModuleRole::kLoader;
       stack = node.caller;
     }
   }
@@ -54,12 +55,14 @@ struct Survey {
   bool from_generated_code = false;
   bool has_other_code = false;
   bool in_loader = false;
+  bool only_loader = true;  // Also if there is no frame at all.
 };
 
 // What another library allocates for the JDK is scanned when it is reached, because the program
-// may use that library too. The JDK's own blocks are full of stale pointers, and never are.
+// may use that library too. The JDK's own blocks are full of stale pointers, and never are. Nor are
+// its thread-locals, for which it calls the loader directly.
 Origin OnJvmsBehalf(StackId stack, const Survey& survey) {
-  return survey.frames == 0 ? JvmOwn() : Origin{stack, runtime::kNoContext};
+  return survey.only_loader ? JvmOwn() : Origin{stack, runtime::kNoContext};
 }
 
 // A stack under construction, innermost frame first.

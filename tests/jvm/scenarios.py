@@ -20,6 +20,7 @@ def place_of(text: str) -> str:
 # What each failure must say, in order.
 LEAKS = {
     "dropReference": ["1 JNI resource", "NewGlobalRef", "Scenarios.dropReference"],
+    "dropReferenceThatAThreadOnceHad": ["1 JNI resource", "Scenarios.dropReference"],
     "dropClassReference": ["1 JNI resource", "Scenarios.dropClassReference"],
     "dropHandle": ["1,000 bytes in 1 block", "Natives_allocate", "natives.cpp:", "dropHandle"],
     "dropOneOfTwoLikeCalls": ["1,000 bytes in 1 block", place_of("The second of two")],

@@ -117,6 +117,21 @@ final class Scenarios {
     Natives.makeReference(new Object());
   }
 
+  static void dropReferenceThatAThreadOnceHad() throws Exception {
+    CountDownLatch deleted = new CountDownLatch(1);
+    Runnable work =
+        () -> {
+          long reference = Natives.makeReference(KEPT);
+          Natives.deleteReference(reference);
+          deleted.countDown();
+          LockSupport.park();
+          KEPT.add(reference);
+        };
+    daemon(work).start();
+    deleted.await();
+    dropReference();
+  }
+
   static void loadLeakyLibrary() {
     System.loadLibrary("subject_leaky");
   }
