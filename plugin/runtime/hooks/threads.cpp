@@ -24,16 +24,34 @@ LEAKGATE_NEXT(next_c_create, thrd_create);
 LEAKGATE_NEXT(next_c_detach, thrd_detach);
 LEAKGATE_NEXT(next_c_join, thrd_join);
 
-void* HoldResult(void* result) {
+[[gnu::noinline]] void* HoldResult(void* result) {
   const ScopedRuntime runtime;
   HoldThreadResult(result);
   return result;
 }
 
-[[gnu::noinline]] void* TakeArgument(ThreadRecord& record) {
+[[gnu::noinline]] void BindRecord(ThreadRecord& record) {
   const ScopedRuntime runtime;
-  return StartThisThread(record);
+  StartThisThread(record);
 }
+
+// Tells a scan to pass over this frame and those outside it. Their unused slots hold what an ended
+// thread left there. An object, because the thread can be cancelled, and its destructors then run
+// where this frame was.
+class ScopedOuterFrames {
+ public:
+  [[gnu::always_inline]] explicit ScopedOuterFrames(ThreadRecord& record) : record_(record) {
+    CallerState state{};
+    SaveCallerState(state);
+    record.outer_frames.store(state.stack_pointer);
+  }
+  ScopedOuterFrames(const ScopedOuterFrames&) = delete;
+  ScopedOuterFrames& operator=(const ScopedOuterFrames&) = delete;
+  ~ScopedOuterFrames() { record_.outer_frames.store(0); }
+
+ private:
+  ThreadRecord& record_;
+};
 
 // glibc reuses the stacks of ended threads, and wipes all but their top 16 KiB.
 constexpr std::size_t kUnwipedStack = 20 << 10;
@@ -42,9 +60,10 @@ constexpr std::size_t kOnSmallStack = 1 << 10;
 template <std::size_t kBytesToClear>
 void* RunThread(void* argument) {
   auto& record = *static_cast<ThreadRecord*>(argument);
-  void* routines_argument = TakeArgument(record);
   ClearDeadStack<kBytesToClear>();
-  return HoldResult(record.routine(routines_argument));
+  const ScopedOuterFrames outer_frames(record);
+  BindRecord(record);
+  return HoldResult(record.routine(record.argument));
 }
 
 Routine RunnerFor(const pthread_attr_t* attributes) {

@@ -24,6 +24,7 @@ struct ThreadRoots {
   Range registers;
   Range vector_registers;
   bool was_running = false;
+  Address outer_frames = 0;  // If not 0, its stack from here up owns nothing.
 };
 
 alignas(64) inline std::atomic<bool> stop_requested{false};

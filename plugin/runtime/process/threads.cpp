@@ -24,6 +24,7 @@ void NoteThreadEnding(void* argument) {
   const ScopedLock lock(LockFor(LockName::kThreads));
   auto& record = *static_cast<ThreadRecord*>(argument);
   record.stage = Stage::kEnding;
+  record.argument = nullptr;
   SystemCall(SYS_prctl, PR_GET_NAME, histories[record.id].last_name.data());
 }
 
@@ -53,7 +54,9 @@ ThreadRecord* TakeRecord(const ThreadHistory& history) {
   record->id = id;
   record->tid = 0;
   record->descriptor = 0;
-  record->in_transit = nullptr;
+  record->outer_frames.store(0);
+  record->argument = nullptr;
+  record->result = nullptr;
   return record;
 }
 
@@ -94,7 +97,7 @@ ThreadRecord* RecordNewThread(void* (*routine)(void*), void* argument, bool join
   ThreadRecord* record = TakeRecord(history);
   if (record == nullptr) return nullptr;
   record->routine = routine;
-  record->in_transit = argument;
+  record->argument = argument;
   record->joinable = joinable;
   return record;
 }
@@ -110,22 +113,19 @@ void FinishCreatingThread(ThreadRecord& record, ThreadId id, const pthread_t* cr
   }
 }
 
-void* StartThisThread(ThreadRecord& record) {
-  void* argument = nullptr;
+void StartThisThread(ThreadRecord& record) {
   {
     const ScopedLock lock(LockFor(LockName::kThreads));
     // A signal handler that ran first has had the thread adopted.
     if (this_thread.record != nullptr) this_thread.record->stage = Stage::kUnused;
     BindToThisThread(record);
-    argument = std::exchange(record.in_transit, nullptr);
   }
   pthread_setspecific(ending_key, &record);
-  return argument;
 }
 
 void HoldThreadResult(void* result) {
   const ScopedLock lock(LockFor(LockName::kThreads));
-  if (this_thread.record != nullptr) this_thread.record->in_transit = result;
+  if (this_thread.record != nullptr) this_thread.record->result = result;
 }
 
 ThreadId JoinableThread(pthread_t thread) {

@@ -33,6 +33,8 @@ struct alignas(64) ThreadRecord {
   ThreadHeapState* heap;  // Stays with the record when it is reused.
   std::atomic<bool> in_blocking_call;
   CallerState blocked_caller;  // Valid while in_blocking_call.
+  // While its routine runs, where the frames begin that called that. They own nothing.
+  std::atomic<Address> outer_frames;
 
   // The rest is guarded by the lock.
   Stage stage;
@@ -41,7 +43,8 @@ struct alignas(64) ThreadRecord {
   pid_t tid;
   Address descriptor;
   void* (*routine)(void*);
-  void* in_transit;  // Its argument until it starts, and its result until it is joined.
+  void* argument;  // Until it ends.
+  void* result;    // Until it is joined.
   ThreadRecord* next;
 };
 
@@ -52,7 +55,7 @@ ThreadRecord* AdoptThisThread();
 ThreadRecord* RecordNewThread(void* (*routine)(void*), void* argument, bool joinable,
                               const ThreadHistory& history);
 void FinishCreatingThread(ThreadRecord& record, ThreadId id, const pthread_t* created);
-void* StartThisThread(ThreadRecord& record);  // Gives the argument.
+void StartThisThread(ThreadRecord& record);
 void HoldThreadResult(void* result);
 ThreadId JoinableThread(pthread_t thread);
 void ForgetJoinable(ThreadId id);

@@ -15,7 +15,7 @@ struct Root {
     kStack,
     kRegisters,
     kThreadLocals,
-    kThreadInTransit,  // The argument of a thread yet to start, or the result of one not joined.
+    kThreadInTransit,  // The argument of a thread yet to end, or the result of one not joined.
     kDeclared,         // By ScopedRoot.
     kGiven,            // By whoever asked for the scan.
     kMapping,

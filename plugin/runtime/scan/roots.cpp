@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "runtime/heap/block_table.hpp"
 #include "runtime/heap/declared_roots.hpp"
 #include "runtime/heap/program_mappings.hpp"
 #include "runtime/process/elf_image.hpp"
@@ -77,6 +78,15 @@ void AddWritableSegments(const link_map& module, const MemoryMap& map, MappedVec
   }
 }
 
+// Many a routine frees its argument at once. That shows when a later scope has reused the address.
+bool IsArgumentFreed(const ThreadRecord& record) {
+  const ContextId start = GetThreadHistory(record.id).start_context;
+  Block block;
+  return start != kNoContext &&
+         block_table.FindAround(AddressOf(record.argument) & kAddressMask, block) &&
+         block.context != kNoContext && GetContext(block.context).epoch > GetContext(start).epoch;
+}
+
 }  // namespace
 
 void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVector<Root>& roots) {
@@ -93,6 +103,7 @@ void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVecto
     roots.Append({Root::Kind::kStack, {glibc.main_stack_top, stack.end}, thread.tid});
     stack.end = glibc.main_frame_top;
   }
+  if (stack.Contains(thread.outer_frames)) stack.end = thread.outer_frames;
   roots.Append({Root::Kind::kStack, stack, thread.tid});
   roots.Append({Root::Kind::kRegisters, thread.registers, thread.tid});
   roots.Append({Root::Kind::kRegisters, thread.vector_registers, thread.tid});
@@ -114,8 +125,11 @@ void AddModuleRoots(const MemoryMap& map, MappedVector<Root>& roots) {
 
 void AddRecordedRoots(MappedVector<Root>& roots) {
   ForEachThreadRecord([&roots](const ThreadRecord& record) {
-    if (record.stage == ThreadRecord::Stage::kStarting || record.joinable) {
-      roots.Append({Root::Kind::kThreadInTransit, RangeOf(record.in_transit), record.tid});
+    if (!IsArgumentFreed(record)) {
+      roots.Append({Root::Kind::kThreadInTransit, RangeOf(record.argument), record.tid});
+    }
+    if (record.joinable) {
+      roots.Append({Root::Kind::kThreadInTransit, RangeOf(record.result), record.tid});
     }
   });
   MappedVector<Range> declared;

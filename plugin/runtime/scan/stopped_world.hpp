@@ -38,7 +38,10 @@ class StoppedWorld {
   template <typename Visit>
   void ForEachThread(Visit visit) const {
     for (const Target& target : targets_) {
-      if (target.stage != Stage::kGone) visit(target.roots);
+      if (target.stage == Stage::kGone) continue;
+      ThreadRoots roots = target.roots;
+      if (target.record != nullptr) roots.outer_frames = target.record->outer_frames.load();
+      visit(roots);
     }
   }
 

@@ -9,6 +9,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -316,6 +317,42 @@ TEST(NoRoot, WithdrawnRange) {
   shmctl(segment, IPC_RMID, nullptr);
   const leakgate::ScopedRoot root(memory, kPage);
   *static_cast<void**>(memory) = std::malloc(kSize);
+}
+
+void* WaitForever(void* /*argument*/) {
+  for (;;) pause();
+}
+
+void StartDetached(void* (*routine)(void*), void* argument) {
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, nullptr, routine, argument), 0);
+  pthread_detach(thread);
+}
+
+TEST(Argument, IsHeldWhileItsThreadRuns) {
+  static std::atomic<bool> has_forgotten;
+  StartDetached(
+      [](void* argument) {
+        *static_cast<void* volatile*>(&argument) = nullptr;
+        has_forgotten = true;
+        return WaitForever(argument);
+      },
+      std::malloc(kSize));
+  while (!has_forgotten.exchange(false)) std::this_thread::yield();
+}
+
+TEST(NoRoot, WhatAnEndedThreadLeftOnAReusedStack) {
+  ExpectLeak(kSize, "NoRoot_WhatAnEndedThreadLeftOnAReusedStack");
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(
+                &thread, nullptr, [](void*) { return __builtin_frame_address(0); }, nullptr),
+            0);
+  void* frame = nullptr;
+  pthread_join(thread, &frame);
+  // glibc keeps the stack for the next thread.
+  std::fill_n(static_cast<void**>(frame), 24, std::malloc(kSize));
+  StartDetached(WaitForever, nullptr);
+  usleep(50'000);
 }
 
 TEST(NoRoot, ResultOfJoinedThread) {
