@@ -118,7 +118,9 @@ void JNICALL EndCritical(JNIEnv* env, Object object, Memory memory, Mode... mode
     return;
   }
   --this_java_thread.open_critical_sections;
-  if (loan->critical_object != nullptr) machine.jni->DeleteGlobalRef(env, loan->critical_object);
+  if (loan->critical_object == nullptr) return;
+  NoteDeletedReference(loan->critical_object);
+  machine.jni->DeleteGlobalRef(env, loan->critical_object);
 }
 
 // The references to an object differ from call to call. Its hash code does not.
