@@ -1,6 +1,7 @@
 package subject;
 
 import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -33,7 +34,10 @@ final class BusyThreads {
 
   private static void leaveToCleaner() {
     long handle = Natives.allocate(128);
-    CLEANER.register(new Object(), () -> Natives.release(handle));
+    Object owner = new Object();
+    CLEANER.register(owner, () -> Natives.release(handle));
+    // The JDK loses the action of an object that is collected while it is being registered.
+    Reference.reachabilityFence(owner);
   }
 
   private static void repeat(Step step) {
