@@ -11,6 +11,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   heap/descriptors.cpp
   heap/epochs.cpp
   heap/origin.cpp
+  heap/passing_stacks.cpp
   heap/program_mappings.cpp
   heap/proven_stacks.cpp
   heap/snapshot.cpp

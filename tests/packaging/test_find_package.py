@@ -68,6 +68,17 @@ class Package(InstalledTest):
         self.assert_says_checking_is_off(tree / "cipher_test", ASAN_OPTIONS="detect_leaks=0")
         self.assertNotIn("libleakgate", succeed("readelf", "--dynamic", tree / "cipher_test"))
 
+    def test_both_spellings_of_a_flag_leave_argv_without_hooks(self) -> None:
+        self.project.mkdir()
+        source, program = self.project / "main.cpp", self.project / "count_arguments"
+        source.write_text("""
+            #include <leakgate/gtest.hpp>
+            int main(int argc, char** argv) { leakgate::Install(&argc, argv); return argc; }""")
+        succeed("c++", "-DLEAKGATE_NO_HOOKS", f"-I{self.prefix}/include", source, "-lgtest",
+                "-o", program)
+        result = run(program, "--leakgate_depth=9", "input", "--leakgate-depth=9", "--leakgates")
+        self.assertEqual(result.returncode, 3, result.stdout)
+
     def test_a_static_program_fails_and_says_why(self) -> None:
         tree = self.build_example("quick_start", "-DCMAKE_EXE_LINKER_FLAGS=-static")
         result = run(tree / "cipher_test")

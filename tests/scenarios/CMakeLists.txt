@@ -36,6 +36,7 @@ add_dependencies(roots holding_plugin)
 
 add_subject(listening SOURCES subjects/listening.cpp LIBRARIES leakgate::gtest)
 add_subject(waiting SOURCES subjects/waiting.cpp LIBRARIES subject_main leakgate)
+add_subject(long_suite SOURCES subjects/long_suite.cpp LIBRARIES subject_main leakgate)
 
 add_library(early_library MODULE subjects/early_library.cpp)
 target_link_options(early_library PRIVATE LINKER:-z,initfirst)
@@ -81,4 +82,4 @@ leakgate_add_test(scenarios_test
 target_compile_definitions(scenarios_test PRIVATE
   SUBJECTS="${subjects}" LIBRARY="$<TARGET_FILE:leakgate>")
 add_dependencies(scenarios_test native_test roots allocators listening waiting libraries hooked
-  not_position_independent automatic linked_statically with_address with_thread unwinding)
+  not_position_independent automatic linked_statically with_address with_thread unwinding long_suite)

@@ -138,6 +138,12 @@ void ExpectUnwindersToAgree(const std::string& filter) {
 TEST(Unwinders, AgreeOnEveryShapeOfFrame) { ExpectUnwindersToAgree("*Wanders*"); }
 
 TEST(Unwinders, AgreeOnStacksThatAlmostRepeat) { ExpectUnwindersToAgree("*Rehearses*"); }
+
+TEST(Unwinders, AgreeWhileStackIdsAreReused) {
+  EXPECT_TRUE(Shows(Execute({Subject("long_suite"), "--gtest_filter=Clean*/??:Clean*/1??",
+                             "--leakgate_unwinder=compare"}),
+                    0, {"190 tests checked", "agreed on"}));
+}
 #endif
 
 TEST(Unwinders, NameFramesOfLibrariesThatOthersHaveReplaced) {
@@ -147,6 +153,39 @@ TEST(Unwinders, NameFramesOfLibrariesThatOthersHaveReplaced) {
     EXPECT_EQ(Occurrences(result.out, "\n    DropBlock "), 16U) << result;
     EXPECT_EQ(Occurrences(result.out, "\n    Library_DropsABlock_Test::TestBody()"), 16U);
   }
+}
+
+// The digits that the first stack after `heading` spells.
+std::string NumberSpeltAfter(const std::string& text, const std::string& heading) {
+  const std::string digit = "Digit<";
+  std::string number;
+  const std::size_t start = text.find(heading);
+  const std::size_t end = text.find("::TestBody()", start);
+  for (auto at = text.find(digit, start); at < end; at = text.find(digit, at + 1)) {
+    number += text[at + digit.size()];
+  }
+  return number;
+}
+
+TEST(LongSuite, KeepsTheStackOfWhateverATestLeaves) {
+  for (const std::string unwinder : {"fast", "boost"}) {
+    const ProcessResult result =
+        Execute({Subject("long_suite"), "--gtest_filter=Leaky*", "--leakgate_fail_on=lost,fd,mmap",
+                 "--leakgate_unwinder=" + unwinder});
+    ASSERT_TRUE(Shows(result, 1, {"300 tests checked"}));
+    for (int step = 3; step < 300; step += 3) {
+      if (step % 15 == 9) continue;  // Its block is ignored.
+      const std::string number = std::to_string(step);
+      const bool is_lost_later = step % 15 == 12;
+      const std::string heading = "Steps.Leave/" + number + (is_lost_later ? " (threshold" : "\n");
+      EXPECT_EQ(NumberSpeltAfter(result.out, heading), number);
+    }
+  }
+}
+
+TEST(LongSuite, DoesNotKeepTheOtherStacks) {
+  EXPECT_TRUE(Shows(Execute({Subject("long_suite"), "--gtest_filter=Clean*", "--gtest_brief=1"}), 0,
+                    {"1,500 tests checked"}));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "formats/suppression_reader.hpp"
 #include "model/baseline.hpp"
 #include "model/input_error.hpp"
+#include "runtime/heap/passing_stacks.hpp"
 #include "runtime/process/namespaces.hpp"
 #include "runtime/process/safepoint.hpp"
 
@@ -142,10 +143,9 @@ void Session::OpenScope(ScopeKind kind, const std::string& name,
   TryToCheck(scope.result, [&] { TheExtension().ScopeOpened(inspector_, scope); });
   reporter_.ScopeStarted(scope.result);
   ForbidExitDuring(model::ScopeLabel(scope.result));
-  if (IsTallied(scope)) {
-    const runtime::ScopedRuntime in_runtime;
-    runtime::StartTally();
-  }
+  const runtime::ScopedRuntime in_runtime;
+  if (IsTallied(scope)) runtime::StartTally();
+  if (kind == ScopeKind::kTest) runtime::BeginPassingStacks();
 }
 
 std::vector<Failure> Session::CloseScope(leakgate_ending ending, const void* frame) {
@@ -164,6 +164,10 @@ std::vector<Failure> Session::CloseScope(leakgate_ending ending, const void* fra
     result.allocations = {{tally.bytes, tally.blocks}, tally.peak_bytes};
   }
   check_.Check(scope, frame);
+  if (result.kind == ScopeKind::kTest && result.status == CheckStatus::kChecked) {
+    const runtime::ScopedRuntime in_runtime;
+    runtime::DropPassingStacks();
+  }
   // Under --gtest_fail_fast, such a test has not even run.
   if (ending == LEAKGATE_ENDING_SKIPPED && result.status == CheckStatus::kChecked &&
       result.findings.empty()) {

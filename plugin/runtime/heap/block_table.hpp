@@ -197,6 +197,7 @@ class BlockTable {
     block.size = head >> kSizeShift & kSizeElsewhere;
     if (block.size == kSizeElsewhere) block.size = Read(granule + kGranule) >> 2;
     block.stack = head >> kStackShift & ((1U << kStackIdBits) - 1);
+    stack_depot.Keep(block.stack);
     block.context = static_cast<ContextId>(head >> kContextShift);
     block.state = static_cast<BlockState>(head >> kStateShift & 3);
     block.uses_slack = (head >> kSlackShift & 1) != 0;

@@ -23,6 +23,7 @@ void ProvenStacks::Prove(const Start& start, const Fact* first, const Fact* last
   proof[kFramePointerWord] = start.frame_pointer;
   proof[kStackAndSizeWord] = size << 32 | previous_;
   latest_slot_->proof = kFirstFactWord + used_words_;
+  newest_proven_ = std::max(newest_proven_, previous_);
   used_words_ += static_cast<std::uint32_t>(size);
 }
 
@@ -41,6 +42,7 @@ void ProvenStacks::Reconsider() {
 void ProvenStacks::Forget() {
   if (used_words_ != 0) slots_.fill({});
   used_words_ = 0;
+  newest_proven_ = kEmptyStack;
 }
 
 }  // namespace leakgate::runtime

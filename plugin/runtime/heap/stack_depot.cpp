@@ -2,20 +2,10 @@
 
 namespace leakgate::runtime {
 
-// The turns that lead to a key among its siblings, from the highest bit down. The first few follow
-// from its page of code alone: among the calls of thousands of test bodies, those of one body then
-// share a path, which stays in the processor's cache.
-inline std::uint64_t StackDepot::PathTo(FrameKey key) {
-  constexpr unsigned kPageBits = 12;
-  constexpr unsigned kTurnsByPage = 16;
-  const std::uint64_t by_page = Scramble(key >> kPageBits) & ~(~std::uint64_t{0} >> kTurnsByPage);
-  return by_page | Scramble(key) >> kTurnsByPage;
-}
-
-[[gnu::always_inline]] inline std::atomic<StackId>& StackDepot::LinkTo(StackId caller, FrameKey key,
-                                                                       StackId& id) {
-  std::atomic<StackId>* link = caller == kEmptyStack ? &outermost_ : &nodes_[caller].callee;
-  for (std::uint64_t path = PathTo(key);; path <<= 1) {
+// The bits of its hash are the turns that lead to a key among its siblings.
+std::atomic<StackId>& StackDepot::LinkTo(StackId caller, FrameKey key, StackId& id) {
+  std::atomic<StackId>* link = &CalleeOf(caller);
+  for (std::uint64_t path = Scramble(key);; path <<= 1) {
     id = link->load(std::memory_order_acquire);
     if (id == kEmptyStack) return *link;
     StackNode& node = nodes_[id];
@@ -25,7 +15,7 @@ inline std::uint64_t StackDepot::PathTo(FrameKey key) {
 }
 
 // A node enters the cache when it is met again, so that those that never are push nothing out.
-StackId StackDepot::FindInTree(StackId caller, FrameKey key) {
+[[gnu::flatten]] StackId StackDepot::FindInTree(StackId caller, FrameKey key) {
   StackId id = kEmptyStack;
   LinkTo(caller, key, id);
   if (id == kEmptyStack) return kUnknown;
@@ -33,21 +23,21 @@ StackId StackDepot::FindInTree(StackId caller, FrameKey key) {
   return id;
 }
 
-StackId StackDepot::Writer::Extend(StackId caller, FrameKey key) {
-  // First, because it brings back the nodes of a library that has been loaded again.
-  const ModuleId module =
-      (key & kGuestFrameTag) != 0 ? kNoModule : ModuleAt((key & kAddressMask) - 1);
-  StackId id = kEmptyStack;
-  std::atomic<StackId>& link = depot_.LinkTo(caller, key, id);
-  if (id != kEmptyStack) return id;
-  id = depot_.nodes_.Add();
-  if (id == kEmptyStack) return id;
-  StackNode& node = depot_.nodes_[id];
-  node.key = key;
-  node.caller = caller;
-  node.module = module;
-  link.store(id, std::memory_order_release);
-  return id;
+// Slots of the cache may still name these nodes, but are checked against them.
+void StackDepot::DropProvisional() {
+  const StackId first = first_provisional_.exchange(0);
+  if (first == 0) return;
+  // Newest first, so that the path to each is still whole.
+  for (StackId id = last(); id >= first; --id) {
+    const StackNode& node = nodes_[id];
+    if (node.caller >= first) continue;
+    std::atomic<StackId>* link = &CalleeOf(node.caller);
+    for (std::uint64_t path = Scramble(node.key); link->load() != id; path <<= 1) {
+      link = &nodes_[link->load()].siblings[path >> 63];
+    }
+    link->store(kEmptyStack, std::memory_order_relaxed);
+  }
+  nodes_.Truncate(first - 1);
 }
 
 }  // namespace leakgate::runtime

@@ -65,24 +65,52 @@ class StackDepot {
     return FindInTree(caller, key);
   }
 
-  // Holds the depot's lock, for as many frames as are new.
-  class Writer {
-   public:
-    explicit Writer(StackDepot& depot) : depot_(depot) {}
-    // When the depot is full, the empty stack.
-    StackId Extend(StackId caller, FrameKey key);
+  // Announces a call of Find.
+  [[gnu::always_inline]] void Prefetch(StackId caller, FrameKey key) {
+    const StackId slot = CacheSlot(caller, key).load(std::memory_order_acquire);
+    if (slot != 0) __builtin_prefetch(&nodes_[slot & ((1U << kStackIdBits) - 1)]);
+  }
 
-   private:
-    StackDepot& depot_;
-    ScopedLock lock_{LockFor(LockName::kStackDepot)};
-  };
+  // Adds the frames from `first` to `end` inside the stack `caller`, outermost first, and gives
+  // each its `stack`. When the depot is full, that is the empty stack.
+  template <typename Frame>
+  void Add(StackId caller, Frame* first, Frame* end) {
+    const ScopedLock lock(LockFor(LockName::kStackDepot));
+    const StackId last_before = last();
+    for (Frame* frame = first; frame != end; ++frame) {
+      // First, because it brings back the nodes of a library that has been loaded again.
+      const ModuleId module = (frame->key & kGuestFrameTag) != 0
+                                  ? kNoModule
+                                  : ModuleAt((frame->key & kAddressMask) - 1);
+      StackId id = kEmptyStack;
+      std::atomic<StackId>& link =
+          caller > last_before ? nodes_[caller].callee : LinkTo(caller, frame->key, id);
+      if (id == kEmptyStack) id = MakeNode(link, caller, frame->key, module);
+      frame->stack = caller = id;
+    }
+  }
 
   StackId Extend(StackId caller, FrameKey key) {
-    const StackId id = Find(caller, key);
-    return id != kUnknown ? id : Writer(*this).Extend(caller, key);
+    struct {
+      FrameKey key;
+      StackId stack;
+    } frame{key, Find(caller, key)};
+    if (frame.stack == kUnknown) Add(caller, &frame, &frame + 1);
+    return frame.stack;
   }
 
   const StackNode& operator[](StackId id) const { return nodes_[id]; }
+  [[nodiscard]] StackId last() const { return nodes_.last(); }
+
+  // The stacks that are added from now on can be dropped, until one of them is kept.
+  void BeginProvisional() { first_provisional_.store(last() + 1, std::memory_order_relaxed); }
+  // Call it for every id that is taken anywhere but into the block table or a thread's caches.
+  void Keep(StackId id) {
+    if (Unlikely(id > first_provisional_.load(std::memory_order_relaxed) - 1)) KeepAll();
+  }
+  void KeepAll() { first_provisional_.store(0, std::memory_order_relaxed); }
+  // Their ids are then given out again. No other thread may exist.
+  void DropProvisional();
 
  private:
   static std::uint64_t Scramble(std::uint64_t value) { return value * 0x9E3779B97F4A7C15U; }
@@ -94,8 +122,8 @@ class StackDepot {
   }
   // The slots of callers that were made together lie together.
   std::atomic<std::uint32_t>& CacheSlot(StackId caller, FrameKey key) {
-    constexpr std::size_t kSlotsForEachNode = 3;
-    return cache_[(caller * kSlotsForEachNode + (Scramble(key) >> 59)) % cache_.size()];
+    constexpr std::size_t kSlotsForEachNode = 6;
+    return cache_[(caller * kSlotsForEachNode + (Scramble(key) >> 58)) % cache_.size()];
   }
 
   // Another library may now lie at the node's address.
@@ -104,13 +132,30 @@ class StackDepot {
            GetModule(node.module).loaded.load(std::memory_order_relaxed);
   }
 
-  static std::uint64_t PathTo(FrameKey key);
+  std::atomic<StackId>& CalleeOf(StackId caller) {
+    return caller == kEmptyStack ? outermost_ : nodes_[caller].callee;
+  }
+  StackId MakeNode(std::atomic<StackId>& link, StackId caller, FrameKey key, ModuleId module) {
+    const StackId id = nodes_.Add();
+    if (Unlikely(id == kEmptyStack)) {
+      KeepAll();
+      return id;
+    }
+    StackNode& node = nodes_[id];
+    node.key = key;
+    node.caller = caller;
+    node.module = module;
+    link.store(id, std::memory_order_release);
+    return id;
+  }
+
   StackId FindInTree(StackId caller, FrameKey key);
   // The link to the current node for `key` under `caller`, or the empty link where it belongs.
   std::atomic<StackId>& LinkTo(StackId caller, FrameKey key, StackId& id);
 
-  alignas(64) std::array<std::atomic<std::uint32_t>, 1U << 15> cache_{};
+  alignas(64) std::array<std::atomic<std::uint32_t>, 1U << 16> cache_{};
   std::atomic<StackId> outermost_{kEmptyStack};  // The empty stack's `callee`.
+  std::atomic<StackId> first_provisional_{0};    // 0 if there is none.
   IdTable<StackNode, kStackIdBits> nodes_;
 };
 

@@ -19,13 +19,8 @@ using Kind = FrameRule::Kind;
 [[gnu::noinline]] StackId TraceCache::AddNewFrames() {
   std::uint32_t known = count_;
   while (frames_[known].stack == StackDepot::kUnknown) --known;
-  StackDepot::Writer writer(stack_depot);
-  StackId stack = frames_[known].stack;
-  while (known != count_) {
-    Frame& frame = frames_[++known];
-    frame.stack = stack = writer.Extend(stack, frame.key);
-  }
-  return stack;
+  stack_depot.Add(frames_[known].stack, &frames_[known + 1], &frames_[count_] + 1);
+  return frames_[count_].stack;
 }
 
 // Keeps `kept` frames, and adds the first `steps` steps inside them. One more step holds the
@@ -66,6 +61,8 @@ using Kind = FrameRule::Kind;
       (!reaches_outermost_ && known < depth)) {
     return false;
   }
+  // The node arrives while the facts are confirmed.
+  if (&step != steps_.data()) stack_depot.Prefetch(frames_[known].stack, (&step)[-1].key);
   const Fact* broken = FirstBrokenFact(known, depth);
   if (Likely(broken == nullptr)) return true;
   while (&facts_[frames_[known].fact_count] > broken) --known;

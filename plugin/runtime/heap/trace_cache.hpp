@@ -55,6 +55,11 @@ class TraceCache {
     return is_last && reaches_outermost_ ? frames_[1].stack_pointer : 0;
   }
 
+  void ForgetStacksAfter(StackId last) {
+    while (frames_[count_].stack > last) --count_;
+    proven_.ForgetStacksAfter(last);
+  }
+
  private:
   struct Frame {
     FrameKey key;

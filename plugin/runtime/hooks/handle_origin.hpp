@@ -7,6 +7,7 @@ namespace leakgate::runtime {
 // For a descriptor, a thread or a mapping. One made under a ScopedIgnore belongs to no scope.
 [[gnu::always_inline]] inline Origin CaptureHandleOrigin(const CallSite& site, EntryPoint entry) {
   Origin origin = CaptureOrigin(site, entry);
+  stack_depot.Keep(origin.stack);
   if (this_thread.ignore_depth != 0) origin.context = kNoContext;
   return origin;
 }

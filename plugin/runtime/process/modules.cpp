@@ -16,8 +16,6 @@ namespace {
 
 IdTable<Module, 16> modules;
 ImmortalVector<ModuleId> loaded_modules;
-// For each mebibyte of address space, modulo their number, the module last found there.
-std::array<std::atomic<ModuleId>, 256> module_hints{};
 // Too large for a small thread's stack.
 Module described{};
 
@@ -61,6 +59,7 @@ ModuleId RecordDescribed() {
   const ModuleId id = modules.Add();
   if (id == kNoModule) return kNoModule;
   Module& module = modules[id];
+  module.id = id;
   module.extent = described.extent;
   module.bias = described.bias;
   module.build_id_size = described.build_id_size;
@@ -70,30 +69,21 @@ ModuleId RecordDescribed() {
   return id;
 }
 
-[[gnu::noinline]] ModuleId AskLoaderForModule(Address address) {
+}  // namespace
+
+ModuleId AskLoaderForModule(Address address) {
   dl_find_object found{};
   if (_dl_find_object(PointerTo(address), &found) != 0) return kNoModule;
   const Range extent{AddressOf(found.dlfo_map_start), AddressOf(found.dlfo_map_end)};
   const ScopedLock lock(LockFor(LockName::kModules));
   for (const ModuleId id : loaded_modules) {
-    if (modules[id].extent.begin == extent.begin) return id;
+    if (modules[id].extent.begin != extent.begin) continue;
+    ModuleHintFor(address).store(&modules[id], std::memory_order_release);
+    return id;
   }
   Describe(*found.dlfo_link_map, extent);
   const ModuleId id = RecordDescribed();
   if (id != kNoModule && loaded_modules.Append(id)) modules[id].loaded.store(true);
-  return id;
-}
-
-}  // namespace
-
-ModuleId ModuleAt(Address address) {
-  std::atomic<ModuleId>& hint = module_hints[(address >> 20) % module_hints.size()];
-  ModuleId id = hint.load(std::memory_order_acquire);
-  if (id != kNoModule && modules[id].loaded.load() && modules[id].extent.Contains(address)) {
-    return id;
-  }
-  id = AskLoaderForModule(address);
-  if (id != kNoModule) hint.store(id, std::memory_order_release);
   return id;
 }
 

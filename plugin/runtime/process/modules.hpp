@@ -16,6 +16,7 @@ constexpr ModuleId kNoModule = 0;
 
 struct Module {
   std::atomic<bool> loaded;
+  ModuleId id;
   Range extent;
   Address bias;
   std::uint8_t build_id_size;
@@ -26,8 +27,20 @@ struct Module {
 // Counts unloads. Whatever is cached by code address is void when this changes.
 inline std::atomic<std::uint32_t> unload_count{0};
 
+// The module last found in this mebibyte of address space, or in one that shares its place.
+inline std::atomic<const Module*>& ModuleHintFor(Address address) {
+  static std::array<std::atomic<const Module*>, 256> hints{};
+  return hints[(address >> 20) % hints.size()];
+}
+ModuleId AskLoaderForModule(Address address);
+
 // The loaded module that holds `address`; kNoModule for generated code.
-ModuleId ModuleAt(Address address);
+inline ModuleId ModuleAt(Address address) {
+  const Module* hint = ModuleHintFor(address).load(std::memory_order_acquire);
+  const bool is_right = hint != nullptr && hint->loaded.load() && hint->extent.Contains(address);
+  return is_right ? hint->id : AskLoaderForModule(address);
+}
+
 const Module& GetModule(ModuleId id);
 
 // Called under a lock for each module when it is first met. A guest's layer replaces this function

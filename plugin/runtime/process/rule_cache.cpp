@@ -25,29 +25,25 @@ class ProcessRules {
     return std::nullopt;
   }
 
-  // One row of an unwind table serves most calls in its function.
-  std::optional<FrameRule> LearnFromLatestRows(Address return_address) {
+  void Add(Address return_address, FrameRule rule) {
     const ScopedLock lock(LockFor(LockName::kRules));
-    for (const RuledCode& row : latest_rows_) {
-      if (!row.code.Contains(return_address - 1)) continue;
-      Add(return_address, row.rule);
-      return row.rule;
+    // A short run is not worth the pages.
+    constexpr std::size_t kRulesWithoutSets = 400;
+    if (++rules_added_ < kRulesWithoutSets) return;
+    if (rules_added_ == kRulesWithoutSets) {
+      PrefaultPages(RangeOf(sets_));
+      is_in_use_.store(true);
     }
-    return std::nullopt;
-  }
-
-  void Learn(Address return_address, const RuledCode& row) {
-    const ScopedLock lock(LockFor(LockName::kRules));
-    latest_rows_[rows_learned_++ % latest_rows_.size()] = row;
-    Add(return_address, row.rule);
+    Set& set = SetOf(return_address);
+    auto* way = std::find(set.begin(), set.end(), 0);
+    if (way == set.end()) way = &set[rules_added_ % set.size()];
+    way->store(RuleWord::Pack(return_address, rule), std::memory_order_relaxed);
   }
 
   // Under one lock, so that no caller returns while another is still half-way.
   void ForgetUnloaded() {
     const ScopedLock lock(LockFor(LockName::kRules));
-    if (!RetireUnloadedModules()) return;
-    latest_rows_.fill({});
-    if (!is_in_use_.load()) return;
+    if (!RetireUnloadedModules() || !is_in_use_.load()) return;
     for (Set& set : sets_) {
       for (std::atomic<std::uint64_t>& way : set) way.store(0, std::memory_order_relaxed);
     }
@@ -58,25 +54,9 @@ class ProcessRules {
 
   Set& SetOf(Address address) { return sets_[address % sets_.size()]; }
 
-  void Add(Address return_address, FrameRule rule) {
-    // A short run is not worth the pages.
-    constexpr std::size_t kRulesWithoutSets = 400;
-    if (++rules_learned_ < kRulesWithoutSets) return;
-    if (rules_learned_ == kRulesWithoutSets) {
-      PrefaultPages(RangeOf(sets_));
-      is_in_use_.store(true);
-    }
-    Set& set = SetOf(return_address);
-    auto* way = std::find(set.begin(), set.end(), 0);
-    if (way == set.end()) way = &set[rules_learned_ % set.size()];
-    way->store(RuleWord::Pack(return_address, rule), std::memory_order_relaxed);
-  }
-
   std::atomic<bool> is_in_use_{false};
   alignas(64) std::array<Set, 2U << RuleWord::kPlaceBits> sets_{};
-  std::array<RuledCode, 16> latest_rows_{};
-  std::size_t rows_learned_ = 0;
-  std::size_t rules_learned_ = 0;
+  std::size_t rules_added_ = 0;
 };
 
 ProcessRules process_rules;
@@ -92,20 +72,27 @@ std::optional<RuledCode> ReadRow(Address call) {
 
 }  // namespace
 
+FrameRule RuleCache::Keep(Address return_address, FrameRule rule) {
+  words_[return_address % words_.size()] = RuleWord::Pack(return_address, rule);
+  return rule;
+}
+
 FrameRule RuleCache::LookFurther(Address return_address) {
-  constexpr FrameRule kOutermost{FrameRule::Kind::kOutermost};
   const Address call = return_address - 1;
-  std::optional<FrameRule> rule = process_rules.Find(return_address);
-  // Generated code comes and goes unannounced, so nothing is cached for it.
-  if (!rule && ModuleAt(call) == kNoModule) return ReadRow(call) ? FrameRule{} : kOutermost;
-  if (!rule) rule = process_rules.LearnFromLatestRows(return_address);
-  if (!rule) {
-    const RuledCode row = ReadRow(call).value_or(RuledCode{kOutermost, {}});
-    process_rules.Learn(return_address, row);
-    rule = row.rule;
+  for (const RuledCode& row : latest_rows_) {
+    if (row.code.Contains(call)) return Keep(return_address, row.rule);
   }
-  words_[return_address % words_.size()] = RuleWord::Pack(return_address, *rule);
-  return *rule;
+  if (const std::optional<FrameRule> rule = process_rules.Find(return_address)) {
+    return Keep(return_address, *rule);
+  }
+
+  constexpr FrameRule kOutermost{FrameRule::Kind::kOutermost};
+  // Generated code comes and goes unannounced, so nothing is cached for it.
+  if (ModuleAt(call) == kNoModule) return ReadRow(call) ? FrameRule{} : kOutermost;
+  const RuledCode row = ReadRow(call).value_or(RuledCode{kOutermost, {}});
+  latest_rows_[rows_read_++ % latest_rows_.size()] = row;
+  process_rules.Add(return_address, row.rule);
+  return Keep(return_address, row.rule);
 }
 
 void ForgetUnloadedCode() { process_rules.ForgetUnloaded(); }

@@ -8,6 +8,7 @@
 
 #include "runtime/base/address.hpp"
 #include "runtime/base/branch.hpp"
+#include "runtime/process/eh_frame.hpp"
 #include "runtime/process/frame_rule.hpp"
 
 namespace leakgate::runtime {
@@ -35,12 +36,19 @@ class RuleCache {
   }
 
   // Call it when `unload_count` has changed.
-  void Clear() { words_.fill(0); }
+  void Clear() {
+    words_.fill(0);
+    latest_rows_.fill({});
+  }
 
  private:
   FrameRule LookFurther(Address return_address);
+  FrameRule Keep(Address return_address, FrameRule rule);
 
   std::array<std::uint64_t, 1U << RuleWord::kPlaceBits> words_;
+  // One row of an unwind table serves most calls in its function.
+  std::array<RuledCode, 16> latest_rows_;
+  std::size_t rows_read_;
 };
 
 // Call this before anything can be loaded or mapped where an unloaded library was.

@@ -179,6 +179,35 @@ TEST(StackDepot, ThreadsAgreeOnEveryStackWhileItGrows) {
   }
 }
 
+TEST(StackDepot, ForgetsProvisionalStacksAndNoOthers) {
+  EXPECT_TRUE(rc::check([] {
+    const auto depot = std::make_unique<StackDepot>();
+    std::map<std::pair<StackId, FrameKey>, StackId> kept;
+    for (auto round = Between(1, 12); round != 0; --round) {
+      depot->BeginProvisional();
+      auto known = kept;
+      for (auto step = Between(0, 60); step != 0; --step) {
+        const auto caller = Between<StackId>(0, std::min<StackId>(depot->last(), 6) + 1);
+        const std::pair frame{Between(0, 2) == 0 ? caller : depot->last(),
+                              Between<FrameKey>(1, 30)};
+        const StackId expected = known.emplace(frame, known.size() + 1).first->second;
+        RC_ASSERT(depot->Extend(frame.first, frame.second) == expected);
+      }
+      const auto wanted = Between<StackId>(0, depot->last() + 1);
+      depot->Keep(wanted);
+      if (wanted > kept.size()) kept = known;
+      depot->DropProvisional();
+
+      RC_ASSERT(depot->last() == kept.size());
+      for (const auto& [frame, id] : known) {
+        if (frame.first > depot->last()) continue;
+        RC_ASSERT(depot->Find(frame.first, frame.second) ==
+                  (id <= kept.size() ? id : StackDepot::kUnknown));
+      }
+    }
+  }));
+}
+
 TEST(ProvenStacks, RecallAStackOnlyWhileEveryFactHolds) {
   EXPECT_TRUE(rc::check([] {
     // Some frames are too far apart, and some values too large, to be packed.

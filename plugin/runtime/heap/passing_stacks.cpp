@@ -1,0 +1,45 @@
+#include "runtime/heap/passing_stacks.hpp"
+
+#include <sys/single_threaded.h>
+
+#include "runtime/heap/origin.hpp"
+
+namespace leakgate::runtime {
+namespace {
+
+constexpr StackId kNodesWorthNoTrouble = 16'000;
+// So that the stacks which many tests share come to stay.
+constexpr unsigned kKeepOneTestIn = 8;
+
+unsigned tests = 0;
+Epoch tests_epoch = 0;
+ContextId tests_context = kNoContext;
+
+// The blocks of an inner scope, and a guest's, have not been read.
+bool IsTestsOnlyContext() {
+  return this_thread.heap != nullptr && this_thread.heap->epoch == tests_epoch &&
+         NextContext() == tests_context + 1 && current_epoch.load() == tests_epoch + 1 &&
+         !settings.beside_guest.load();
+}
+
+}  // namespace
+
+void BeginPassingStacks() {
+  stack_depot.KeepAll();
+  if (__libc_single_threaded == 0 || stack_depot.last() < kNodesWorthNoTrouble) return;
+  if (++tests % kKeepOneTestIn == 0) return;
+  tests_epoch = current_epoch.load();
+  tests_context = NextContext();
+  stack_depot.BeginProvisional();
+}
+
+void DropPassingStacks() {
+  if (__libc_single_threaded == 0 || !IsTestsOnlyContext()) {
+    stack_depot.KeepAll();
+    return;
+  }
+  stack_depot.DropProvisional();
+  this_thread.heap->trace.ForgetStacksAfter(stack_depot.last());
+}
+
+}  // namespace leakgate::runtime
