@@ -2,10 +2,12 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
 #include <leakgate/annotations.hpp>
+#include <utility>
 
 #include "conformance/expect.hpp"
 
@@ -26,33 +28,50 @@ void Spell(int number, Action action) {
 }
 
 void* held = nullptr;
-int step = 0;
+bool is_rehearsal = false;
 
 void Churn() { std::free(std::malloc(24)); }
-void Lose() { Use(std::calloc(1, 1000 + step)); }
-void Hold() { held = std::malloc(1000 + step); }
-void Open() { ASSERT_NE(open("/dev/null", O_RDONLY), -1); }
-void Map() { Use(mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); }
+void Lose() {
+  void* block = std::calloc(1, 1000);
+  is_rehearsal ? std::free(block) : Use(block);
+}
+void Hold() {
+  held = std::calloc(1, 2000);
+  if (is_rehearsal) std::free(std::exchange(held, nullptr));
+}
+void Open() {
+  const int descriptor = open("/dev/null", O_RDONLY);
+  if (is_rehearsal) close(descriptor);
+}
+void Map() {
+  void* page = mmap(nullptr, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (is_rehearsal) munmap(page, 1);
+}
 void Ignore() {
   const leakgate::ScopedIgnore ignore;
   Lose();
 }
 
-// Half of the stacks are the next test's too. The last one recurs, so it is recalled.
+// Half of the stacks are the next test's too.
 void MakeStacks(int test) {
   for (int number = 0; number < 200; ++number) Spell(test * 100 + number, Churn);
-  for (int again = 0; again < 9; ++again) Spell(7, Churn);
 }
 
 class Steps : public testing::TestWithParam<int> {};
 INSTANTIATE_TEST_SUITE_P(Leaky, Steps, testing::Range(0, 300));
 
+// Every third test leaves something. The two before it rehearse that until its stack is recalled.
 TEST_P(Steps, Leave) {
-  step = GetParam();
+  const int step = GetParam();
+  const int next_to_leave = (step + 2) / 3 * 3;
   if (step % 15 == 14) held = nullptr;
   MakeStacks(step);
   constexpr std::array kActions{Lose, Open, Map, Ignore, Hold};
-  if (step % 3 == 0) Spell(step, kActions.at(step / 3 % kActions.size()));
+  constexpr int kRehearsals = 2000;
+  for (int take = 1; take <= kRehearsals; ++take) {
+    is_rehearsal = step != next_to_leave || take != kRehearsals;
+    Spell(next_to_leave, kActions.at(next_to_leave / 3 % kActions.size()));
+  }
 }
 
 long PeakKibibytes() {
