@@ -1,6 +1,7 @@
 #pragma once
 
 #include <linux/futex.h>
+#include <sys/single_threaded.h>
 
 #include <atomic>
 #include <climits>
@@ -23,9 +24,15 @@ inline void FutexWake(FutexWord& word, int threads = INT_MAX) {
 }
 
 // Take one only inside a ScopedRuntime, so that no thread is ever stopped while holding it.
+// Like glibc's malloc, it spares the costly atomic exchanges until a second thread has started.
 class Lock {
  public:
   bool TryAcquire() {
+    if (__libc_single_threaded != 0 && state_.load(std::memory_order_relaxed) == kFree) {
+      state_.store(kHeld, std::memory_order_relaxed);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+      return true;
+    }
     std::uint32_t expected = kFree;
     return state_.compare_exchange_strong(expected, kHeld, std::memory_order_acquire);
   }
@@ -38,7 +45,11 @@ class Lock {
   }
 
   void Release() {
-    if (state_.exchange(kFree, std::memory_order_release) == kContended) FutexWake(state_, 1);
+    if (__libc_single_threaded != 0) {
+      state_.store(kFree, std::memory_order_release);
+    } else if (state_.exchange(kFree, std::memory_order_release) == kContended) {
+      FutexWake(state_, 1);
+    }
   }
 
  private:

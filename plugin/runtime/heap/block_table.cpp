@@ -23,7 +23,9 @@ BlockTable::Leaf* BlockTable::MakeLeaf(Address address) {
 }
 
 void BlockTable::TouchRegion(Leaf& leaf, Address region) {
-  leaf.used_spans.fetch_or(SpanBit(region), std::memory_order_relaxed);
+  if ((leaf.used_spans.load(std::memory_order_relaxed) & SpanBit(region)) == 0) {
+    leaf.used_spans.fetch_or(SpanBit(region), std::memory_order_relaxed);
+  }
   LogTouchedRegion(region, leaf.RegionEpoch(region));
 }
 

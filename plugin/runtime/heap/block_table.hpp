@@ -87,12 +87,13 @@ class BlockTable {
     const std::uint64_t least = std::uint64_t{first_context} << kContextShift | 1;
     const Word* words = &leaf->WordAt(region);
     for (std::size_t at = 0; at < 1U << (kRegionBits - kGranuleBits); at += kWordsAtOnce) {
-      std::uint64_t older = 0;
+      std::uint64_t all = 0;
 #pragma GCC unroll 16
       for (std::size_t index = 0; index < kWordsAtOnce; ++index) {
-        older += words[at + index].load(std::memory_order_relaxed) < least ? 1 : 0;
+        all |= words[at + index].load(std::memory_order_relaxed);
       }
-      if (older == kWordsAtOnce) continue;
+      // No word is greater than that.
+      if (all < least) continue;
       for (std::size_t index = at; index < at + kWordsAtOnce; ++index) {
         const std::uint64_t word = words[index].load(std::memory_order_acquire);
         if (word >= least && IsHead(word)) visit(Unpack(region + index * kGranule, word));

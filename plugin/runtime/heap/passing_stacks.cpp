@@ -9,7 +9,7 @@ namespace {
 
 constexpr StackId kNodesWorthNoTrouble = 16'000;
 // So that the stacks which many tests share come to stay.
-constexpr unsigned kKeepOneTestIn = 8;
+constexpr unsigned kKeepOneTestIn = 32;
 
 unsigned tests = 0;
 Epoch tests_epoch = 0;
