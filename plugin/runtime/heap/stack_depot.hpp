@@ -65,12 +65,6 @@ class StackDepot {
     return FindInTree(caller, key);
   }
 
-  // Announces a call of Find.
-  [[gnu::always_inline]] void Prefetch(StackId caller, FrameKey key) {
-    const StackId slot = CacheSlot(caller, key).load(std::memory_order_acquire);
-    if (slot != 0) __builtin_prefetch(&nodes_[slot & ((1U << kStackIdBits) - 1)]);
-  }
-
   // Adds the frames from `first` to `end` inside the stack `caller`, outermost first, and gives
   // each its `stack`. When the depot is full, that is the empty stack.
   template <typename Frame>

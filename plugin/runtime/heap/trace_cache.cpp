@@ -61,8 +61,6 @@ using Kind = FrameRule::Kind;
       (!reaches_outermost_ && known < depth)) {
     return false;
   }
-  // The node arrives while the facts are confirmed.
-  if (&step != steps_.data()) stack_depot.Prefetch(frames_[known].stack, (&step)[-1].key);
   const Fact* broken = FirstBrokenFact(known, depth);
   if (Likely(broken == nullptr)) return true;
   while (&facts_[frames_[known].fact_count] > broken) --known;
