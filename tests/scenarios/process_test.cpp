@@ -89,7 +89,7 @@ TEST(Numbers, HideNoLeakInAProgramAtAFixedAddress) {
 
 TEST(Debugger, RunsChecksWithThreadsWithoutStopping) {
   EXPECT_TRUE(Shows(Execute({"gdb", "-batch", "-return-child-result", "-ex", "run", "--args",
-                             Subject("roots"), "--gtest_filter=*Stack*"}),
+                             Subject("roots"), "--gtest_filter=Root.*Stack*"}),
                     1, {"10 tests checked, 5 leaking, 0 skipped, 0 inconclusive."}));
 }
 
