@@ -168,9 +168,16 @@ std::string SuggestedRule(const model::Finding& finding) {
   return {};
 }
 
+bool HasNativeFrame(const model::Stack& frames) {
+  return std::any_of(frames.begin(), frames.end(), [](const model::Frame& frame) {
+    return frame.language == model::Language::kNative;
+  });
+}
+
 bool LacksDebugData(const Groups& failing) {
-  return std::none_of(failing.begin(), failing.end(), [](const JudgedFinding* group) {
-    return group->finding.frames.empty() || model::UserLocation(group->finding.frames) != nullptr;
+  return std::all_of(failing.begin(), failing.end(), [](const JudgedFinding* group) {
+    const model::Stack& frames = group->finding.frames;
+    return HasNativeFrame(frames) && model::UserLocation(frames) == nullptr;
   });
 }
 

@@ -118,6 +118,17 @@ TEST(FailureText, FoldsRecursionAndFallsBackOnOffsets) {
   EXPECT_THAT(message, HasSubstr("build with -g"));
 }
 
+TEST(FailureText, AsksForNoDebugDataForAJavaClass) {
+  model::Finding finding = MakeFinding("", 16);
+  model::Frame java_class;
+  java_class.function = "example.Event";
+  java_class.language = model::Language::kJava;
+  finding.frames = {java_class};
+  const std::string message = Message(MakeTest("A.B", {finding}));
+  EXPECT_THAT(message, HasSubstr("example.Event"));
+  EXPECT_THAT(message, Not(HasSubstr("build with -g")));
+}
+
 TEST(FailureText, ExplainsAnInconclusiveCheck) {
   ScopeResult test = MakeTest("A.B");
   test.status = model::CheckStatus::kInconclusive;
