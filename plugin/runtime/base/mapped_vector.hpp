@@ -54,18 +54,27 @@ class ImmortalVector {
 
  protected:
   void Release() {
-    if (items_ != nullptr) UnmapPages(items_, capacity_ * kItemSize);
+    if (capacity_ == kFirstCapacity) {
+      GiveBackScratchPages(items_);
+    } else if (items_ != nullptr) {
+      UnmapPages(items_, capacity_ * kItemSize);
+    }
   }
 
  private:
   static constexpr std::size_t kItemSize = sizeof(T[1]);
-  static constexpr std::size_t kFirstBytes = 64 << 10;
+  static constexpr std::size_t kFirstCapacity = kScratchBytes / kItemSize;
+  // So that the first items reach into the last scratch page.
+  static_assert(kItemSize <= 4096);
 
   [[gnu::noinline]] bool Reserve(std::size_t wanted) {
-    const std::size_t capacity = std::max({wanted, 2 * capacity_, kFirstBytes / kItemSize});
-    void* pages = items_ == nullptr
-                      ? MapPages(capacity * kItemSize)
-                      : RemapPages(items_, capacity_ * kItemSize, capacity * kItemSize);
+    const std::size_t capacity = std::max({wanted, 2 * capacity_, kFirstCapacity});
+    void* pages = nullptr;
+    if (items_ != nullptr) {
+      pages = RemapPages(items_, capacity_ * kItemSize, capacity * kItemSize);
+    } else {
+      pages = capacity == kFirstCapacity ? TakeScratchPages() : MapPages(capacity * kItemSize);
+    }
     if (pages == nullptr) return false;
     items_ = static_cast<T*>(pages);
     capacity_ = capacity;

@@ -3,6 +3,9 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
+#include <array>
+#include <atomic>
+
 #include "runtime/base/fault.hpp"
 #include "runtime/base/system_call.hpp"
 
@@ -10,6 +13,9 @@ namespace leakgate::runtime {
 namespace {
 
 constexpr std::size_t kHugePage = 2 << 20;
+
+// Without a lock, since a stopped thread or a signal could find it held.
+std::array<std::atomic<void*>, 8> spare_scratch_pages{};
 
 void* Checked(long result) {
   if (!IsSystemError(result)) return PointerTo(result);
@@ -35,6 +41,21 @@ void* MapPages(std::size_t bytes) {
 
 void* RemapPages(void* pages, std::size_t old_bytes, std::size_t new_bytes) {
   return Checked(SystemCall(SYS_mremap, pages, old_bytes, new_bytes, MREMAP_MAYMOVE));
+}
+
+void* TakeScratchPages() {
+  for (std::atomic<void*>& spare : spare_scratch_pages) {
+    if (void* pages = spare.exchange(nullptr)) return pages;
+  }
+  return MapPages(kScratchBytes);
+}
+
+void GiveBackScratchPages(void* pages) {
+  for (std::atomic<void*>& spare : spare_scratch_pages) {
+    void* none = nullptr;
+    if (spare.compare_exchange_strong(none, pages)) return;
+  }
+  UnmapPages(pages, kScratchBytes);
 }
 
 void PrefaultPages(Range range) {

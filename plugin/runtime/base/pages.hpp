@@ -13,6 +13,12 @@ void* MapPages(std::size_t bytes);
 void* RemapPages(void* pages, std::size_t old_bytes, std::size_t new_bytes);
 void UnmapPages(void* pages, std::size_t bytes);
 
+// Every scan wants the same few small arrays, and a short one would notice their page faults. So
+// pages of this size are kept for the next taker, with what they held.
+constexpr std::size_t kScratchBytes = 64 << 10;
+void* TakeScratchPages();
+void GiveBackScratchPages(void* pages);
+
 // Backs the whole pages of `range` in one call. A page that is first read and then written would
 // cost two faults.
 void PrefaultPages(Range range);

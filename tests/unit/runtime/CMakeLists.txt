@@ -1,6 +1,7 @@
 leakgate_add_test(runtime_test
   SOURCES
     heap_test.cpp
+    mapped_vector_test.cpp
     scan_test.cpp
   LIBRARIES leakgate_runtime leakgate_model rapidcheck)
 
