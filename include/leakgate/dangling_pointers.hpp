@@ -1,10 +1,14 @@
-// GoogleTest's vectors keep pointers to freed messages in their unused room. Each would hide a leak
-// that reuses the address. Not for direct use.
+// GoogleTest's vectors and strings keep pointers to freed blocks in their unused room. Each would
+// hide a leak that reuses the address. Not for direct use.
 #pragma once
 
 #include <gtest/gtest.h>
 
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
 #include <leakgate/library.hpp>
+#include <string>
 
 namespace leakgate::internal {
 
@@ -31,6 +35,52 @@ inline void NoteOldResults(const testing::UnitTest& run) {
       if (const int properties = result.test_property_count(); properties != 0) {
         NoteOldItems(result.GetTestProperty(0), properties);
       }
+    }
+  }
+}
+
+// libc++ copies a short string whole, with whatever lay on the stack behind its text. Clears that
+// for the texts that are stored inside `record`. AddressSanitizer may count the room as off limits.
+template <typename Record>
+[[gnu::no_sanitize_address]] void ClearBehindShortTexts(const Record& record,
+                                                        std::initializer_list<const char*> texts) {
+  const std::size_t capacity = std::string().capacity();
+  for (const char* text : texts) {
+    const std::uintptr_t offset =
+        reinterpret_cast<std::uintptr_t>(text) - reinterpret_cast<std::uintptr_t>(&record);
+    if (text == nullptr || offset >= sizeof(Record)) continue;
+    volatile char* const room = const_cast<char*>(text);
+    for (std::size_t at = std::strlen(text) + 1; at < capacity; ++at) room[at] = 0;
+  }
+}
+
+inline void ClearBehindTexts(const testing::TestResult& result) {
+  for (int index = 0; index < result.total_part_count(); ++index) {
+    const testing::TestPartResult& part = result.GetTestPartResult(index);
+    ClearBehindShortTexts(part, {part.file_name(), part.summary(), part.message()});
+  }
+  for (int index = 0; index < result.test_property_count(); ++index) {
+    const testing::TestProperty& property = result.GetTestProperty(index);
+    ClearBehindShortTexts(property, {property.key(), property.value()});
+  }
+}
+
+// In the results that the current test, its suite and the environments have recorded so far.
+inline void ClearBehindOpenResults() {
+  const testing::UnitTest& run = *testing::UnitTest::GetInstance();
+  ClearBehindTexts(run.ad_hoc_test_result());
+  if (const auto* suite = run.current_test_suite()) ClearBehindTexts(suite->ad_hoc_test_result());
+  if (const auto* test = run.current_test_info()) ClearBehindTexts(*test->result());
+}
+
+inline void ClearBehindNames() {
+  const testing::UnitTest& run = *testing::UnitTest::GetInstance();
+  for (int suite_index = 0; suite_index < run.total_test_suite_count(); ++suite_index) {
+    const testing::TestSuite& suite = *run.GetTestSuite(suite_index);
+    ClearBehindShortTexts(suite, {suite.name()});
+    for (int test_index = 0; test_index < suite.total_test_count(); ++test_index) {
+      const testing::TestInfo& test = *suite.GetTestInfo(test_index);
+      ClearBehindShortTexts(test, {test.test_suite_name(), test.name(), test.file()});
     }
   }
 }
