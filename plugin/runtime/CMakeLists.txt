@@ -41,6 +41,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   scan/scan.cpp
   scan/stop_signal.cpp
   scan/stopped_world.cpp
+  scan/vector_registers.cpp
 )
 target_link_libraries(leakgate_runtime PRIVATE Boost::headers)
 

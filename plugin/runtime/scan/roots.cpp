@@ -12,6 +12,7 @@
 #include "runtime/process/namespaces.hpp"
 #include "runtime/process/next_allocator.hpp"
 #include "runtime/process/threads.hpp"
+#include "runtime/scan/vector_registers.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -106,7 +107,7 @@ void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVecto
   if (stack.Contains(thread.outer_frames)) stack.end = thread.outer_frames;
   roots.Append({Root::Kind::kStack, stack, thread.tid});
   roots.Append({Root::Kind::kRegisters, thread.registers, thread.tid});
-  roots.Append({Root::Kind::kRegisters, thread.vector_registers, thread.tid});
+  AddVectorRegisterRoots(thread.vector_registers, thread.tid, roots);
   if (thread.descriptor != 0) {
     roots.Append({Root::Kind::kThreadLocals, ThreadStorage(thread.descriptor), thread.tid});
   }

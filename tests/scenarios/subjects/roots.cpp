@@ -193,6 +193,38 @@ TEST_P(Register, VectorOfRunningThread) {
   });
 }
 
+TEST_P(Register, UpperHalfOfAVector) {
+  if (!__builtin_cpu_supports("avx")) {
+    Fill(Pages());  // There is no such half, but the verdict is due all the same.
+    return;
+  }
+  Start([](std::uintptr_t disguised) {
+    asm volatile(
+        "not %0\n vmovq %0, %%xmm9\n xor %0, %0\n vperm2f128 $0x08, %%ymm9, %%ymm9, %%ymm9\n"
+        "movb $1, (%1)\n 1: mov $24, %%eax\n syscall\n jmp 1b"
+        : "+d"(disguised)
+        : "S"(&ready)
+        : "rax", "rcx", "r11", "xmm9");
+  });
+}
+
+// The kernel saves the registers on the dead stack, and leaves gaps between them.
+TEST(NoRoot, DeadStackOfRunningThread) {
+  ExpectLeak(kSize, "NoRoot_DeadStackOfRunningThread");
+  static std::atomic<bool> ready;
+  ready = false;
+  const auto fill_dead_stack = [](std::uintptr_t disguised) {
+    asm volatile(
+        "not %0\n lea -8192(%%rsp), %%rdi\n mov $1000, %%ecx\n rep stosq\n xor %0, %0\n"
+        "movb $1, (%1)\n 1: mov $24, %%eax\n syscall\n jmp 1b"
+        : "+a"(disguised)
+        : "S"(&ready)
+        : "rcx", "rdi", "r11", "memory");
+  };
+  std::thread(fill_dead_stack, ~reinterpret_cast<std::uintptr_t>(std::malloc(kSize))).detach();
+  while (!ready) std::this_thread::yield();
+}
+
 TEST_P(Register, PreservedAcrossABlockingCall) {
   Start([](std::uintptr_t disguised) {
     asm volatile(
