@@ -1,5 +1,6 @@
 #include "jvm/fresh_references.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -15,6 +16,12 @@ std::atomic<pid_t> testing_thread{0};
 // The latest values that other threads have deleted. A value is the address of a word in a table.
 std::array<std::atomic<Address>, 1024> others_values{};
 
+// Passing over a value takes two JNI calls, so it is rationed: a test starts with an allowance, and
+// each of its references that needs some adds a little.
+constexpr std::size_t kAllowancePerTest = 4096;
+constexpr std::size_t kAllowancePerReference = 16;
+std::atomic<std::size_t> allowance{0};
+
 std::atomic<Address>& PlaceOf(Disguised reference) {
   return others_values[reference.key() / sizeof(Address) % others_values.size()];
 }
@@ -23,9 +30,31 @@ bool IsOthers(Disguised reference) {
   return PlaceOf(reference).load(std::memory_order_relaxed) == reference.key();
 }
 
+// Not inlined, so that other threads need no room for the array.
+[[gnu::noinline]] jobject PassOver(jobject reference, JNIEnv* env, jobject object,
+                                   ReferenceFunctions functions) {
+  std::array<Disguised, 256> passed_over;
+  const std::size_t allowed = allowance.load(std::memory_order_relaxed) + kAllowancePerReference;
+  std::size_t count = 0;
+  while (count != std::min(allowed, passed_over.size()) && IsOthers(Disguised(reference))) {
+    jobject next = functions.make(env, object);
+    if (next == nullptr) break;
+    passed_over[count++] = Disguised(reference);
+    reference = next;
+  }
+  allowance.store(allowed - count, std::memory_order_relaxed);
+  for (std::size_t index = 0; index < count; ++index) {
+    functions.drop(env, runtime::PointerTo<_jobject>(passed_over[index].value()));
+  }
+  return reference;
+}
+
 }  // namespace
 
-void NoteThatThisThreadRunsTests() { testing_thread.store(ThisTid(), std::memory_order_relaxed); }
+void NoteThatThisThreadRunsTests() {
+  testing_thread.store(ThisTid(), std::memory_order_relaxed);
+  allowance.store(kAllowancePerTest, std::memory_order_relaxed);
+}
 
 void NoteDeletedReference(jobject reference) {
   const Disguised value(reference);
@@ -37,21 +66,7 @@ void NoteDeletedReference(jobject reference) {
 jobject MakeFreshReference(JNIEnv* env, jobject object, ReferenceFunctions functions) {
   jobject reference = functions.make(env, object);
   if (!IsOthers(Disguised(reference)) || ThisTid() != testing_thread.load()) return reference;
-  constexpr std::size_t kMostPassedOver = 16;
-  std::array<Disguised, kMostPassedOver> passed_over;
-  std::size_t count = 0;
-  while (count != passed_over.size() && IsOthers(Disguised(reference))) {
-    jobject next = functions.make(env, object);
-    if (next == nullptr) break;
-    passed_over[count++] = Disguised(reference);
-    reference = next;
-  }
-  for (std::size_t index = 0; index < count; ++index) {
-    // With so many, each later call would be slow and no better off.
-    if (count == passed_over.size()) PlaceOf(passed_over[index]).store(0);
-    functions.drop(env, runtime::PointerTo<_jobject>(passed_over[index].value()));
-  }
-  return reference;
+  return PassOver(reference, env, object, functions);
 }
 
 }  // namespace leakgate::jvm

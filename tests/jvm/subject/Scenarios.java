@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.DriverManager;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -121,11 +122,12 @@ final class Scenarios {
     CountDownLatch deleted = new CountDownLatch(1);
     Runnable work =
         () -> {
-          long reference = Natives.makeReference(KEPT);
-          Natives.deleteReference(reference);
+          long[] references = new long[100];
+          Arrays.setAll(references, index -> Natives.makeReference(KEPT));
+          Arrays.stream(references).forEach(Natives::deleteReference);
           deleted.countDown();
           LockSupport.park();
-          KEPT.add(reference);
+          KEPT.add(references);
         };
     daemon(work).start();
     deleted.await();
