@@ -15,6 +15,7 @@ std::atomic<pid_t> testing_thread{0};
 
 // The latest values that other threads have deleted. A value is the address of a word in a table.
 std::array<std::atomic<Address>, 1024> others_values{};
+std::atomic<bool> others_use_references{false};
 
 // Passing over a value takes two JNI calls, so it is rationed: a test starts with an allowance, and
 // each of its references that needs some adds a little.
@@ -30,13 +31,21 @@ bool IsOthers(Disguised reference) {
   return PlaceOf(reference).load(std::memory_order_relaxed) == reference.key();
 }
 
+// Where references have no tag, as in JDK 17, the first of a block equals the block's address. That
+// lies on the stack of any thread that has used the block.
+bool CanBeOnOtherStacks(jobject reference) {
+  constexpr Address kBlockAlignment = 64;
+  return reference != nullptr && others_use_references.load(std::memory_order_relaxed) &&
+         (runtime::AddressOf(reference) % kBlockAlignment == 0 || IsOthers(Disguised(reference)));
+}
+
 // Not inlined, so that other threads need no room for the array.
 [[gnu::noinline]] jobject PassOver(jobject reference, JNIEnv* env, jobject object,
                                    ReferenceFunctions functions) {
   std::array<Disguised, 256> passed_over;
   const std::size_t allowed = allowance.load(std::memory_order_relaxed) + kAllowancePerReference;
   std::size_t count = 0;
-  while (count != std::min(allowed, passed_over.size()) && IsOthers(Disguised(reference))) {
+  while (count != std::min(allowed, passed_over.size()) && CanBeOnOtherStacks(reference)) {
     jobject next = functions.make(env, object);
     if (next == nullptr) break;
     passed_over[count++] = Disguised(reference);
@@ -59,13 +68,14 @@ void NoteThatThisThreadRunsTests() {
 void NoteDeletedReference(jobject reference) {
   const Disguised value(reference);
   if (reference != nullptr && !IsOthers(value) && ThisTid() != testing_thread.load()) {
+    others_use_references.store(true, std::memory_order_relaxed);
     PlaceOf(value).store(value.key(), std::memory_order_relaxed);
   }
 }
 
 jobject MakeFreshReference(JNIEnv* env, jobject object, ReferenceFunctions functions) {
   jobject reference = functions.make(env, object);
-  if (!IsOthers(Disguised(reference)) || ThisTid() != testing_thread.load()) return reference;
+  if (!CanBeOnOtherStacks(reference) || ThisTid() != testing_thread.load()) return reference;
   return PassOver(reference, env, object, functions);
 }
 

@@ -47,6 +47,7 @@ CLEAN = [
     "giveAllBack",
     "detachThreads",
     "stayWithinLocals",
+    "makeNoReferenceLikeABlock",
     "holdInField",
     "holdInStatic",
     "holdInOtherWays",

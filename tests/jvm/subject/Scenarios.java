@@ -134,6 +134,17 @@ final class Scenarios {
     dropReference();
   }
 
+  /** HotSpot's blocks of references start at multiples of 64, and threads keep those addresses. */
+  static void makeNoReferenceLikeABlock() throws Exception {
+    POOL.submit(() -> Natives.deleteReference(Natives.makeReference(KEPT))).get();
+    long[] references = new long[16];
+    Arrays.setAll(references, index -> Natives.makeReference(KEPT));
+    Arrays.stream(references).forEach(Natives::deleteReference);
+    if (Arrays.stream(references).anyMatch(reference -> reference % 64 == 0)) {
+      throw new AssertionError(Arrays.toString(references));
+    }
+  }
+
   static void loadLeakyLibrary() {
     System.loadLibrary("subject_leaky");
   }
