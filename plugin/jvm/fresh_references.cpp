@@ -13,9 +13,11 @@ using runtime::Address;
 
 std::atomic<pid_t> testing_thread{0};
 
-// The latest values that other threads have deleted. A value is the address of a word in a table.
-std::array<std::atomic<Address>, 1024> others_values{};
-std::atomic<bool> others_use_references{false};
+// The latest values that other threads have deleted. A value is the address of a word in a block,
+// and neighbours in one block meet those of another in the same sets.
+using Set = std::array<std::atomic<Address>, 8>;
+alignas(64) std::array<Set, 512> others_values{};
+std::atomic<std::size_t> others_values_noted{0};
 
 // Passing over a value takes two JNI calls, so it is rationed: a test starts with an allowance, and
 // each of its references that needs some adds a little.
@@ -23,19 +25,30 @@ constexpr std::size_t kAllowancePerTest = 4096;
 constexpr std::size_t kAllowancePerReference = 16;
 std::atomic<std::size_t> allowance{0};
 
-std::atomic<Address>& PlaceOf(Disguised reference) {
+Set& SetOf(Disguised reference) {
   return others_values[reference.key() / sizeof(Address) % others_values.size()];
 }
 
 bool IsOthers(Disguised reference) {
-  return PlaceOf(reference).load(std::memory_order_relaxed) == reference.key();
+  const Set& set = SetOf(reference);
+  return std::find(set.begin(), set.end(), reference.key()) != set.end();
+}
+
+void NoteAsOthers(Disguised reference) {
+  const std::size_t noted = others_values_noted.fetch_add(1, std::memory_order_relaxed);
+  Set& set = SetOf(reference);
+  for (std::atomic<Address>& way : set) {
+    Address empty = 0;
+    if (way.compare_exchange_strong(empty, reference.key())) return;
+  }
+  set[noted % set.size()].store(reference.key());
 }
 
 // Where references have no tag, as in JDK 17, the first of a block equals the block's address. That
 // lies on the stack of any thread that has used the block.
 bool CanBeOnOtherStacks(jobject reference) {
   constexpr Address kBlockAlignment = 64;
-  return reference != nullptr && others_use_references.load(std::memory_order_relaxed) &&
+  return reference != nullptr && others_values_noted.load(std::memory_order_relaxed) != 0 &&
          (runtime::AddressOf(reference) % kBlockAlignment == 0 || IsOthers(Disguised(reference)));
 }
 
@@ -68,8 +81,7 @@ void NoteThatThisThreadRunsTests() {
 void NoteDeletedReference(jobject reference) {
   const Disguised value(reference);
   if (reference != nullptr && !IsOthers(value) && ThisTid() != testing_thread.load()) {
-    others_use_references.store(true, std::memory_order_relaxed);
-    PlaceOf(value).store(value.key(), std::memory_order_relaxed);
+    NoteAsOthers(value);
   }
 }
 
