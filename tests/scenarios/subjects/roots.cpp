@@ -158,17 +158,22 @@ TEST_P(Root, OwnStackOfThreadOnAFiber) {
 }
 
 #ifdef __x86_64__
+std::atomic<bool> ready;
+
 // The pointer exists only in disguise until the thread has it in the register.
+void StartWithDisguised(std::uintptr_t block, void (*hold)(std::uintptr_t)) {
+  ready = false;
+  std::thread(hold, ~block).detach();
+  while (!ready) std::this_thread::yield();
+}
+
 class Register : public Root {
  protected:
   static void Start(void (*hold)(std::uintptr_t)) {
     std::uintptr_t block = 0;
     Fill(&block);
-    ready = false;
-    std::thread(hold, ~block).detach();
-    while (!ready) std::this_thread::yield();
+    StartWithDisguised(block, hold);
   }
-  static inline std::atomic<bool> ready;
 };
 INSTANTIATE_TEST_SUITE_P(, Register, testing::Bool(),
                          [](const auto& named) { return named.param ? "Holds" : "LetGo"; });
@@ -211,8 +216,6 @@ TEST_P(Register, UpperHalfOfAVector) {
 // The kernel saves the registers on the dead stack, and leaves gaps between them.
 TEST(NoRoot, DeadStackOfRunningThread) {
   ExpectLeak(kSize, "NoRoot_DeadStackOfRunningThread");
-  static std::atomic<bool> ready;
-  ready = false;
   const auto fill_dead_stack = [](std::uintptr_t disguised) {
     asm volatile(
         "not %0\n lea -8192(%%rsp), %%rdi\n mov $1000, %%ecx\n rep stosq\n xor %0, %0\n"
@@ -221,8 +224,7 @@ TEST(NoRoot, DeadStackOfRunningThread) {
         : "S"(&ready)
         : "rcx", "rdi", "r11", "memory");
   };
-  std::thread(fill_dead_stack, ~reinterpret_cast<std::uintptr_t>(std::malloc(kSize))).detach();
-  while (!ready) std::this_thread::yield();
+  StartWithDisguised(reinterpret_cast<std::uintptr_t>(std::malloc(kSize)), fill_dead_stack);
 }
 
 TEST_P(Register, PreservedAcrossABlockingCall) {
