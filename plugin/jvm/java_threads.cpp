@@ -34,10 +34,15 @@ bool WasStartedByJvm(const runtime::ThreadRecord& record) {
 }
 
 bool HasServiceName(pid_t tid) {
-  return model::StartsWithAny(
-      runtime::ReadTaskStatus(tid).name.data(),
-      {"C1 CompilerThre", "C2 CompilerThre", "VM Thread", "VM Periodic", "GC Thread#", "G1 ",
-       "ZWorker", "ZDriver", "XWorker", "XDriver", "RuntimeWorker", "Shenandoah"});
+  return model::StartsWithAny(runtime::ReadTaskStatus(tid).name.data(),
+                              {"C1 CompilerThre", "C2 CompilerThre", "VM Thread",
+                               "VM Periodic",     "GC Thread#",      "G1 ",
+                               "ZWorker",         "ZDriver",         "XWorker",
+                               "XDriver",         "RuntimeWorker",   "Shenandoah",
+                               "ZDirector",       "XDirector",       "ZStat",
+                               "XStat",           "ZUncommitter",    "XUncommitter",
+                               "ZUnmapper",       "XUnmapper",       "Service Thread",
+                               "Monitor Deflati", "Sweeper thread",  "StringDedup"});
 }
 
 void ListServiceThreads(const std::map<pid_t, runtime::Nanoseconds>& java_threads,

@@ -1,8 +1,11 @@
 // The native side of subject.Natives.
 #include <jni.h>
 #include <pthread.h>
+#include <unistd.h>
 
+#include <atomic>
 #include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <future>
 #include <thread>
@@ -12,6 +15,7 @@ namespace {
 
 JavaVM* vm = nullptr;
 jclass volatile cached_class = nullptr;
+std::atomic<jlong> handle_for_signal{0};
 
 // Stops the optimiser from removing an allocation or turning a call into a jump.
 void Use(const void* pointer) { asm volatile("" : : "r"(pointer) : "memory"); }
@@ -63,6 +67,17 @@ NATIVE(jlong, allocateByTailCall)(JNIEnv*, jclass, jint bytes) {
 }
 
 NATIVE(void, release)(JNIEnv*, jclass, jlong handle) { std::free(PointerFrom<void>(handle)); }
+
+NATIVE(void, copyToStackOf)(JNIEnv*, jclass, jint tid, jlong handle) {
+  std::signal(SIGRTMIN, [](int) {
+    const volatile jlong copy = handle_for_signal.exchange(0);
+    usleep(300'000);
+    Use(PointerFrom<void>(copy));
+  });
+  handle_for_signal = handle;
+  if (tgkill(getpid(), tid, SIGRTMIN) != 0) std::abort();
+  while (handle_for_signal != 0) std::this_thread::yield();
+}
 
 NATIVE(jobject, wrap)(JNIEnv* env, jclass, jint bytes) {
   return env->NewDirectByteBuffer(std::malloc(bytes), bytes);

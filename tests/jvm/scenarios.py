@@ -23,6 +23,7 @@ LEAKS = {
     "dropReferenceThatAThreadOnceHad": ["1 JNI resource", "Scenarios.dropReference"],
     "dropClassReference": ["1 JNI resource", "Scenarios.dropClassReference"],
     "dropHandle": ["1,000 bytes in 1 block", "Natives_allocate", "natives.cpp:", "dropHandle"],
+    "dropHandleThatAServiceThreadOnceHad": ["1,000 bytes in 1 block", "AServiceThreadOnceHad"],
     "dropOneOfTwoLikeCalls": ["1,000 bytes in 1 block", place_of("The second of two")],
     "dropTailCalledHandle": ["1,000 bytes", "from calloc", "Natives.allocateByTailCall"],
     "dropHandleInCallback": ["dropHandle ", "Natives_callBack", "dropHandleInCallback"],

@@ -16,6 +16,9 @@ final class Natives {
 
   static native void release(long handle);
 
+  /** The copy lies there for a moment, like a dead word. */
+  static native void copyToStackOf(int tid, long handle);
+
   static native ByteBuffer wrap(int bytes);
 
   static native void callBack(Runnable callback);

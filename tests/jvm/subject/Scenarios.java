@@ -1,10 +1,15 @@
 package subject;
 
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.ref.Cleaner;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -80,6 +85,22 @@ final class Scenarios {
 
   static void dropHandle() {
     Natives.allocate(1000);
+  }
+
+  static void dropHandleThatAServiceThreadOnceHad() {
+    for (File task : new File("/proc/self/task").listFiles()) {
+      if (isNamed(task, "Service Thread")) {
+        Natives.copyToStackOf(Integer.parseInt(task.getName()), Natives.allocate(1000));
+      }
+    }
+  }
+
+  private static boolean isNamed(File task, String name) {
+    try (InputStream comm = new FileInputStream(new File(task, "comm"))) {
+      return new String(comm.readAllBytes(), StandardCharsets.UTF_8).strip().equals(name);
+    } catch (IOException ended) {
+      return false;
+    }
   }
 
   static void dropOneOfTwoLikeCalls() {
