@@ -11,6 +11,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   heap/descriptors.cpp
   heap/epochs.cpp
   heap/origin.cpp
+  heap/own_blocks.cpp
   heap/passing_stacks.cpp
   heap/program_mappings.cpp
   heap/proven_stacks.cpp
@@ -18,6 +19,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   heap/stack_counts.cpp
   heap/stack_depot.cpp
   heap/tally.cpp
+  heap/test_objects.cpp
   heap/trace_cache.cpp
   process/dynamic_section.cpp
   process/eh_frame.cpp

@@ -13,6 +13,7 @@
 #include "check/program/program_events.hpp"
 #include "check/session/with_session.hpp"
 #include "check/statements/statement.hpp"
+#include "runtime/heap/test_objects.hpp"
 #include "runtime/process/registers.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -129,6 +130,7 @@ void leakgate_open_scope(leakgate_scope kind, const char* name) {
   using leakgate::model::ScopeKind;
   WithSession([=](Session& session) {
     session.OpenScope(kind == LEAKGATE_SCOPE_SUITE ? ScopeKind::kSuite : ScopeKind::kTest, name);
+    if (kind != LEAKGATE_SCOPE_SUITE) leakgate::runtime::AwaitTestObject();
   });
 }
 

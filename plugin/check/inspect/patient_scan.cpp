@@ -16,6 +16,8 @@ using runtime::kMillisecond;
 using runtime::Nanoseconds;
 using Status = runtime::ScanResult::Status;
 
+constexpr Nanoseconds kLongestPause = 16 * kMillisecond;
+
 void KeepUnreached(runtime::ScanRequest& request, const runtime::ScanResult& result) {
   if (request.whole_heap) {
     request.whole_heap = false;
@@ -62,14 +64,20 @@ void ScanWithRetries(runtime::ScanRequest& request, runtime::ScanResult& result,
 
 void ScanAndNarrow(runtime::ScanRequest& request, runtime::ScanResult& result,
                    Nanoseconds timeout) {
-  ScanWithRetries(request, result, timeout);
-  KeepUnreached(request, result);
+  // A faint word gets time to go away. One that stays counts as a pointer, in the last scan.
+  for (Nanoseconds pause = kMillisecond;; pause *= 4) {
+    request.passes_over_faint_words = pause <= kLongestPause;
+    ScanWithRetries(request, result, timeout);
+    request.passes_over_faint_words = false;
+    KeepUnreached(request, result);
+    if (!request.has_questions() || !result.passed_over_faint_word) return;
+    runtime::Sleep(pause);
+  }
 }
 
 void FindLost(runtime::ScanRequest& request, runtime::ScanResult& result, Nanoseconds timeout) {
   // A busy thread can hold a pointer in disguise for a moment, or have it in a pipe. A real leak is
   // lost every time.
-  constexpr Nanoseconds kLongestPause = 16 * kMillisecond;
   for (Nanoseconds pause = kMillisecond; request.has_questions(); pause *= 4) {
     ScanAndNarrow(request, result, timeout);
     if (!request.has_questions() || !result.threads_were_running || pause > kLongestPause) return;

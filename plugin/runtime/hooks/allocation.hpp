@@ -10,6 +10,8 @@
 #include "runtime/heap/accounting.hpp"
 #include "runtime/heap/block_table.hpp"
 #include "runtime/heap/origin.hpp"
+#include "runtime/heap/own_blocks.hpp"
+#include "runtime/heap/test_objects.hpp"
 #include "runtime/hooks/bootstrap_arena.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/process/next_allocator.hpp"
@@ -29,8 +31,11 @@ void ClearMemory(Range range);
 [[gnu::always_inline]] inline void RecordBlock(EntryPoint entry, void* memory, std::size_t size,
                                                Origin origin) {
   BlockState state = this_thread.ignore_depth == 0 ? BlockState::kLive : BlockState::kRoot;
-  // What the C library allocates on our behalf can come to hold the program's pointers.
-  if (IsOperatorNew(entry) && Unlikely(this_thread.internal_depth != 0)) state = BlockState::kOwn;
+  if (Likely(this_thread.internal_depth == 0)) {
+    NoticeTestObject(memory);
+  } else if (MakesOwnBlock(entry, ThisCallSite().return_address)) {
+    state = BlockState::kOwn;
+  }
   block_table.Insert({AddressOf(memory), size, origin.stack, origin.context, state, false});
   if (IsAccounting()) AccountAllocation(AddressOf(memory));
 }
@@ -83,9 +88,13 @@ template <typename Allocate>
   }
   EnterRuntime();
   if (IsAccounting()) AccountFree(AddressOf(memory));
-  // First, because another thread can be given the address at once.
-  block_table.Erase(AddressOf(memory));
-  next_allocator.free(memory);
+  if (Unlikely(IsTestObject(memory))) {
+    RetireTestObject(memory);
+  } else {
+    // First, because another thread can be given the address at once.
+    block_table.Erase(AddressOf(memory));
+    next_allocator.free(memory);
+  }
   LeaveRuntime();
 }
 

@@ -40,7 +40,7 @@ bool Marker::IsDeadEnd(const Block& block) const {
           std::binary_search(dead_ends_->begin(), dead_ends_->end(), block.begin));
 }
 
-void Marker::MarkFrom(const Root& root, std::uint32_t index) {
+void Marker::MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_over) {
   const bool holds_arena = glibc.libc.Contains(root.extent.begin);
   finder_.ForEachPointer(root.extent, [&](Address address, Address value, const Block& block) {
     // Memory that the guest has lent to the program, such as a direct buffer, can hold handles.
@@ -50,6 +50,7 @@ void Marker::MarkFrom(const Root& root, std::uint32_t index) {
       return;
     }
     if (holds_arena && (address == last_remainder || CanBeChunkHeader(value, block))) return;
+    if (passed_over != nullptr && passed_over->Notice(root, value, block)) return;
     Mark({block, address, index, true});
   });
 }

@@ -5,6 +5,7 @@
 
 #include "runtime/base/mapped_vector.hpp"
 #include "runtime/heap/block_table.hpp"
+#include "runtime/scan/faint_words.hpp"
 #include "runtime/scan/pointer_finder.hpp"
 #include "runtime/scan/root.hpp"
 
@@ -30,8 +31,8 @@ class Marker {
   Marker& operator=(const Marker&) = delete;
   ~Marker();
 
-  // Marks what the root points to. `index` names it in the reaches.
-  void MarkFrom(const Root& root, std::uint32_t index);
+  // Marks what the root points to, but not through `passed_over`. `index` names it in the reaches.
+  void MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_over = nullptr);
 
   // Marks the block, so that what it holds is never read.
   void MarkAsEmpty(Block block);

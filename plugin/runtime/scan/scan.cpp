@@ -23,19 +23,21 @@ bool IsGone(const Block& suspect) {
 
 class Search {
  public:
-  Search(ScanRequest& request, ScanResult& result, const MemoryMap& map, bool changing)
+  Search(ScanRequest& request, ScanResult& result, const MemoryMap& map, bool changing,
+         FaintWords* passed_over)
       : request_(request),
         result_(result),
         reader_(map, changing),
         finder_(block_table, reader_),
         marker_(block_table, finder_, request.keep_reaches ? &result.reaches : nullptr,
                 &request.dead_ends),
-        watched_(request.watched) {}
+        watched_(request.watched),
+        passed_over_(passed_over) {}
 
   // Marks from the roots added since the last call. True once every suspect is marked.
   bool MarkFromNewRoots() {
     for (; marked_roots_ < result_.roots.size(); ++marked_roots_) {
-      marker_.MarkFrom(result_.roots[marked_roots_], marked_roots_);
+      marker_.MarkFrom(result_.roots[marked_roots_], marked_roots_, passed_over_);
       watched_.LookIn(result_.roots[marked_roots_].extent, reader_);
     }
     if (!watched_.all_met()) marker_.Spread({});
@@ -87,6 +89,7 @@ class Search {
   PointerFinder finder_;
   Marker marker_;
   WatchedValues watched_;
+  FaintWords* passed_over_;
   std::uint32_t marked_roots_ = 0;
   std::size_t looked_into_ = 0;
 };
@@ -110,7 +113,11 @@ Status ScanWhileStopped(ScanRequest& request, const ThreadRoots& own, const Stop
   if (!request.has_questions()) return Status::kAllReached;
   MemoryMap map;
   if (!map.Read()) return Status::kNoProc;
-  Search search(request, result, map, world.outcome() != StoppedWorld::Outcome::kStopped);
+  const bool all_stopped = world.outcome() == StoppedWorld::Outcome::kStopped;
+  // Beside a thread that has not stopped, only a scan that reaches everything has an answer.
+  FaintWords faint_words(request.suspects, own.tid);
+  Search search(request, result, map, !all_stopped,
+                request.passes_over_faint_words && all_stopped ? &faint_words : nullptr);
 
   AddModuleRoots(map, result.roots);
   result.roots.EraseIf([&request](const Root& root) { return IsSkipped(request, root); });
@@ -145,6 +152,7 @@ Status ScanWhileStopped(ScanRequest& request, const ThreadRoots& own, const Stop
   if (world.outcome() == StoppedWorld::Outcome::kTimedOut) return Status::kThreadDidNotStop;
 
   search.ListEdges();
+  result.passed_over_faint_word = faint_words.noticed_any();
   return Status::kSomeUnreached;
 }
 
@@ -164,6 +172,7 @@ void Scan(ScanRequest& request, ScanResult& result) {
                         false};
 
   result.threads_were_running = false;
+  result.passed_over_faint_word = false;
   result.unreached.Clear();
   result.edges.Clear();
   result.roots.Clear();

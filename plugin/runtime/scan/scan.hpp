@@ -32,7 +32,7 @@ struct ScanRequest {
     return whole_heap || !suspects.empty() || !watched.empty();
   }
 
-  // The blocks in question. Those that have been freed meanwhile are taken out.
+  // The blocks in question, by address. Those that have been freed meanwhile are taken out.
   MappedVector<Block> suspects;
   bool whole_heap = false;  // Every block is in question.
   // An address in the outermost frame that is leakgate's own. This thread's roots start above it.
@@ -42,6 +42,7 @@ struct ScanRequest {
   MappedVector<Address> watched;
   MappedVector<Range> skipped_modules;  // Their globals are no roots.
   MappedVector<IdleThread> idle_threads;
+  bool passes_over_faint_words = false;  // Then "unreached" is not yet "lost". See FaintWords.
   bool keep_reaches = false;
   // With keep_reaches, and sorted: blocks that hold nothing. Nor do leakgate's own, then.
   MappedVector<Address> dead_ends;
@@ -64,6 +65,7 @@ struct ScanResult {
   Status status = Status::kAllReached;
   pid_t straggler = 0;
   bool threads_were_running = false;
+  bool passed_over_faint_word = false;  // With kSomeUnreached.
   // With kSomeUnreached: every unreached block that can be a finding, suspect or not, by address.
   MappedVector<Block> unreached;
   MappedVector<Edge> edges;  // Indexes into `unreached`, ordered by `from`.
