@@ -67,10 +67,12 @@ inline void ClearBehindTexts(const testing::TestResult& result) {
 
 // In the results that the current test, its suite and the environments have recorded so far.
 inline void ClearBehindOpenResults() {
+#ifndef LEAKGATE_NO_HOOKS
   const testing::UnitTest& run = *testing::UnitTest::GetInstance();
   ClearBehindTexts(run.ad_hoc_test_result());
   if (const auto* suite = run.current_test_suite()) ClearBehindTexts(suite->ad_hoc_test_result());
   if (const auto* test = run.current_test_info()) ClearBehindTexts(*test->result());
+#endif
 }
 
 inline void ClearBehindNames() {

@@ -4,6 +4,7 @@
 #include <cpuid.h>
 #endif
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -22,12 +23,24 @@ constexpr unsigned kFirstExtendedComponent = 2;
 constexpr unsigned kProtectionKeys = 9;  // Only half of its word is written.
 constexpr unsigned kComponents = 63;
 
-Range ComponentIn(Range saved, unsigned component) {
+struct Place {
+  unsigned offset;
+  unsigned size;
+};
+
+// Asks once, because CPUID traps in a virtual machine. One thread scans at a time.
+Place PlaceOf(unsigned component) {
   constexpr unsigned kLayoutLeaf = 0xD;
-  unsigned size = 0;
-  unsigned offset = 0;
-  unsigned unused = 0;
-  __get_cpuid_count(kLayoutLeaf, component, &size, &offset, &unused, &unused);
+  static std::array<Place, kComponents> places{};
+  Place& place = places[component];
+  if (unsigned unused = 0; place.size == 0) {
+    __get_cpuid_count(kLayoutLeaf, component, &place.size, &place.offset, &unused, &unused);
+  }
+  return place;
+}
+
+Range ComponentIn(Range saved, unsigned component) {
+  const auto [offset, size] = PlaceOf(component);
   const Range part{saved.begin + offset, saved.begin + offset + size};
   // Should an emulator contradict itself, a missed leak is better than a false one.
   return size != 0 && offset >= kHeaderEnd && part.end <= saved.end ? part : saved;
