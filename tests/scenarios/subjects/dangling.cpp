@@ -57,14 +57,19 @@ Slot& SlotOnAnotherStack() {
   return *found;
 }
 
+[[gnu::always_inline]] inline char* MiddleOfNewBlock() {
+  auto* block = static_cast<char*>(std::malloc(1000));
+  return block + 256;
+}
+
 TEST(InteriorWordOnAnotherStack, HoldsItsBlockIfItStays) {
-  SlotOnAnotherStack() = static_cast<char*>(std::malloc(1000)) + 256;
+  SlotOnAnotherStack() = MiddleOfNewBlock();
 }
 
 TEST(InteriorWordOnAnotherStack, HoldsNothingIfItSoonGoes) {
   ExpectLeak(1000, "HoldsNothingIfItSoonGoes");
   static Slot& slot = SlotOnAnotherStack();
-  slot = static_cast<char*>(std::malloc(1000)) + 256;
+  slot = MiddleOfNewBlock();
   // This thread clears it, so that the order of events does not depend on the machine's load.
   std::signal(SIGUSR1, [](int) { slot = nullptr; });
   sigevent event{};
@@ -80,8 +85,7 @@ TEST(InteriorWordOnAnotherStack, HoldsNothingIfItSoonGoes) {
 }  // namespace
 
 // Stands between libdw and libelf, to learn of a record that libelf keeps for leakgate.
-// NOLINTNEXTLINE(readability-identifier-naming,
-// readability-inconsistent-declaration-parameter-name)
+// NOLINTNEXTLINE(readability-*)
 __attribute__((visibility("default"))) Elf_Data* elf_getdata(Elf_Scn* section, Elf_Data* previous) {
   static auto* const kOriginal = reinterpret_cast<decltype(&elf_getdata)>(
       dlsym(dlopen("libelf.so.1", RTLD_NOW | RTLD_NOLOAD), "elf_getdata"));
