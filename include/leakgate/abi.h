@@ -53,6 +53,10 @@ typedef struct leakgate_statement leakgate_statement;
  * null. It serves as a `frame`, to leave a test runner's frames out as well. */
 LEAKGATE_API const void* leakgate_frame_of(const void* function);
 
+/* Promises that the calling thread's frames from `frame` outward will not return before the next
+ * call, which makes its stacks cheaper to take. `frame` is from leakgate_frame_of, or null. */
+LEAKGATE_API void leakgate_fix_frames(const void* frame);
+
 /* Lays variables and flags over `settings`, and takes leakgate's flags out of `argv`. Without
  * `argv`, reads the process's own arguments. */
 LEAKGATE_API const char* leakgate_configure(const leakgate_setting* settings, size_t count,
@@ -72,8 +76,7 @@ LEAKGATE_API void leakgate_end_run(void);
 LEAKGATE_API void leakgate_begin_round(void);
 LEAKGATE_API leakgate_failure* leakgate_end_round(enum leakgate_ending ending, const void* frame);
 
-/* The start of a block holds objects that the framework will destroy before the next round, while
- * it keeps the block. That round then zeroes those bytes, so that their pointers hide no leak. */
+/* Does nothing. Programs that were built with version 0.1 of the headers call it. */
 LEAKGATE_API void leakgate_note_old_results(const void* begin, size_t bytes);
 
 /* Scopes nest. A suite's failures are kept for the end of the round. */

@@ -14,7 +14,6 @@
 #include <cstring>
 #include <leakgate/annotations.hpp>
 #include <leakgate/assertions.hpp>
-#include <leakgate/dangling_pointers.hpp>
 #include <leakgate/json_repair.hpp>
 #include <leakgate/library.hpp>
 #include <leakgate/options.hpp>
@@ -52,7 +51,7 @@ class Listener : public testing::EmptyTestEventListener {
     if (!has_begun_) BeginRun();
     has_begun_ = in_round_ = true;
     runner_frame_ = FindRunnerFrame();
-    internal::OverwriteOldTraces();  // So that the room for that is no test's block.
+    LEAKGATE_CALL(leakgate_fix_frames(runner_frame_));
     LEAKGATE_CALL(leakgate_begin_round());
   }
 
@@ -73,8 +72,6 @@ class Listener : public testing::EmptyTestEventListener {
 
   void OnTestEnd(const testing::TestInfo& test) override {
     if (!in_round_) return;
-    internal::OverwriteOldTraces();
-    internal::ClearBehindOpenResults();
     // For a test that it skips, GoogleTest does keep a block in one of its frames.
     [[maybe_unused]] const void* frame = test.result()->Skipped()
                                              ? __builtin_frame_address(0)
@@ -87,12 +84,10 @@ class Listener : public testing::EmptyTestEventListener {
       testing::Test::RecordProperty("leakgate_blocks", std::to_string(failure->blocks));
     }
     AddFailures(failure.get(), test.file(), test.line());
-    internal::ClearBehindOpenResults();
   }
 
   void OnTestSuiteEnd([[maybe_unused]] const testing::TestSuite& suite) override {
     if (!in_round_) return;
-    internal::ClearBehindOpenResults();
     // Empty: before GoogleTest 1.16, a failure added here would be missing from the XML.
     const internal::Failures none(LEAKGATE_CALL(leakgate_close_scope(
         EndingOf(suite.ad_hoc_test_result()), Outermost(__builtin_frame_address(0)))));
@@ -101,7 +96,7 @@ class Listener : public testing::EmptyTestEventListener {
   void OnTestIterationEnd(const testing::UnitTest& run, int /*round*/) override {
     if (!in_round_) return;
     in_round_ = false;
-    internal::ClearBehindOpenResults();
+    LEAKGATE_CALL(leakgate_fix_frames(nullptr));
     // This scan also covers older blocks, one of which can be the runner's copy of this path.
     [[maybe_unused]] const bool runner_holds_path =
         std::getenv("TEST_PREMATURE_EXIT_FILE") != nullptr;
@@ -110,7 +105,6 @@ class Listener : public testing::EmptyTestEventListener {
         runner_holds_path ? __builtin_frame_address(0) : Outermost(__builtin_frame_address(0)))));
     failed_outside_tests_ |= failures != nullptr;
     AddFailures(failures.get(), nullptr, -1);
-    if (LEAKGATE_GTEST_FLAG(repeat) != 1) internal::NoteOldResults(run);
   }
 
   void OnTestProgramEnd(const testing::UnitTest& /*run*/) override {
@@ -124,7 +118,6 @@ class Listener : public testing::EmptyTestEventListener {
 #ifdef LEAKGATE_NO_HOOKS
     std::puts("leakgate: checking is off: this program was built without the hooks.");
 #else
-    internal::ClearBehindNames();
     internal::ExitIfError(leakgate_begin_run(
         "gtest", std::string(LEAKGATE_GTEST_FLAG(filter)).c_str(), LEAKGATE_GTEST_FLAG(repeat)));
 #endif

@@ -31,6 +31,7 @@ struct Options {
   bool zero_fill = true;
   bool enabled = true;
   int timeout = 10;
+  bool quarantine = true;
 };
 
 }  // namespace leakgate

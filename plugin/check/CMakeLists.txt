@@ -9,6 +9,7 @@ leakgate_add_layer(leakgate SHARED
   inspect/process_arguments.cpp
   inspect/scopes.cpp
   inspect/stack_names.cpp
+  inspect/storage_claims.cpp
   kinds/census.cpp
   kinds/containers.cpp
   kinds/descriptor_text.cpp
@@ -22,6 +23,7 @@ leakgate_add_layer(leakgate SHARED
   kinds/repeated_growth.cpp
   kinds/retained_blocks.cpp
   kinds/variables.cpp
+  program/bad_free.cpp
   program/program_check.cpp
   program/program_events.cpp
   program/roomy_stack.cpp
@@ -32,7 +34,6 @@ leakgate_add_layer(leakgate SHARED
   session/scope_check.cpp
   session/self_test.cpp
   session/session.cpp
-  session/stale_records.cpp
   statements/budget_statement.cpp
   statements/statement.cpp
 )

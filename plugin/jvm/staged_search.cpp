@@ -14,12 +14,12 @@ namespace {
 using runtime::ScanRequest;
 using runtime::ScanResult;
 
-void RunStages(const check::Inspector& inspector, const UnreturnedLoans& loans,
+void RunStages(check::Inspector& inspector, const UnreturnedLoans& loans,
                ScanRequest& request, ScanResult& result) {
   const Visit visit;
   const auto scan = [&] {
     ListIdleThreads(visit.env(), request.idle_threads);
-    if (request.has_questions()) check::ScanAndNarrow(request, result, inspector.timeout());
+    if (request.has_questions()) check::ScanAndNarrow(inspector, request, result);
     loans.UnwatchReturned(request);
     return request.has_questions();
   };
@@ -60,7 +60,7 @@ std::vector<check::ScopeFindings> SearchInStages(check::Inspector& inspector,
       RunStages(inspector, loans, request, result);
     } else {
       GiveLastJavaRoots(request);
-      check::FindLost(request, result, inspector.timeout());
+      check::FindLost(inspector, request, result);
     }
   }
   std::vector<check::ScopeFindings> findings = ReportLost(inspector, request.suspects, result);

@@ -15,11 +15,13 @@ leakgate_add_layer(leakgate_runtime OBJECT
   heap/passing_stacks.cpp
   heap/program_mappings.cpp
   heap/proven_stacks.cpp
+  heap/quarantine.cpp
+  heap/small_heap.cpp
   heap/snapshot.cpp
+  heap/spans.cpp
   heap/stack_counts.cpp
   heap/stack_depot.cpp
   heap/tally.cpp
-  heap/test_objects.cpp
   heap/trace_cache.cpp
   process/dynamic_section.cpp
   process/eh_frame.cpp
@@ -36,19 +38,24 @@ leakgate_add_layer(leakgate_runtime OBJECT
   process/safepoint.cpp
   process/tasks.cpp
   process/threads.cpp
+  scan/container_layouts.cpp
   scan/marker.cpp
   scan/memory_reader.cpp
   scan/open_streams.cpp
   scan/roots.cpp
   scan/scan.cpp
+  scan/spare_storage.cpp
   scan/stop_signal.cpp
   scan/stopped_world.cpp
+  scan/sweep.cpp
   scan/vector_registers.cpp
+  scan/written_pages.cpp
 )
 target_link_libraries(leakgate_runtime PRIVATE Boost::headers)
 
 leakgate_add_layer(leakgate_hooks OBJECT
   hooks/allocation.cpp
+  hooks/allocator_statistics.cpp
   hooks/blocking_calls.cpp
   hooks/bootstrap_arena.cpp
   hooks/descriptors.cpp
@@ -58,6 +65,7 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/malloc.cpp
   hooks/mappings.cpp
   hooks/new_delete.cpp
+  hooks/reallocation.cpp
   hooks/side_doors.cpp
   hooks/start.cpp
   hooks/string_copies.cpp

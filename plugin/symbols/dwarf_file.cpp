@@ -19,6 +19,18 @@ bool IsRejoinedHalf(const Die& call, const Die& caller) {
                        call.Number(DW_AT_call_column) == caller.Number(DW_AT_decl_column));
 }
 
+// The type of `entry`, without its typedefs and qualifiers.
+std::optional<Die> PlainTypeOf(const Die& entry) {
+  constexpr int kMostAliases = 32;
+  std::optional<Die> type = entry.Reference(DW_AT_type);
+  for (int count = 0; type && count < kMostAliases; ++count) {
+    const int tag = type->Tag();
+    if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type) return type;
+    type = type->Reference(DW_AT_type);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 DwarfFile::Session::Session(const Libdw& dw, const ElfFile* file) : dw_(dw) {
@@ -104,6 +116,19 @@ model::Stack DwarfFile::Frames(std::uint64_t address) {
     frame.line = static_cast<std::uint32_t>(call.Number(DW_AT_call_line).value_or(0));
   }
   return frames;
+}
+
+std::uint64_t DwarfFile::AllocatedTypeSize(std::uint64_t address) {
+  const std::size_t* index = unit_ranges_.Find(address);
+  const std::optional<Die> function = index == nullptr ? std::nullopt : FunctionAt(units_[*index], address);
+  if (!function) return 0;
+  for (const Die& call : InlinedCalls(*function, address)) {
+    if (call.Text(DW_AT_name) != "allocate") continue;
+    const std::optional<Die> pointer = PlainTypeOf(call);
+    const std::optional<Die> element = pointer ? PlainTypeOf(*pointer) : std::nullopt;
+    if (element) return element->Number(DW_AT_byte_size).value_or(0);
+  }
+  return 0;
 }
 
 RangeIndex<Die> DwarfFile::IndexFunctions(const Unit& unit, bool nested_too) const {

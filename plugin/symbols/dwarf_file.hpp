@@ -24,6 +24,9 @@ class DwarfFile {
   // Innermost first, without module and offset. Empty if no unit covers the address.
   model::Stack Frames(std::uint64_t address);
 
+  // As in Symbolizer.
+  std::uint64_t AllocatedTypeSize(std::uint64_t address);
+
  private:
   // libdw's view of a file. It holds no descriptor.
   class Session {

@@ -50,6 +50,11 @@ class Module {
     return frames_.emplace(address, std::move(frames)).first->second;
   }
 
+  std::uint64_t AllocatedTypeSize(std::uint64_t address) {
+    DwarfFile* dwarf = Dwarf();
+    return dwarf != nullptr ? dwarf->AllocatedTypeSize(address) : 0;
+  }
+
   const SymbolTable& Symbols(SymbolTable::Kind kind) {
     auto table = tables_.find(kind);
     if (table == tables_.end()) {
@@ -115,6 +120,10 @@ void Symbolizer::AddDebugRoot(const std::string& folder) { modules_->search().Ad
 
 const model::Stack& Symbolizer::Frames(const ModuleFile& module, std::uint64_t address) {
   return modules_->Get(module).Frames(address);
+}
+
+std::uint64_t Symbolizer::AllocatedTypeSize(const ModuleFile& module, std::uint64_t address) {
+  return modules_->Get(module).AllocatedTypeSize(address);
 }
 
 std::string Symbolizer::VariableName(const ModuleFile& module, std::uint64_t address) {

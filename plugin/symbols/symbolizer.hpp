@@ -30,6 +30,10 @@ class Symbolizer {
   // file's own (run-time address less load bias) and lies inside the call instruction.
   const model::Stack& Frames(const ModuleFile& module, std::uint64_t address);
 
+  // If one of those frames is an allocator's `allocate`, the size of what its result points to.
+  // Else 0.
+  std::uint64_t AllocatedTypeSize(const ModuleFile& module, std::uint64_t address);
+
   // The demangled name of the variable that holds `address`, or empty.
   std::string VariableName(const ModuleFile& module, std::uint64_t address);
 

@@ -13,8 +13,8 @@
 #include "check/program/program_events.hpp"
 #include "check/session/with_session.hpp"
 #include "check/statements/statement.hpp"
-#include "runtime/heap/test_objects.hpp"
 #include "runtime/process/registers.hpp"
+#include "runtime/process/safepoint.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 struct leakgate_statement {
@@ -76,6 +76,12 @@ using check::WithSession;
 
 const void* leakgate_frame_of(const void* function) { return leakgate::runtime::FrameOf(function); }
 
+void leakgate_fix_frames(const void* frame) {
+  if (!leakgate::runtime::IsTracking()) return;
+  const leakgate::runtime::ScopedRuntime in_runtime;
+  leakgate::runtime::FixOuterFrames(frame);
+}
+
 const char* leakgate_configure(const leakgate_setting* settings, size_t count, int* argc,
                                char** argv) {
   leakgate_answer_help();
@@ -122,15 +128,12 @@ leakgate_failure* leakgate_end_round(leakgate_ending ending, const void* frame) 
       [=](Session& session) { return check::ToList(session.EndRound(ending, frame)); });
 }
 
-void leakgate_note_old_results(const void* begin, size_t bytes) {
-  WithSession([=](Session& session) { session.stale_records().Note(begin, bytes); });
-}
+void leakgate_note_old_results(const void* /*begin*/, size_t /*bytes*/) {}
 
 void leakgate_open_scope(leakgate_scope kind, const char* name) {
   using leakgate::model::ScopeKind;
   WithSession([=](Session& session) {
     session.OpenScope(kind == LEAKGATE_SCOPE_SUITE ? ScopeKind::kSuite : ScopeKind::kTest, name);
-    if (kind != LEAKGATE_SCOPE_SUITE) leakgate::runtime::AwaitTestObject();
   });
 }
 

@@ -63,6 +63,7 @@ leakgate_statement* leakgate_begin_statement(leakgate_assertion /*assertion*/, u
 
 // With checking off, these have nothing to do.
 const void* leakgate_frame_of(const void*) { return nullptr; }
+void leakgate_fix_frames(const void*) {}
 void leakgate_answer_help(void) {}
 void leakgate_end_run(void) {}
 void leakgate_begin_round(void) {}

@@ -14,7 +14,7 @@ void Extension::BeginRun(Inspector& inspector, int /*rounds*/) {
 std::vector<ScopeFindings> Extension::FindLost(Inspector& inspector, const Window* /*window*/,
                                                runtime::ScanRequest& request) {
   runtime::ScanResult scan;
-  check::FindLost(request, scan, inspector.timeout());
+  check::FindLost(inspector, request, scan);
   return ReportLost(inspector, request.suspects, scan);
 }
 

@@ -20,6 +20,7 @@ struct Options {
   std::uint32_t depth = 64;
   runtime::Unwinder unwinder = runtime::Unwinder::kFast;
   bool zero_fill = true;
+  bool quarantine = true;
   bool enabled = true;
   std::uint32_t timeout_seconds = 10;
 };

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "check/inspect/inconclusive.hpp"
+#include "check/inspect/storage_claims.hpp"
 #include "runtime/base/fault.hpp"
+#include "runtime/process/safepoint.hpp"
 #include "runtime/process/tasks.hpp"
 
 namespace leakgate::check {
@@ -28,6 +30,21 @@ void KeepUnreached(runtime::ScanRequest& request, const runtime::ScanResult& res
     return !std::binary_search(result.unreached.begin(), result.unreached.end(), suspect,
                                runtime::ByAddress);
   });
+}
+
+// Scans until the answer rests on no unsettled claim.
+void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request,
+                         runtime::ScanResult& result) {
+  do {
+    ScanWithRetries(request, result, inspector.timeout());
+    KeepUnreached(request, result);
+    if (!request.has_questions()) return;
+    for (const runtime::StorageClaim& claim : result.claims) {
+      const runtime::StorageClaim judged = JudgeClaim(inspector.names, claim);
+      const runtime::ScopedRuntime in_runtime;
+      runtime::SettleClaim(judged);
+    }
+  } while (!result.claims.empty());
 }
 
 }  // namespace
@@ -62,26 +79,25 @@ void ScanWithRetries(runtime::ScanRequest& request, runtime::ScanResult& result,
       timeout / runtime::kSecond));
 }
 
-void ScanAndNarrow(runtime::ScanRequest& request, runtime::ScanResult& result,
-                   Nanoseconds timeout) {
+void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result) {
   // A faint word gets time to go away. One that stays counts as a pointer, in the last scan.
   for (Nanoseconds pause = kMillisecond;; pause *= 4) {
     request.passes_over_faint_words = pause <= kLongestPause;
-    ScanWithRetries(request, result, timeout);
+    ScanAndSettleClaims(inspector, request, result);
     request.passes_over_faint_words = false;
-    KeepUnreached(request, result);
     if (!request.has_questions() || !result.passed_over_faint_word) return;
     runtime::Sleep(pause);
   }
 }
 
-void FindLost(runtime::ScanRequest& request, runtime::ScanResult& result, Nanoseconds timeout) {
+void FindLost(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result) {
+  if (request.has_questions()) ScanAndNarrow(inspector, request, result);
   // A busy thread can hold a pointer in disguise for a moment, or have it in a pipe. A real leak is
   // lost every time.
-  for (Nanoseconds pause = kMillisecond; request.has_questions(); pause *= 4) {
-    ScanAndNarrow(request, result, timeout);
-    if (!request.has_questions() || !result.threads_were_running || pause > kLongestPause) return;
+  for (Nanoseconds pause = kMillisecond;
+       request.has_questions() && result.threads_were_running && pause <= kLongestPause; pause *= 4) {
     runtime::Sleep(pause);
+    ScanAndSettleClaims(inspector, request, result);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/inspect/inspector.hpp"
 #include "runtime/base/clock.hpp"
 #include "runtime/scan/scan.hpp"
 
@@ -10,13 +11,11 @@ void ScanWithRetries(runtime::ScanRequest& request, runtime::ScanResult& result,
                      runtime::Nanoseconds timeout);
 
 // The same, and leaves in question only what was not reached.
-void ScanAndNarrow(runtime::ScanRequest& request, runtime::ScanResult& result,
-                   runtime::Nanoseconds timeout);
+void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result);
 
 // Scans until the answer can be trusted. Afterwards `request.suspects` holds only what is lost, by
 // address, and `result` is the last scan's. Throws Inconclusive.
-void FindLost(runtime::ScanRequest& request, runtime::ScanResult& result,
-              runtime::Nanoseconds timeout);
+void FindLost(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result);
 
 // Throws Inconclusive if the runtime's records are incomplete.
 void RequireWholeRecords();

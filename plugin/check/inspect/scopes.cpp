@@ -35,8 +35,7 @@ void Scopes::BeginEpochOf(Scope& scope) {
     runtime::AdvanceEpoch(touched_);
   }
   std::vector<runtime::Address>& regions = by_epoch_.back()->regions;
-  // Inverted: a dangling pointer can lead a scan to this list, and each address would hide a leak.
-  for (const runtime::Address region : touched_) regions.push_back(~region);
+  regions.insert(regions.end(), touched_.begin(), touched_.end());
   by_epoch_.push_back(&scope);
 }
 
@@ -72,7 +71,7 @@ void Scopes::CollectSurvivors(const Window& window,
   const std::vector<runtime::Address>& logged = window.scope->regions;
   touched_.Clear();
   for (std::size_t index = window.first_region; index < logged.size(); ++index) {
-    touched_.Append(~logged[index]);
+    touched_.Append(logged[index]);
   }
   // A region is logged once for each epoch.
   std::sort(touched_.begin(), touched_.end());

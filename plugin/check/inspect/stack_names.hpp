@@ -17,6 +17,9 @@ class StackNames {
   // Starts with the hooked function.
   const model::Stack& Frames(runtime::StackId stack);
 
+  // Of a stack through std::allocator<T>: the size of T, or 0 if no debug data gives it.
+  std::uint32_t AllocatedTypeSize(runtime::StackId stack);
+
   const symbols::ModuleFile& FileOf(runtime::ModuleId module);
   symbols::Symbolizer& symbolizer() { return symbolizer_; }
 

@@ -100,7 +100,7 @@ Growth::Shares Growth::MeasureShares(Inspector& inspector, const HolderChains& c
     const runtime::Block& block = reach.block;
     const model::Stack& frames = inspector.names.Frames(block.stack);
     // A container stays with its cause, whichever function happens to make it double.
-    const auto earlier = earlier_containers.find(~reach.pointer_address);
+    const auto earlier = earlier_containers.find(reach.pointer_address);
     const bool is_known =
         earlier != earlier_containers.end() && earlier->second.capacity <= block.size;
     Cause* cause = is_known ? earlier->second.cause : by_stack[block.stack];
@@ -113,7 +113,7 @@ Growth::Shares Growth::MeasureShares(Inspector& inspector, const HolderChains& c
         looks_into ? ContainerSize(reach, reader) : std::nullopt;
     if (size) {
       used = *size;
-      containers_[~reach.pointer_address] = {block.size, cause};
+      containers_[reach.pointer_address] = {block.size, cause};
       if (2 * used >= block.size && !IsReserved(frames)) footprint.used_in_doubled += used;
     } else if (looks_into && (block_counts[cause] == 1 || IsFromRealloc(block))) {
       // Not every array fills from its start. A hash table's buckets come with its nodes.

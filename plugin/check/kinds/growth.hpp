@@ -94,7 +94,7 @@ class Growth {
   std::vector<std::uint64_t> rounds_;
   std::map<std::size_t, Census> other_blocks_;  // By measurement.
   Shares last_shares_;
-  // By the complement of their address, which is no pointer to the scan.
+  // By their address.
   std::unordered_map<runtime::Address, Container> containers_;
 };
 

@@ -83,6 +83,8 @@ std::string HolderChains::DescribeRoot(const Reach& first) {
       return kPluginThreadLocal;
     case RootKind::kIgnoredBlock:
       return "an ignored block";
+    case RootKind::kOlderBlock:
+      return "an older block";
     case RootKind::kGiven:
       break;
   }

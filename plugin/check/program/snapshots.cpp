@@ -19,6 +19,7 @@
 #include "runtime/heap/settings.hpp"
 #include "runtime/heap/snapshot.hpp"
 #include "runtime/heap/stack_counts.hpp"
+#include "runtime/hooks/allocation.hpp"
 #include "runtime/process/footprint.hpp"
 #include "runtime/process/tasks.hpp"
 #include "runtime/scan/stopped_world.hpp"
@@ -42,6 +43,8 @@ void ReportFailure(int error) {
 }
 
 void StartCounting() {
+  // A snapshot gives the allocator's footprint, which blocks that wait for a sweep would swell.
+  runtime::StopQuarantine();
   const runtime::ScopedRuntime in_runtime;
   const runtime::ScopedLock lock(runtime::LockFor(runtime::LockName::kScan));
   const runtime::StoppedWorld world(runtime::kSecond);

@@ -15,6 +15,7 @@
 #include "model/baseline.hpp"
 #include "model/input_error.hpp"
 #include "runtime/heap/passing_stacks.hpp"
+#include "runtime/hooks/allocation.hpp"
 #include "runtime/process/namespaces.hpp"
 #include "runtime/process/safepoint.hpp"
 
@@ -30,6 +31,7 @@ using model::ScopeKind;
 
 void ApplyToRuntime(const Options& options) {
   runtime::settings.zero_fill.store(options.zero_fill);
+  if (!options.quarantine) runtime::StopQuarantine();
   runtime::settings.depth.store(std::max(options.depth, runtime::kMinDepth));
 #ifdef __x86_64__
   runtime::settings.unwinder.store(options.unwinder);
@@ -108,13 +110,16 @@ void Session::EndRun() {
         "leakgate: a library was loaded in a namespace of its own (dlmopen or LD_AUDIT). It has "
         "its own allocator, so what it allocates is not checked.");
   }
+  if (const char* cause = runtime::early_reuse.load(); checking_ && cause != nullptr) {
+    PrintLine(std::string("leakgate: freed addresses were used again unchecked, because ") + cause +
+              ". A dangling pointer may have hidden a leak.");
+  }
   if (checking_) reporter_.PrintSummary(inspector_.suppressions);
   reporter_.FinishReport();
 }
 
 void Session::BeginRound() {
   ++round_;
-  stale_records_.Wipe();
   // Named, so that programs that share a baseline do not share a cap.
   OpenScope(ScopeKind::kEnvironment, program_invocation_short_name);
 }

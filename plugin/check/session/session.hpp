@@ -13,7 +13,6 @@
 #include "check/inspect/inspector.hpp"
 #include "check/session/reporter.hpp"
 #include "check/session/scope_check.hpp"
-#include "check/session/stale_records.hpp"
 
 namespace leakgate::check {
 
@@ -56,7 +55,6 @@ class Session {
   [[nodiscard]] bool is_checking() const { return checking_; }
   Inspector& inspector() { return inspector_; }
   Reporter& reporter() { return reporter_; }
-  StaleRecords& stale_records() { return stale_records_; }
 
  private:
   Session() = default;
@@ -66,7 +64,6 @@ class Session {
   Inspector inspector_;
   ScopeCheck check_{inspector_};
   Reporter reporter_;
-  StaleRecords stale_records_;
   bool configured_ = false;
   bool checking_ = false;
   pid_t process_ = 0;

@@ -11,7 +11,8 @@ namespace leakgate::runtime {
 // Every lock of the runtime, in the order in which they may be taken. They stand together so that
 // fork can hold them all.
 enum class LockName : std::uint8_t {
-  kScan,  // Held throughout a scan or a fork, so that the two never overlap.
+  kScan,  // Held throughout a scan, a sweep or a fork, so that no two overlap.
+  kHeap,  // The small heap's chunks, and the quarantine.
   kSnapshot,
   kStackDepot,
   kRules,

@@ -43,6 +43,7 @@ class ImmortalVector {
     Erase(std::remove_if(begin(), end(), predicate), end());
   }
 
+  T TakeLast() { return items_[--size_]; }
   void Clear() { size_ = 0; }
 
   // New items are uninitialised.

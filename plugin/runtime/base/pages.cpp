@@ -2,6 +2,7 @@
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <array>
 #include <atomic>
@@ -11,8 +12,6 @@
 
 namespace leakgate::runtime {
 namespace {
-
-constexpr std::size_t kHugePage = 2 << 20;
 
 // Without a lock, since a stopped thread or a signal could find it held.
 std::array<std::atomic<void*>, 8> spare_scratch_pages{};
@@ -28,6 +27,16 @@ void* Checked(long result) {
 }  // namespace
 
 std::size_t PageSize() { return getauxval(AT_PAGESZ); }
+
+std::size_t AddressSpaceLimit() {
+  std::size_t least = SIZE_MAX;
+  for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+    SystemCall(SYS_prlimit64, 0, resource, nullptr, &limit);
+    least = std::min<std::size_t>(least, limit.rlim_cur);
+  }
+  return least;
+}
 
 void* MapPages(std::size_t bytes) {
   void* pages = Checked(SystemCall(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE,
@@ -62,6 +71,21 @@ void PrefaultPages(Range range) {
   const Range pages{AlignUp(range.begin, PageSize()), AlignDown(range.end, PageSize())};
   // Before Linux 5.14 this fails, and nothing is lost but time.
   if (!pages.empty()) SystemCall(SYS_madvise, pages.begin, pages.size(), MADV_POPULATE_WRITE);
+}
+
+Range DropPages(Range range) {
+  if (range.size() < 4096) return {range.end, range.end};
+  const Range pages{AlignUp(range.begin, PageSize()), AlignDown(range.end, PageSize())};
+  const bool is_dropped =
+      !pages.empty() && SystemCall(SYS_madvise, pages.begin, pages.size(), MADV_DONTNEED) == 0;
+  return is_dropped ? pages : Range{range.end, range.end};
+}
+
+void ClearMemory(Range range) {
+  constexpr std::size_t kDropPagesFrom = 1 << 20;
+  const Range pages = range.size() >= kDropPagesFrom ? DropPages(range) : Range{range.end, range.end};
+  std::memset(PointerTo(range.begin), 0, pages.begin - range.begin);
+  std::memset(PointerTo(pages.end), 0, range.end - pages.end);
 }
 
 void UnmapPages(void* pages, std::size_t bytes) { SystemCall(SYS_munmap, pages, bytes); }

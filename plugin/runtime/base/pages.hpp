@@ -6,7 +6,12 @@
 
 namespace leakgate::runtime {
 
+constexpr std::size_t kHugePage = 2 << 20;
+
 std::size_t PageSize();
+
+// The lower of `ulimit -v` and `ulimit -d`, in bytes. SIZE_MAX if neither is set.
+std::size_t AddressSpaceLimit();
 
 // Zeroed memory that takes no room until it is touched. Failure records a fault and gives null.
 void* MapPages(std::size_t bytes);
@@ -22,6 +27,13 @@ void GiveBackScratchPages(void* pages);
 // Backs the whole pages of `range` in one call. A page that is first read and then written would
 // cost two faults.
 void PrefaultPages(Range range);
+
+// Gives the whole pages of `range` back to the system, and says which those were. Private anonymous
+// ones then read as zero.
+Range DropPages(Range range);
+
+// Zeroes memory without touching the pages of a large range.
+void ClearMemory(Range range);
 
 // For types whose zeroed bytes are their initial state. Running a constructor would touch every
 // page.

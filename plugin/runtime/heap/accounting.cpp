@@ -24,9 +24,4 @@ void AccountFree(const Block& block) {
   if (this_thread.budget != nullptr) this_thread.budget->Freed(block);
 }
 
-void AccountFree(Address begin) {
-  Block block;
-  if (block_table.Find(begin, block)) AccountFree(block);
-}
-
 }  // namespace leakgate::runtime

@@ -13,7 +13,6 @@ namespace leakgate::runtime {
 
 // The block must be in the table.
 void AccountAllocation(Address begin);
-void AccountFree(Address begin);
 void AccountFree(const Block& block);
 
 }  // namespace leakgate::runtime

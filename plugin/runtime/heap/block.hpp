@@ -33,6 +33,8 @@ inline bool IsGuestOrigin(StackId stack, ContextId context) {
 }
 inline bool IsGuestBlock(const Block& block) { return IsGuestOrigin(block.stack, block.context); }
 
+inline Range ExtentOf(const Block& block) { return {block.begin, block.begin + block.size}; }
+
 inline bool ByAddress(const Block& left, const Block& right) { return left.begin < right.begin; }
 
 }  // namespace leakgate::runtime

@@ -12,19 +12,19 @@ constexpr std::size_t kFirstStride = kFanOut * BlockTable::kGranule;
 
 }  // namespace
 
-BlockTable::Leaf* BlockTable::MakeLeaf(Address address) {
+BlockTable::Leaf* BlockTable::MakeLeaf(Address address, Leaf* mapped) {
   const ScopedLock lock(LockFor(LockName::kBlockTable));
   std::atomic<Branch*>& branch = trunk_[TrunkIndex(address)];
   if (branch.load() == nullptr) branch.store(MapZeroed<Branch>());
   if (branch.load() == nullptr) return nullptr;
   std::atomic<Leaf*>& leaf = (*branch.load())[BranchIndex(address)];
-  if (leaf.load() == nullptr) leaf.store(MapZeroed<Leaf>());
+  if (leaf.load() == nullptr) leaf.store(mapped != nullptr ? mapped : MapZeroed<Leaf>());
   return leaf.load();
 }
 
 void BlockTable::TouchRegion(Leaf& leaf, Address region) {
-  if ((leaf.used_spans.load(std::memory_order_relaxed) & SpanBit(region)) == 0) {
-    leaf.used_spans.fetch_or(SpanBit(region), std::memory_order_relaxed);
+  if (!IsInUse(leaf, region)) {
+    leaf.used_stretches.fetch_or(StretchBit(region), std::memory_order_relaxed);
   }
   LogTouchedRegion(region, leaf.RegionEpoch(region));
 }
@@ -51,31 +51,66 @@ void BlockTable::InsertLongParts(Address begin, std::size_t size) {
   }
 }
 
-bool BlockTable::FindStartingEarlier(Address address, Block& block) const {
+template <BlockTable::Tag kTag>
+Address BlockTable::EarlierStart(Address address, std::uint64_t& word) const {
+  const auto reaches_from = [&](Address granule) {
+    return Reaches(BeginOf<kTag>(granule, word), SizeOf(granule, word), address);
+  };
   const Address previous = AlignDown(address, kGranule) - kGranule;
-  for (std::size_t back = 0; back < kFirstStride; back += kGranule) {
-    const std::uint64_t word = Read(previous - back);
-    if (!IsHead(word)) continue;
-    block = Unpack(previous - back, word);
-    return Reaches(block, address);
+  for (Address granule = previous; granule != previous - kFirstStride; granule -= kGranule) {
+    word = Read(granule);
+    if (Has<kTag>(word)) return reaches_from(granule) ? granule : 0;
+    if (IsHead(word)) return 0;
   }
   for (std::size_t stride = kFirstStride; stride <= kAddressMask; stride *= kFanOut) {
     const Address round = AlignDown(previous, stride);
     const std::uint64_t hint = Read(round);
     if (hint == 0) continue;
     Address granule = round;
-    if (!IsHead(hint)) granule = (hint & kSizeWordTag) != 0 ? round - kGranule : hint;
-    const std::uint64_t word = Read(granule);
-    if (!IsHead(word)) continue;
-    block = Unpack(granule, word);
-    if (Reaches(block, address)) return true;
+    if ((hint & 3) == kSizeWordTag) granule = round - kGranule;
+    if ((hint & 7) == 0) granule = AlignDown(hint, kGranule);
+    word = Read(granule);
+    if (Has<kTag>(word) && reaches_from(granule)) return granule;
   }
-  return false;
+  return 0;
+}
+
+bool BlockTable::FindStartingEarlier(Address address, Block& block) const {
+  std::uint64_t head = 0;
+  const Address granule = EarlierStart<kLive>(address, head);
+  if (granule != 0) block = Unpack(granule, head);
+  return granule != 0;
+}
+
+Address BlockTable::FindFreedAround(Address address) const {
+  if (LeafOf(address) == nullptr && Leaf::Index(address, 0) >= kSizeElsewhere) return 0;
+  std::uint64_t word = Read(address);
+  if (Has<kLive>(word) && BeginOf<kLive>(address, word) <= address) return 0;
+  if (Has<kFreed>(word) && BeginOf<kFreed>(address, word) <= address) {
+    return BeginOf<kFreed>(address, word);
+  }
+  const Address granule = EarlierStart<kFreed>(address, word);
+  return granule == 0 ? 0 : BeginOf<kFreed>(granule, word);
 }
 
 void BlockTable::Update(const Block& was, const Block& now) {
   std::uint64_t expected = Pack(was);
   LeafOf(was.begin)->WordAt(was.begin).compare_exchange_strong(expected, Pack(now));
+}
+
+Address BlockTable::FirstRegionWithBlock(Range regions) const {
+  Address region = regions.begin;
+  while (region < regions.end && !IsHead(BitsOfAll<kRegion / kGranule>(&LeafOf(region)->WordAt(region)))) {
+    region += kRegion;
+  }
+  return region;
+}
+
+void BlockTable::SetInUse(Range range, bool is_in_use) {
+  for (Address at = range.begin; at < range.end; at += Address{1} << kStretchBits) {
+    std::atomic<std::uint64_t>& bits = LeafOf(at)->used_stretches;
+    is_in_use ? bits.fetch_or(StretchBit(at)) : bits.fetch_and(~StretchBit(at));
+  }
 }
 
 Address BlockTable::NextUsedRegion(Address from) const {
@@ -87,9 +122,9 @@ Address BlockTable::NextUsedRegion(Address from) const {
     const Address leaf_end = AlignUp(from + 1, Address{1} << kLeafBits);
     Leaf* leaf = LeafOf(from);
     while (leaf != nullptr && from < leaf_end) {
-      const bool in_use = (leaf->used_spans.load(std::memory_order_relaxed) & SpanBit(from)) != 0;
+      const bool in_use = IsInUse(*leaf, from);
       if (in_use && leaf->RegionEpoch(from).load(std::memory_order_relaxed) != 0) return from;
-      from = AlignUp(from + 1, Address{1} << (in_use ? kRegionBits : kSpanBits));
+      from = AlignUp(from + 1, Address{1} << (in_use ? kRegionBits : kStretchBits));
     }
     from = leaf_end;
   }

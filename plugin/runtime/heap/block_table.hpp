@@ -6,7 +6,8 @@
 // A block's first granule holds its head. A size too large for the head goes in the second. So that
 // an interior pointer leads to its block in constant time, a long block also leaves its address in
 // granules at round addresses: at most 15 for each power of 16. Removal clears the head alone, so
-// whatever leads to a head is only a hint.
+// whatever leads to a head is only a hint. Until a freed block's address is given out again, a
+// tombstone stands in the place of its head.
 
 #include <array>
 #include <atomic>
@@ -24,23 +25,81 @@ class BlockTable {
   static constexpr unsigned kGranuleBits = 5;
   static constexpr std::size_t kGranule = 1U << kGranuleBits;
   static constexpr unsigned kRegionBits = 12;
+  static constexpr std::size_t kRegion = 1U << kRegionBits;
+  static constexpr Address kLowestBlock = 1 << 16;
+
+  static constexpr unsigned kLeafBits = 26;
+  static constexpr std::size_t kShortestLongBlock = 255;
+
+  // The records of 64 MiB of address space. Starts as zeroed memory.
+  struct Leaf {
+    using Word = std::atomic<std::uint64_t>;
+
+    static std::size_t Index(Address address, unsigned unit_bits) {
+      return (address & ((Address{1} << kLeafBits) - 1)) >> unit_bits;
+    }
+    Word& WordAt(Address address) { return words[Index(address, kGranuleBits)]; }
+    [[nodiscard]] const Word& WordAt(Address address) const {
+      return words[Index(address, kGranuleBits)];
+    }
+    std::atomic<Epoch>& RegionEpoch(Address address) { return epochs[Index(address, kRegionBits)]; }
+    std::uint64_t& MarksAt(Address address) { return marks[Index(address, kGranuleBits + 6)]; }
+
+    std::array<Word, 1U << (kLeafBits - kGranuleBits)> words;
+    // The last epoch that put a block in each region; 0 for none.
+    std::array<std::atomic<Epoch>, 1U << (kLeafBits - kRegionBits)> epochs;
+    std::array<std::uint64_t, 1U << (kLeafBits - kGranuleBits - 6)> marks;
+    // One bit for each mebibyte that may hold a block, so that a walk passes over the others.
+    std::atomic<std::uint64_t> used_stretches;
+  };
+
+  // For a caller that maps the leaf itself, so as to find it quickly. False if there is one already.
+  bool AddLeaf(Address address, Leaf& leaf) { return MakeLeaf(address, &leaf) == &leaf; }
 
   [[gnu::always_inline]] void Insert(const Block& block) {
     Leaf* leaf = LeafOf(block.begin);
     if (Unlikely(leaf == nullptr)) leaf = MakeLeaf(block.begin);
     if (Unlikely(leaf == nullptr)) return;
-    if (Unlikely(block.size >= kSizeElsewhere)) InsertLongParts(block.begin, block.size);
-    if (Unlikely(leaf->RegionEpoch(block.begin).load(std::memory_order_relaxed) !=
-                 current_epoch.load(std::memory_order_relaxed))) {
-      TouchRegion(*leaf, AlignDown(block.begin, 1U << kRegionBits));
-    }
+    Touch(*leaf, block.begin);
+    if (Unlikely(block.size >= kShortestLongBlock)) InsertLongParts(block.begin, block.size);
     leaf->WordAt(block.begin).store(Pack(block), std::memory_order_release);
+  }
+
+  // Notes that this epoch puts a block in the region at `address`.
+  [[gnu::always_inline]] static void Touch(Leaf& leaf, Address address) {
+    if (Unlikely(leaf.RegionEpoch(address).load(std::memory_order_relaxed) !=
+                 current_epoch.load(std::memory_order_relaxed))) {
+      TouchRegion(leaf, AlignDown(address, kRegion));
+    }
+  }
+
+  // For a block that is not long, in a region that has been touched.
+  [[gnu::always_inline]] static void InsertShort(Leaf& leaf, const Block& block) {
+    leaf.WordAt(block.begin).store(Pack(block), std::memory_order_release);
   }
 
   [[gnu::always_inline]] void Erase(Address begin) {
     Leaf* leaf = LeafOf(begin);
     if (Likely(leaf != nullptr)) leaf->WordAt(begin).store(0, std::memory_order_relaxed);
   }
+
+  // Leaves a tombstone, and gives the block's size. False if no block starts at `begin`.
+  bool MarkAsFreed(Address begin, std::size_t& size) {
+    Leaf* leaf = LeafOf(begin);
+    return leaf != nullptr && MarkAsFreed(*leaf, begin, size);
+  }
+
+  [[gnu::always_inline]] bool MarkAsFreed(Leaf& leaf, Address begin, std::size_t& size) {
+    const std::uint64_t head = leaf.WordAt(begin).load(std::memory_order_relaxed);
+    if (Unlikely(!IsHead(head) || BeginOf<kLive>(begin, head) != begin)) return false;
+    size = SizeOf(begin, head);
+    leaf.WordAt(begin).store(kTombstoneTag | (begin & 24) | (head & kSizeElsewhere << kSizeShift),
+                             std::memory_order_relaxed);
+    return true;
+  }
+
+  // Where the freed block begins that holds `address`, or 0.
+  [[nodiscard]] Address FindFreedAround(Address address) const;
 
   // The block that starts at `begin`.
   [[gnu::always_inline]] bool Find(Address begin, Block& block) const {
@@ -70,7 +129,7 @@ class BlockTable {
     const std::uint64_t word = leaf->WordAt(address).load(std::memory_order_acquire);
     if (IsHead(word)) {
       block = Unpack(address, word);
-      if (block.begin <= address) return Reaches(block, address);
+      if (block.begin <= address) return Reaches(block.begin, block.size, address);
     }
     return FindStartingEarlier(address, block);
   }
@@ -83,17 +142,13 @@ class BlockTable {
   void ForEachInRegion(Address region, ContextId first_context, Visit visit) const {
     constexpr std::size_t kWordsAtOnce = 16;
     const Leaf* leaf = LeafOf(region);
-    if (leaf == nullptr) return;
+    if (leaf == nullptr || !IsInUse(*leaf, region)) return;
     const std::uint64_t least = std::uint64_t{first_context} << kContextShift | 1;
     const Word* words = &leaf->WordAt(region);
     for (std::size_t at = 0; at < 1U << (kRegionBits - kGranuleBits); at += kWordsAtOnce) {
-      std::uint64_t all = 0;
-#pragma GCC unroll 16
-      for (std::size_t index = 0; index < kWordsAtOnce; ++index) {
-        all |= words[at + index].load(std::memory_order_relaxed);
-      }
+      const std::uint64_t all = BitsOfAll<kWordsAtOnce>(words + at);
       // No word is greater than that.
-      if (all < least) continue;
+      if (all < least || !IsHead(all)) continue;
       for (std::size_t index = at; index < at + kWordsAtOnce; ++index) {
         const std::uint64_t word = words[index].load(std::memory_order_acquire);
         if (word >= least && IsHead(word)) visit(Unpack(region + index * kGranule, word));
@@ -101,59 +156,49 @@ class BlockTable {
     }
   }
 
-  // In order of address.
+  // In order of address. `regions` must be whole ones.
   template <typename Visit>
-  void ForEach(Visit visit) const {
-    for (Address region = NextUsedRegion(0); region != kNoRegion;
+  void ForEach(Visit visit, Range regions = {0, kNoRegion}) const {
+    for (Address region = NextUsedRegion(regions.begin); region < regions.end;
          region = NextUsedRegion(region + (1U << kRegionBits))) {
       ForEachInRegion(region, kNoContext, visit);
     }
   }
 
-  // One mark bit for each block in the table, for the scanning thread alone.
+  // The first of these regions in which a block starts, or their end.
+  [[nodiscard]] Address FirstRegionWithBlock(Range regions) const;
+
+  // A walk passes over whole mebibytes that are not in use. Their leaf must exist.
+  void SetInUse(Range range, bool is_in_use);
+
+  // One mark bit for each block or tombstone, for the holder of LockName::kScan alone.
   [[nodiscard]] bool IsMarked(Address begin) const {
     return (LeafOf(begin)->MarksAt(begin) & MarkBit(begin)) != 0;
   }
   void ToggleMark(Address begin) { LeafOf(begin)->MarksAt(begin) ^= MarkBit(begin); }
 
  private:
-  using Word = std::atomic<std::uint64_t>;
+  using Word = Leaf::Word;
 
-  static constexpr unsigned kLeafBits = 26;
-  static constexpr unsigned kSpanBits = kLeafBits - 6;
+  static constexpr unsigned kStretchBits = kLeafBits - 6;
   static constexpr unsigned kBranchBits = 10;
   static constexpr unsigned kTrunkBits = kAddressBits - kLeafBits - kBranchBits;
   static constexpr Address kNoRegion = ~Address{0};
 
   // A head, from its lowest bit: 1, the start within the granule in words, state, slack flag, size,
-  // stack and context. A size word ends in binary 10, and a block's address in 00.
+  // stack and context. A tombstone: binary 100, the start, a zero and the size. A size word ends in
+  // binary 10, and a block's address in 000.
   static constexpr unsigned kStateShift = 3;
   static constexpr unsigned kSlackShift = 5;
   static constexpr unsigned kSizeShift = 6;
   static constexpr unsigned kStackShift = 14;
   static constexpr unsigned kContextShift = kStackShift + kStackIdBits;
   static_assert(kContextShift + kContextIdBits == 64);
-  static constexpr std::size_t kSizeElsewhere = 255;
+  static constexpr std::size_t kSizeElsewhere = kShortestLongBlock;
   static constexpr std::uint64_t kSizeWordTag = 2;
+  static constexpr std::uint64_t kTombstoneTag = 4;
+  enum Tag : std::uint8_t { kLive, kFreed };
 
-  struct Leaf {
-    static std::size_t Index(Address address, unsigned unit_bits) {
-      return (address & ((Address{1} << kLeafBits) - 1)) >> unit_bits;
-    }
-    Word& WordAt(Address address) { return words[Index(address, kGranuleBits)]; }
-    [[nodiscard]] const Word& WordAt(Address address) const {
-      return words[Index(address, kGranuleBits)];
-    }
-    std::atomic<Epoch>& RegionEpoch(Address address) { return epochs[Index(address, kRegionBits)]; }
-    std::uint64_t& MarksAt(Address address) { return marks[Index(address, kGranuleBits + 6)]; }
-
-    std::array<Word, 1U << (kLeafBits - kGranuleBits)> words;
-    // The last epoch that put a block in each region; 0 for none.
-    std::array<std::atomic<Epoch>, 1U << (kLeafBits - kRegionBits)> epochs;
-    std::array<std::uint64_t, 1U << (kLeafBits - kGranuleBits - 6)> marks;
-    // One bit for each span that has ever held a block, so that a walk passes over the others.
-    std::atomic<std::uint64_t> used_spans;
-  };
   using Branch = std::array<std::atomic<Leaf*>, 1U << kBranchBits>;
 
   static std::size_t TrunkIndex(Address address) {
@@ -165,12 +210,36 @@ class BlockTable {
   static std::uint64_t MarkBit(Address address) {
     return std::uint64_t{1} << (address >> kGranuleBits & 63);
   }
-  static std::uint64_t SpanBit(Address address) {
-    return std::uint64_t{1} << Leaf::Index(address, kSpanBits);
+  static std::uint64_t StretchBit(Address address) {
+    return std::uint64_t{1} << Leaf::Index(address, kStretchBits);
+  }
+  static bool IsInUse(const Leaf& leaf, Address address) {
+    return (leaf.used_stretches.load(std::memory_order_relaxed) & StretchBit(address)) != 0;
   }
   static bool IsHead(std::uint64_t word) { return (word & 1) != 0; }
-  static bool Reaches(const Block& block, Address address) {
-    return address - block.begin <= std::max(block.size, sizeof(Address));
+  // Not atomic as a whole, but no word is torn.
+  template <std::size_t kCount>
+  static std::uint64_t BitsOfAll(const Word* words) {
+    using Pair = std::uint64_t __attribute__((vector_size(16)));
+    Pair pairs{};
+#pragma GCC unroll 64
+    for (std::size_t index = 0; index < kCount; index += 2) pairs |= Load<Pair>(AddressOf(words + index));
+    return pairs[0] | pairs[1];
+  }
+  template <Tag kTag>
+  static bool Has(std::uint64_t word) {
+    return kTag == kLive ? IsHead(word) : (word & 7) == kTombstoneTag;
+  }
+  template <Tag kTag>
+  static Address BeginOf(Address granule, std::uint64_t word) {
+    return AlignDown(granule, kGranule) + (kTag == kLive ? (word & 6) << 2 : word & 24);
+  }
+  [[nodiscard, gnu::always_inline]] std::size_t SizeOf(Address granule, std::uint64_t word) const {
+    const std::size_t size = word >> kSizeShift & kSizeElsewhere;
+    return size == kSizeElsewhere ? Read(granule + kGranule) >> 2 : size;
+  }
+  static bool Reaches(Address begin, std::size_t size, Address address) {
+    return address - begin <= std::max(size, sizeof(Address));
   }
 
   [[nodiscard, gnu::always_inline]] Leaf* LeafOf(Address address) const {
@@ -194,9 +263,8 @@ class BlockTable {
 
   [[nodiscard, gnu::always_inline]] Block Unpack(Address granule, std::uint64_t head) const {
     Block block;
-    block.begin = AlignDown(granule, kGranule) + ((head & 6) << 2);
-    block.size = head >> kSizeShift & kSizeElsewhere;
-    if (block.size == kSizeElsewhere) block.size = Read(granule + kGranule) >> 2;
+    block.begin = BeginOf<kLive>(granule, head);
+    block.size = SizeOf(granule, head);
     block.stack = head >> kStackShift & ((1U << kStackIdBits) - 1);
     stack_depot.Keep(block.stack);
     block.context = static_cast<ContextId>(head >> kContextShift);
@@ -205,10 +273,13 @@ class BlockTable {
     return block;
   }
 
-  Leaf* MakeLeaf(Address address);
+  Leaf* MakeLeaf(Address address, Leaf* mapped = nullptr);
   static void TouchRegion(Leaf& leaf, Address region);
   void Write(Address address, std::uint64_t word);
   void InsertLongParts(Address begin, std::size_t size);
+  // The granule of the block that reaches `address` from an earlier one, and its word. Else 0.
+  template <Tag kTag>
+  Address EarlierStart(Address address, std::uint64_t& word) const;
   bool FindStartingEarlier(Address address, Block& block) const;
   [[nodiscard]] Address NextUsedRegion(Address from) const;
 

@@ -4,6 +4,7 @@
 
 #include "runtime/base/fault.hpp"
 #include "runtime/base/pages.hpp"
+#include "runtime/process/glibc.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -27,6 +28,7 @@ ThreadHeapState* RenewThreadHeapState() {
   ThreadHeapState& state = *record->heap;
   this_thread.heap = &state;
   state.epoch = current_epoch.load(std::memory_order_relaxed);
+  SmallHeap::BeginEpoch(state.allocator.cursors);
   state.context = NewContext({state.epoch, record->id});
   return &state;
 }
@@ -57,6 +59,13 @@ StackId CaptureSlowly(ThreadHeapState& state, CallSite site, EntryPoint entry) {
 
 [[gnu::weak]] Origin CaptureBesideGuest(CallSite site, EntryPoint entry) {
   return CaptureNativeOrigin(site, entry);
+}
+
+void FixOuterFrames(const void* frame) {
+  constexpr std::size_t kDeepestRunner = 1 << 20;
+  const Range frames{AddressOf(frame), glibc.main_stack_top};
+  if (this_thread.heap == nullptr) return;
+  this_thread.heap->trace.FixFrames(frames.size() <= kDeepestRunner ? frames : Range{});
 }
 
 std::uint64_t ComparedStacks() { return compared_stacks.load(); }

@@ -5,7 +5,9 @@
 
 #include "runtime/heap/block.hpp"
 #include "runtime/heap/call_site.hpp"
+#include "runtime/heap/quarantine.hpp"
 #include "runtime/heap/settings.hpp"
+#include "runtime/heap/small_heap.hpp"
 #include "runtime/heap/tally.hpp"
 #include "runtime/heap/trace_cache.hpp"
 #include "runtime/process/portable_unwinder.hpp"
@@ -19,10 +21,18 @@ struct Origin {
   ContextId context = kNoContext;
 };
 
+// A thread's share of the small heap and of the quarantine.
+struct ThreadAllocator {
+  std::size_t uncounted_freed_bytes;
+  SmallHeap::Cursors cursors;
+  QuarantineBatch batch;
+};
+
 // Starts as zeroed memory.
 struct ThreadHeapState {
   Epoch epoch;
   ContextId context;
+  ThreadAllocator allocator;
   ThreadTally tally;
   TraceCache trace;
   std::array<Address, kMaxDepth + kOwnFramesAllowance> portable_frames;
@@ -43,8 +53,10 @@ Origin CaptureBesideGuest(CallSite site, EntryPoint entry);
 [[gnu::always_inline]] inline StackId CaptureQuickly(TraceCache& trace, const CallSite& site,
                                                      EntryPoint entry, bool beside_guest) {
   const std::uint32_t depth = settings.depth.load(std::memory_order_relaxed);
-  return beside_guest ? trace.Capture(site, entry, depth)
-                      : trace.RecallOrCapture(site, entry, depth);
+  const TraceCache::Start start{MakeFrameKey(site.return_address, entry), site.stack_pointer, site.frame_pointer};
+  if (beside_guest) return trace.Capture(start, depth);
+  const StackId stack = trace.Recall(start, depth);
+  return stack != StackDepot::kUnknown ? stack : trace.CaptureUnrecalled(start, depth);
 }
 
 [[gnu::always_inline]] inline Origin CaptureNativeOrigin(const CallSite& site, EntryPoint entry,
@@ -63,6 +75,13 @@ Origin CaptureBesideGuest(CallSite site, EntryPoint entry);
   return {stack, state->context};
 }
 
+// Whether the thread's trace cache and its context are all that an origin takes.
+[[gnu::always_inline]] inline bool CanCaptureQuickly(const ThreadHeapState& state) {
+  return state.epoch == current_epoch.load(std::memory_order_relaxed) &&
+         settings.unwinder.load(std::memory_order_relaxed) == Unwinder::kFast &&
+         !settings.beside_guest.load(std::memory_order_relaxed);
+}
+
 // Call it inside a ScopedRuntime, holding no lock.
 [[gnu::always_inline]] inline Origin CaptureOrigin(const CallSite& site, EntryPoint entry) {
   if (Unlikely(settings.beside_guest.load(std::memory_order_acquire))) {
@@ -70,6 +89,10 @@ Origin CaptureBesideGuest(CallSite site, EntryPoint entry);
   }
   return CaptureNativeOrigin(site, entry, /*beside_guest=*/false);
 }
+
+// Tells the unwinder that the main thread's frames from `frame` outward stay until the next call.
+// Null for none. Call it inside a ScopedRuntime.
+void FixOuterFrames(const void* frame);
 
 // How many stacks Unwinder::kCompare has found equal.
 std::uint64_t ComparedStacks();

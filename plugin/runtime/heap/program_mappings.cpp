@@ -21,8 +21,10 @@ bool Cut(Range range) {
   ProgramMapping* last = first;
   while (last != mappings.end() && last->extent.end > range.begin) ++last;
   if (first == last) return false;
-  const ProgramMapping above{{range.end, first->extent.end}, first->origin};
-  const ProgramMapping below{{last[-1].extent.begin, range.begin}, last[-1].origin};
+  ProgramMapping above = *first;
+  above.extent.begin = range.end;
+  ProgramMapping below = last[-1];
+  below.extent.end = range.begin;
   const std::size_t index = first - mappings.begin();
   mappings.Erase(first, last);
   if (!below.extent.empty()) mappings.Insert(index, below);

@@ -12,6 +12,7 @@ namespace leakgate::runtime {
 struct ProgramMapping {
   Range extent;
   Origin origin;
+  bool is_of_file = false;
 };
 
 // Replaces whatever was recorded in its extent.

@@ -19,6 +19,7 @@ void ProvenStacks::Prove(const Start& start, const Fact* first, const Fact* last
     proof[kFirstFactWord + index] = fact.value << kOffsetBits | offset;
   }
   proof[kKeyWord] = start.key;
+  proof[kSuccessorWord] = 0;
   proof[kStackPointerWord] = start.stack_pointer;
   proof[kFramePointerWord] = start.frame_pointer;
   proof[kStackAndSizeWord] = size << 32 | previous_;
@@ -42,6 +43,7 @@ void ProvenStacks::Reconsider() {
 void ProvenStacks::Forget() {
   if (used_words_ != 0) slots_.fill({});
   used_words_ = 0;
+  last_proof_ = next_proof_ = 0;
   newest_proven_ = kEmptyStack;
 }
 

@@ -35,11 +35,13 @@ class ProvenStacks {
 
   // StackDepot::kUnknown if there is no guess, or it is wrong.
   [[gnu::always_inline]] StackId Recall(const Start& start) {
-    const std::uint64_t* proof = &words_[SlotFor(start).proof];
-    const Address frame_pointer = proof[kFramePointerWord];
-    if (proof[kKeyWord] != start.key || proof[kStackPointerWord] != start.stack_pointer ||
-        (frame_pointer != 0 && frame_pointer != start.frame_pointer)) {
-      return StackDepot::kUnknown;
+    // What followed the previous stack last time is at hand sooner than a slot.
+    std::uint64_t* proof = &words_[next_proof_];
+    if (!StartsAt(proof, start)) {
+      next_proof_ = SlotFor(start).proof;
+      proof = &words_[next_proof_];
+      if (!StartsAt(proof, start)) return StackDepot::kUnknown;
+      words_[last_proof_ + kSuccessorWord] = next_proof_;
     }
     // Inner facts come first: a walk would read each of these slots too, so none can lie in a stack
     // that has been unmapped.
@@ -54,13 +56,21 @@ class ProvenStacks {
       }
     }
     ++recalls_;
+    last_proof_ = next_proof_;
+    next_proof_ = proof[kSuccessorWord];
     return previous_ = static_cast<StackId>(proof[kStackAndSizeWord]);
+  }
+
+  // Call it for each stack that is not recalled.
+  [[gnu::always_inline]] void CountMiss() {
+    if (Unlikely(++walks_ >= kWalksInTrial + walks_to_rest_)) Reconsider();
   }
 
   // Call it after each walk. True if `stack` came last time too, and so is worth a proof.
   [[gnu::always_inline]] bool Repeats(const Start& start, StackId stack) {
-    if (Unlikely(++walks_ >= kWalksInTrial + walks_to_rest_)) Reconsider();
     if (!is_in_use_) return false;
+    words_[last_proof_ + kSuccessorWord] = 0;
+    last_proof_ = next_proof_ = 0;
     latest_slot_ = &SlotFor(start);
     previous_ = stack;
     if (latest_slot_->candidate == stack) return true;
@@ -85,6 +95,7 @@ class ProvenStacks {
     kStackPointerWord,
     kFramePointerWord,
     kStackAndSizeWord,
+    kSuccessorWord,
     kFirstFactWord,
   };
 
@@ -92,9 +103,15 @@ class ProvenStacks {
   static constexpr std::uint32_t kWalksInTrial = 2048;
 
   struct Slot {
-    std::uint32_t proof;  // An index into `words_`. Those at 0 stay zero, and match nothing.
+    std::uint32_t proof;  // An index into `words_`. The proof at 0 matches nothing.
     StackId candidate;
   };
+
+  [[gnu::always_inline]] static bool StartsAt(const std::uint64_t* proof, const Start& start) {
+    const Address frame_pointer = proof[kFramePointerWord];
+    return proof[kKeyWord] == start.key && proof[kStackPointerWord] == start.stack_pointer &&
+           (frame_pointer == 0 || frame_pointer == start.frame_pointer);
+  }
 
   [[gnu::always_inline]] Slot& SlotFor(const Start& start) {
     const std::uint64_t mixed =
@@ -106,6 +123,8 @@ class ProvenStacks {
 
   bool is_in_use_;
   StackId previous_;
+  std::size_t last_proof_;  // These two are indexes into `words_`.
+  std::size_t next_proof_;
   std::uint64_t recalls_;  // These two, since the last call of Reconsider.
   std::uint32_t walks_;
   std::uint32_t walks_to_rest_;

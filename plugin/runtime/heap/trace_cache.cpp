@@ -34,11 +34,13 @@ using Kind = FrameRule::Kind;
   for (const Step* caller = &steps_[steps]; caller != steps_.data(); --caller) {
     const Step& step = caller[-1];
     const auto* base = PointerTo<const Address>(caller->stack_pointer);
+    const std::uint32_t outer_facts = facts;
     if (needs_frame_pointer && step.rule.saved_words() != 0) {
       facts_[facts++] = {base - step.rule.saved_words(), caller->frame_pointer};
       needs_frame_pointer = false;
     }
     if (Likely(step.rule.kind() != Kind::kOutermost)) facts_[facts++] = {base - 1, caller->key};
+    if (Unlikely(fixed_frames_.Contains(step.stack_pointer))) facts = outer_facts;
     needs_frame_pointer |= step.rule.kind() == Kind::kFromFramePointer;
     stack = stack_depot.Find(stack, step.key);
     *++frame = {step.key,

@@ -26,26 +26,28 @@ class TraceCache {
  public:
   static constexpr StackId kInexpressible = ~StackId{0};
 
+  using Start = ProvenStacks::Start;
+
   // Only the innermost `depth` frames of the result are meaningful.
-  [[gnu::always_inline]] StackId Capture(const CallSite& site, EntryPoint entry,
-                                         std::uint32_t depth) {
-    const FrameKey key = MakeFrameKey(site.return_address, entry);
+  [[gnu::always_inline]] StackId Capture(const Start& start, std::uint32_t depth) {
     const Frame& innermost = frames_[count_];
-    if (innermost.Matches(key, site.stack_pointer, site.frame_pointer) && IsCurrent(depth) &&
+    if (innermost.Matches(start.key, start.stack_pointer, start.frame_pointer) && IsCurrent(depth) &&
         FirstBrokenFact(count_, depth) == nullptr) {
       return innermost.stack;
     }
-    return Walk(key, site.stack_pointer, site.frame_pointer, depth);
+    return Walk(start.key, start.stack_pointer, start.frame_pointer, depth);
   }
 
-  // The same, but the stack need not become the last trace.
-  [[gnu::always_inline]] StackId RecallOrCapture(const CallSite& site, EntryPoint entry,
-                                                 std::uint32_t depth) {
-    if (!proven_.is_in_use() || Unlikely(!IsCurrent(depth))) return Capture(site, entry, depth);
-    const FrameKey key = MakeFrameKey(site.return_address, entry);
-    const StackId stack = proven_.Recall({key, site.stack_pointer, site.frame_pointer});
-    if (Likely(stack != StackDepot::kUnknown)) return stack;
-    return Walk(key, site.stack_pointer, site.frame_pointer, depth);
+  // The same in two steps, where the stack need not become the last trace. The first gives
+  // StackDepot::kUnknown if the second is needed.
+  [[gnu::always_inline]] StackId Recall(const Start& start, std::uint32_t depth) {
+    return proven_.is_in_use() && Likely(IsCurrent(depth)) ? proven_.Recall(start) : StackDepot::kUnknown;
+  }
+  [[gnu::always_inline]] StackId CaptureUnrecalled(const Start& start, std::uint32_t depth) {
+    proven_.CountMiss();
+    // Only a walk leads to a proof.
+    if (!proven_.is_in_use()) return Capture(start, depth);
+    return Walk(start.key, start.stack_pointer, start.frame_pointer, depth);
   }
 
   // In the outermost frame of `stack`. 0 unless that is the last trace, and the walk came to an
@@ -53,6 +55,14 @@ class TraceCache {
   [[nodiscard]] Address OutermostStackPointer(StackId stack) const {
     const bool is_last = count_ != 0 && frames_[count_].stack == stack;
     return is_last && reaches_outermost_ ? frames_[1].stack_pointer : 0;
+  }
+
+  // The frames in this part of the stack will not return before the next call, so a trace need not
+  // confirm them.
+  void FixFrames(Range frames) {
+    fixed_frames_ = frames;
+    count_ = 0;
+    proven_.Forget();
   }
 
   void ForgetStacksAfter(StackId last) {
@@ -120,6 +130,7 @@ class TraceCache {
   std::uint32_t unloads_;
   std::uint32_t depth_;
   bool reaches_outermost_;
+  Range fixed_frames_;
   std::array<Frame, kCapacity + 1> frames_;  // Outermost first, from index 1.
   std::array<Fact, 2 * std::size_t{kCapacity} + kFactsAtOnce + 1> facts_;
   std::array<Step, kMaxDepth + kSpareFrames + 1> steps_;  // Innermost first.

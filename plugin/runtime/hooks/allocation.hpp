@@ -5,64 +5,113 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "runtime/heap/accounting.hpp"
 #include "runtime/heap/block_table.hpp"
+#include "runtime/heap/freed_bytes.hpp"
 #include "runtime/heap/origin.hpp"
 #include "runtime/heap/own_blocks.hpp"
-#include "runtime/heap/test_objects.hpp"
+#include "runtime/heap/quarantine.hpp"
+#include "runtime/heap/small_heap.hpp"
 #include "runtime/hooks/bootstrap_arena.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/process/next_allocator.hpp"
+#include "runtime/scan/sweep.hpp"
 
 namespace leakgate::runtime {
 
 // Turns tracking on, now that a call has reached our malloc. True if it did.
 bool WakeUp();
 
-// Zeroes memory without touching the pages of a large range.
-void ClearMemory(Range range);
+// From now on, the next allocator serves every block and gets it back at once. For good.
+void StopQuarantine();
+// Empties the quarantine, for a caller that is about to count the next allocator's blocks.
+void GiveBackFreedBlocks();
+
+struct BadFree {
+  Address pointer;
+  bool is_double;
+  StackId stack;
+};
+// Says what happened, before the program is aborted. Set by a constructor of this library.
+inline void (*describe_bad_free)(const BadFree&) = nullptr;
+
+// For a pointer at which no block starts. It returns only if the next allocator may know more.
+void AbortIfBadFree(Address pointer, const CallSite& site);
+
+// The slow paths of what follows. A call site in registers spares the quick path a store.
+void* TrackAnyMalloc(EntryPoint entry, std::size_t size, Address return_address,
+                     Address stack_pointer, Address frame_pointer);
+void* WalkAndMalloc(FrameKey key, Address stack_pointer, Address frame_pointer, std::size_t size);
+void* FinishMalloc(std::size_t size, Origin origin);
+void FreeAnyBlock(void* memory);
+void CountFreedBytes(std::size_t bytes);
 
 [[gnu::always_inline]] inline bool ShouldZeroFill() {
   return settings.zero_fill.load(std::memory_order_relaxed);
 }
 
-[[gnu::always_inline]] inline void RecordBlock(EntryPoint entry, void* memory, std::size_t size,
-                                               Origin origin) {
-  BlockState state = this_thread.ignore_depth == 0 ? BlockState::kLive : BlockState::kRoot;
-  if (Likely(this_thread.internal_depth == 0)) {
-    NoticeTestObject(memory);
-  } else if (MakesOwnBlock(entry, ThisCallSite().return_address)) {
-    state = BlockState::kOwn;
-  }
-  block_table.Insert({AddressOf(memory), size, origin.stack, origin.context, state, false});
-  if (IsAccounting()) AccountAllocation(AddressOf(memory));
-}
+// Null if the small heap does not serve this size, or has no room.
+void* AllocateSmall(std::size_t size);
 
-// Records the block that allocate(size) gives. The stack is taken first, so that the unwinder's
-// frames keep no copy of the pointer.
+// Gives what allocate(request) does.
 template <typename Allocate>
-[[gnu::always_inline]] inline void* TrackAllocation(EntryPoint entry, std::size_t size,
-                                                    Allocate allocate) {
-  EnterRuntime();
-  const Origin origin = CaptureOrigin(ThisCallSite(), entry);
+[[gnu::always_inline]] inline void* AllocateFromNext(std::size_t size, Allocate allocate) {
+  if (Unlikely(IsSweepDue())) Sweep();
   void* memory = allocate(next_allocator.RequestFor(size));
-  if (Likely(memory != nullptr)) RecordBlock(entry, memory, size, origin);
-  LeaveRuntime();
+  // The program may have lowered its limits since the quarantine was filled.
+  if (Unlikely(memory == nullptr) && FitQuarantineToLimits()) {
+    memory = allocate(next_allocator.RequestFor(size));
+  }
   return memory;
 }
 
+// From the small heap, or else from the next allocator.
+void* Allocate(std::size_t size);
+
+// Puts a new block in the table, unless it is null, and leaves the runtime.
+void* RecordBlock(EntryPoint entry, Address caller, void* memory, std::size_t size, Origin origin);
+
+// Records the block that allocate() gives. The stack is taken first, so that the unwinder's frames
+// keep no copy of the pointer.
+template <typename Allocate>
+[[gnu::always_inline]] inline void* TrackAllocation(EntryPoint entry, std::size_t size,
+                                                    Allocate allocate) {
+  const CallSite site = ThisCallSite();
+  EnterRuntime();
+  const Origin origin = CaptureOrigin(site, entry);
+  return RecordBlock(entry, site.return_address, allocate(), size, origin);
+}
+
+// Ends an ordinary call whose stack is known.
+[[gnu::always_inline]] inline void* MallocFrom(ThreadHeapState& state, std::size_t size, StackId stack) {
+  const Address begin = SmallHeap::TakeReadySlot(state.allocator.cursors, size);
+  if (Unlikely(begin == 0)) return FinishMalloc(size, {stack, state.context});
+  if (Unlikely(size >= BlockTable::kShortestLongBlock || IsAccounting())) {
+    return RecordBlock(EntryPoint::kNone, 0, PointerTo(begin), size, {stack, state.context});
+  }
+  BlockTable::InsertShort(small_heap.spans().LeafOf(begin), {begin, size, stack, state.context});
+  return LeaveRuntimeWith(PointerTo(begin));
+}
+
+// Nearly every call is an ordinary one for a small block, from a stack that was met before. Any
+// other ends in a jump, so that this path saves no registers.
 [[gnu::always_inline]] inline void* TrackMalloc(EntryPoint entry, std::size_t size) {
-  return TrackAllocation(
-      entry, size, [](std::size_t request) __attribute__((always_inline)) {
-        // calloc knows which pages are fresh, but passes glibc's per-thread cache by.
-        constexpr std::size_t kUseCallocFrom = 4096;
-        if (Unlikely(!ShouldZeroFill())) return next_allocator.malloc(request);
-        if (Unlikely(request >= kUseCallocFrom)) return next_allocator.calloc(1, request);
-        void* memory = next_allocator.malloc(request);
-        return Likely(memory != nullptr) ? std::memset(memory, 0, request) : nullptr;
-      });
+  const auto [return_address, stack_pointer, frame_pointer] = ThisCallSite();
+  ThreadHeapState* state = this_thread.heap;
+  if (Unlikely((this_thread.ignore_depth | this_thread.internal_depth) != 0 || state == nullptr ||
+               size >= settings.small_sizes.load(std::memory_order_relaxed) ||
+               !CanCaptureQuickly(*state))) {
+    return TrackAnyMalloc(entry, size, return_address, stack_pointer, frame_pointer);
+  }
+  EnterRuntime();
+  const FrameKey key = MakeFrameKey(return_address, entry);
+  const StackId stack = state->trace.Recall({key, stack_pointer, frame_pointer},
+                                            settings.depth.load(std::memory_order_relaxed));
+  if (stack == StackDepot::kUnknown) return WalkAndMalloc(key, stack_pointer, frame_pointer, size);
+  return MallocFrom(*state, size, stack);
 }
 
 // For the allocation functions that have no zeroing twin.
@@ -70,8 +119,8 @@ template <typename Allocate>
 [[gnu::always_inline]] inline void* TrackAligned(EntryPoint entry, std::size_t size,
                                                  Allocate allocate) {
   if (!ShouldTrack()) return allocate(size);
-  return TrackAllocation(entry, size, [&](std::size_t request) {
-    void* memory = allocate(request);
+  return TrackAllocation(entry, size, [&] {
+    void* memory = AllocateFromNext(size, allocate);
     if (memory != nullptr && ShouldZeroFill()) {
       ClearMemory({AddressOf(memory), AddressOf(memory) + size});
     }
@@ -79,23 +128,30 @@ template <typename Allocate>
   });
 }
 
+// It takes no lock, so it also serves a call from inside a hook. False if no block starts there.
+[[gnu::always_inline]] inline bool FreeSmall(Address begin) {
+  std::size_t size = 0;
+  if (Unlikely(!block_table.MarkAsFreed(small_heap.spans().LeafOf(begin), begin, size))) return false;
+  // A slot is about this much larger than its block.
+  size += SmallHeap::kAlignment;
+  ThreadHeapState* state = this_thread.heap;
+  if (Likely(state != nullptr && state->allocator.uncounted_freed_bytes < kFreedBytesAtOnce)) {
+    state->allocator.uncounted_freed_bytes += size;
+  } else {
+    CountFreedBytes(size);
+  }
+  return true;
+}
+
 [[gnu::always_inline]] inline void FreeBlock(void* memory) {
-  if (memory == nullptr || Unlikely(IsBootstrapBlock(memory))) return;
-  if (Unlikely(!ShouldTrack())) {
-    block_table.Erase(AddressOf(memory));
-    next_allocator.free(memory);
+  if (Likely(small_heap.Contains(AddressOf(memory)) && !IsAccounting()) &&
+      Likely(FreeSmall(AddressOf(memory)))) {
     return;
   }
-  EnterRuntime();
-  if (IsAccounting()) AccountFree(AddressOf(memory));
-  if (Unlikely(IsTestObject(memory))) {
-    RetireTestObject(memory);
-  } else {
-    // First, because another thread can be given the address at once.
-    block_table.Erase(AddressOf(memory));
-    next_allocator.free(memory);
-  }
-  LeaveRuntime();
+  if (memory != nullptr) FreeAnyBlock(memory);
 }
+
+// Frees a block that is in the table. Call it inside a ScopedRuntime.
+void Retire(const Block& block);
 
 }  // namespace leakgate::runtime

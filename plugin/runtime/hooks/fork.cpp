@@ -4,6 +4,7 @@
 
 #include "runtime/base/clock.hpp"
 #include "runtime/base/locks.hpp"
+#include "runtime/heap/origin.hpp"
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/process/safepoint.hpp"
 #include "runtime/process/threads.hpp"
@@ -39,6 +40,13 @@ void BeforeFork() {
   }
 }
 
+// Each may have been half-way through a change, and its record will serve a new thread.
+void AbandonOtherThreadsAllocators() {
+  ForEachThreadRecord([](const ThreadRecord& record) {
+    if (&record != this_thread.record && record.heap != nullptr) record.heap->allocator = {};
+  });
+}
+
 void AfterFork(bool in_child) {
   if (nested_forks != 0) {
     --nested_forks;
@@ -47,6 +55,7 @@ void AfterFork(bool in_child) {
   for (Lock& lock : all_locks) lock.Release();
   if (in_child) {
     ResetStreamListLock();
+    AbandonOtherThreadsAllocators();
     KeepOnlyThisThread();
   } else {
     UnlockStreamList();

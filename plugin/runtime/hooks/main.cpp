@@ -1,7 +1,5 @@
-// Static constructors leave pointers to freed blocks all over the stack. In the unused slots of
-// main's frame, and of the frames that call it, those would hide a leak that reuses the address.
+// Notes where main's frame begins, and tells `leakgate run` when main starts and has ended.
 #include "runtime/hooks/blocking_call.hpp"
-#include "runtime/hooks/dead_stack.hpp"
 #include "runtime/hooks/lifetime.hpp"
 #include "runtime/process/glibc.hpp"
 
@@ -17,7 +15,6 @@ void (*finish_libraries)() = nullptr;
 int EnterMain(int argc, char** argv, char** environment) {
   glibc.main_frame_top = AddressOf(__builtin_dwarf_cfa());
   if (lifetime_observer != nullptr) lifetime_observer->main_starts();
-  ClearDeadStack<8 << 10>();
   return programs_main(argc, argv, environment);
 }
 

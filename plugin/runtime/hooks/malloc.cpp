@@ -2,7 +2,9 @@
 #include <cstdlib>
 
 #include "runtime/base/pages.hpp"
+#include "runtime/heap/usable_size.hpp"
 #include "runtime/hooks/allocation.hpp"
+#include "runtime/hooks/reallocation.hpp"
 #include "runtime/process/glibc.hpp"
 #include "runtime/process/rule_cache.hpp"
 
@@ -11,41 +13,22 @@ namespace {
 
 using std::size_t;
 
+LEAKGATE_NEXT(next_libc_free, __libc_free);
+LEAKGATE_NEXT(next_libc_realloc, __libc_realloc);
+
 void* Refuse() {
   errno = ENOMEM;
   return nullptr;
 }
 
-void ClearGrownPart(const Block& old, size_t old_usable_size, void* memory, size_t size) {
-  const size_t kept = std::max(old.size, old_usable_size);
-  if (size > kept) ClearMemory({AddressOf(memory) + kept, AddressOf(memory) + size});
-}
-
 [[gnu::always_inline]] inline void* Reallocate(EntryPoint entry, void* memory, size_t size) {
   if (Unlikely(IsBootstrapBlock(memory))) return MoveBootstrapBlock(memory, size);
-  if (Unlikely(!ShouldTrack())) {
-    block_table.Erase(AddressOf(memory));
-    return next_allocator.realloc(memory, size);
-  }
+  if (Unlikely(!ShouldTrack())) return ResizeUntracked(memory, size);
   if (memory == nullptr) return TrackMalloc(entry, size);
-
-  EnterRuntime();
-  const Origin origin = CaptureOrigin(ThisCallSite(), entry);
-  Block old;
-  const bool known = block_table.Find(AddressOf(memory), old);
-  const size_t usable_size = old.uses_slack ? next_allocator.usable_size(memory) : 0;
-  block_table.Erase(AddressOf(memory));
-  // A size of 0 frees the block, and is not raised.
-  void* moved = next_allocator.realloc(memory, size == 0 ? 0 : next_allocator.RequestFor(size));
-  if (IsAccounting() && known && (size == 0 || moved != nullptr)) AccountFree(old);
-  if (size != 0 && moved != nullptr) {
-    if (known && ShouldZeroFill()) ClearGrownPart(old, usable_size, moved, size);
-    RecordBlock(entry, moved, size, origin);
-  } else if (size != 0 && known) {
-    block_table.Insert(old);
+  if (Block old; Unlikely(!block_table.Find(AddressOf(memory), old))) {
+    AbortIfBadFree(AddressOf(memory), ThisCallSite());
   }
-  LeaveRuntime();
-  return moved;
+  return TrackAllocation(entry, size, [&] { return Resize(memory, size); });
 }
 
 [[gnu::always_inline]] inline void* AllocateOnPage(EntryPoint entry, size_t size) {
@@ -53,10 +36,14 @@ void ClearGrownPart(const Block& old, size_t old_usable_size, void* memory, size
                       [](size_t request) { return next_allocator.memalign(PageSize(), request); });
 }
 
+[[gnu::noinline]] void* WakeUpAndMalloc(size_t size) {
+  return WakeUp() ? TrackMalloc(EntryPoint::kMalloc, size) : next_allocator.malloc(size);
+}
+
 }  // namespace
 
 LEAKGATE_HOOK(malloc, void*, Malloc, (size_t size)) {
-  if (Unlikely(!ShouldTrack()) && !WakeUp()) return next_allocator.malloc(size);
+  if (Unlikely(!IsTracking() || this_thread.in_runtime)) return WakeUpAndMalloc(size);
   return TrackMalloc(EntryPoint::kMalloc, size);
 }
 
@@ -72,8 +59,12 @@ LEAKGATE_HOOK(calloc, void*, Calloc, (size_t count, size_t item_size)) {
     const ScopedRuntime runtime;
     ForgetUnloadedCode();
   }
-  return TrackAllocation(EntryPoint::kCalloc, size,
-                         [](size_t request) { return next_allocator.calloc(1, request); });
+  return TrackAllocation(
+      EntryPoint::kCalloc, size, [size]() __attribute__((always_inline)) {
+        // With zero_fill off, or off until lately, a gap is not clear.
+        if (void* memory = AllocateSmall(size)) return std::memset(memory, 0, size);
+        return AllocateFromNext(size, [](size_t request) { return next_allocator.calloc(1, request); });
+      });
 }
 
 LEAKGATE_HOOK(realloc, void*, Realloc, (void* memory, size_t size)) {
@@ -120,13 +111,33 @@ LEAKGATE_HOOK(pvalloc, void*, Pvalloc, (size_t size)) {
 
 LEAKGATE_HOOK(malloc_usable_size, size_t, MallocUsableSize, (void* memory)) {
   if (IsBootstrapBlock(memory)) return BootstrapBlockSize(memory);
+  EnsureStarted();
   Block block;
-  if (ShouldTrack() && block_table.Find(AddressOf(memory), block) && !block.uses_slack) {
+  if (!block_table.Find(AddressOf(memory), block)) {
+    return small_heap.Contains(AddressOf(memory)) ? 0 : next_allocator.usable_size(memory);
+  }
+  if (!block.uses_slack) {
     Block with_slack = block;
     with_slack.uses_slack = true;
     block_table.Update(block, with_slack);
   }
-  return next_allocator.usable_size(memory);
+  return UsableSize(block);
+}
+
+// A library that wraps malloc can end in these, and glibc cannot free a block of the small heap.
+LEAKGATE_HOOK(__libc_free, void, LibcFree, (void* memory)) {
+  if (small_heap.Contains(AddressOf(memory))) {
+    FreeBlock(memory);
+    return;
+  }
+  EnsureStarted();
+  next_libc_free.Call<void>(memory);
+}
+
+LEAKGATE_HOOK(__libc_realloc, void*, LibcRealloc, (void* memory, size_t size)) {
+  if (small_heap.Contains(AddressOf(memory))) return Reallocate(EntryPoint::kRealloc, memory, size);
+  EnsureStarted();
+  return next_libc_realloc.Call<void*>(memory, size);
 }
 
 }  // namespace leakgate::runtime

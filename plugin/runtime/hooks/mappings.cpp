@@ -39,7 +39,9 @@ Word Map(const CallSite& site, Word size, Word flags, Call call) {
   if (address == kFailed) return address;
   // Mapping over part of a reservation takes no new addresses.
   const Range pages = PagesAt(address, size);
-  if ((flags & MAP_FIXED) == 0 || !IsInsideProgramMapping(pages)) RecordMapping({pages, origin});
+  if ((flags & MAP_FIXED) == 0 || !IsInsideProgramMapping(pages)) {
+    RecordMapping({pages, origin, (flags & MAP_ANONYMOUS) == 0});
+  }
   ForgetUnloadedCode();
   return address;
 }

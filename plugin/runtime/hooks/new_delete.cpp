@@ -102,7 +102,7 @@ template <typename... Alignment>
 template <typename... Alignment>
 [[gnu::always_inline]] inline void Delete(const Replacements<Alignment...>& simpler, void* memory,
                                           Alignment... alignment) {
-  EnsureStarted();
+  if (Unlikely(!IsTracking())) EnsureStarted();
   if (Unlikely(simpler.release != nullptr)) {
     simpler.release(memory, alignment...);
   } else {

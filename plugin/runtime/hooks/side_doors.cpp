@@ -42,22 +42,23 @@ int ProtectionAt(const link_map& module, Address address) {
          ((flags & PF_W) != 0 && !is_sealed ? PROT_WRITE : 0);
 }
 
-// Does nothing where the system forbids it.
+// False where the system forbids it.
 template <typename Edit>
-void WhileWritable(const link_map& module, Range range, Edit edit) {
+bool WhileWritable(const link_map& module, Range range, Edit edit) {
   const Address begin = AlignDown(range.begin, PageSize());
   const int protection = ProtectionAt(module, range.begin);
-  if (SystemCall(SYS_mprotect, begin, range.end - begin, protection | PROT_WRITE) != 0) return;
+  if (SystemCall(SYS_mprotect, begin, range.end - begin, protection | PROT_WRITE) != 0) return false;
   edit();
   SystemCall(SYS_mprotect, begin, range.end - begin, protection);
+  return true;
 }
 
 // A function that another library wraps after us stays as it is: that library could look it up
 // later, get our hook, and call in a circle. A whole allocator passes nothing on.
-void LeadToHooks(const link_map& libc, const link_map* allocator) {
+bool LeadToHooks(const link_map& libc, const link_map* allocator) {
   const DynamicSection theirs(libc);
   const DynamicSection ours(*LinkMapAt(AddressOf(&glibc)));
-  WhileWritable(libc, theirs.Exports(), [&] {
+  return WhileWritable(libc, theirs.Exports(), [&] {
     ours.ForEachFunction([&](const Symbol& hook) {
       theirs.ForEachFunctionNamed(ours.NameOf(hook), [&](Symbol& symbol) {
         const link_map* next = LinkMapAt(AddressOf(dlsym(RTLD_NEXT, ours.NameOf(hook))));
@@ -69,55 +70,80 @@ void LeadToHooks(const link_map& libc, const link_map* allocator) {
   });
 }
 
-// Each takes the block first, and at most two words more.
-constexpr std::array kOwnFrees{
-    "dallocx",
-    "sdallocx",
-    "rallocx",
-    "free_sized",
-    "free_aligned_sized",
-    "tc_free",
-    "tc_free_sized",
-    "tc_cfree",
-    "tc_realloc",
-    "tc_delete",
-    "tc_delete_sized",
-    "tc_deletearray",
-    "mi_free",
-    "mi_free_size",
-    "mi_free_aligned",
-    "mi_free_size_aligned",
-    "mi_cfree",
-    "mi_realloc",
-    "mi_reallocn",
-    "mi_realloc_aligned",
+enum class Effect : std::uint8_t {
+  kFrees,          // The block in its first argument.
+  kMoves,          // Likewise.
+  kSeesWholeHeap,  // It counts the allocator's blocks, or can destroy them.
 };
-std::array<NextFunction, kOwnFrees.size()> own_frees{};
+
+struct OwnFunction {
+  const char* name;
+  Effect effect;
+};
+
+constexpr std::array<OwnFunction, 25> kOwnFunctions{{
+    {"dallocx", Effect::kFrees},
+    {"sdallocx", Effect::kFrees},
+    {"rallocx", Effect::kMoves},
+    {"free_sized", Effect::kFrees},
+    {"free_aligned_sized", Effect::kFrees},
+    {"mallctl", Effect::kSeesWholeHeap},
+    {"mallctlbymib", Effect::kSeesWholeHeap},
+    {"tc_free", Effect::kFrees},
+    {"tc_free_sized", Effect::kFrees},
+    {"tc_cfree", Effect::kFrees},
+    {"tc_realloc", Effect::kMoves},
+    {"tc_delete", Effect::kFrees},
+    {"tc_delete_sized", Effect::kFrees},
+    {"tc_deletearray", Effect::kFrees},
+    {"MallocExtension_GetNumericProperty", Effect::kSeesWholeHeap},
+    {"_ZN15MallocExtension8instanceEv", Effect::kSeesWholeHeap},
+    {"mi_free", Effect::kFrees},
+    {"mi_free_size", Effect::kFrees},
+    {"mi_free_aligned", Effect::kFrees},
+    {"mi_free_size_aligned", Effect::kFrees},
+    {"mi_cfree", Effect::kFrees},
+    {"mi_realloc", Effect::kMoves},
+    {"mi_reallocn", Effect::kMoves},
+    {"mi_realloc_aligned", Effect::kMoves},
+    {"mi_heap_destroy", Effect::kSeesWholeHeap},
+}};
+std::array<NextFunction, kOwnFunctions.size()> own_functions{};
 
 template <std::size_t kIndex>
-Word ForgetAndFree(LEAKGATE_WORDS_3(Word)) {
-  const ScopedRuntime runtime;
+Word StandIn(LEAKGATE_WORDS_6(Word)) {
+  constexpr Effect kEffect = kOwnFunctions[kIndex].effect;
+  if constexpr (kEffect == Effect::kSeesWholeHeap) {
+    GiveBackFreedBlocks();
+    return own_functions[kIndex].Call<Word>(LEAKGATE_WORDS_6());
+  }
   Block block;
-  if (block_table.Find(word1, block)) {
+  const bool is_known = block_table.Find(word1, block);
+  if (kEffect == Effect::kFrees && is_known && ShouldTrack()) {
+    FreeBlock(PointerTo(word1));
+    return 0;
+  }
+  const ScopedRuntime runtime;
+  if (is_known) {
     if (IsAccounting()) AccountFree(block);
     block_table.Erase(block.begin);
   }
-  return own_frees[kIndex].Call<Word>(LEAKGATE_WORDS_3());
+  return own_functions[kIndex].Call<Word>(LEAKGATE_WORDS_3());
 }
 
 template <std::size_t... kIndexes>
 constexpr auto StandIns(std::index_sequence<kIndexes...> /*indexes*/) {
-  return std::array{&ForgetAndFree<kIndexes>...};
+  return std::array{&StandIn<kIndexes>...};
 }
-constexpr auto kStandIns = StandIns(std::make_index_sequence<kOwnFrees.size()>());
+constexpr auto kStandIns = StandIns(std::make_index_sequence<kOwnFunctions.size()>());
 
 // For callers that are yet to be bound.
-void RebindOwnFrees(const link_map& allocator) {
+void RebindOwnFunctions(const link_map& allocator) {
   const DynamicSection section(allocator);
   WhileWritable(allocator, section.Exports(), [&] {
-    for (std::size_t index = 0; index < kOwnFrees.size(); ++index) {
-      section.ForEachFunctionNamed(kOwnFrees[index], [&](Symbol& symbol) {
-        own_frees[index].address = PointerTo(section.TargetOf(symbol));
+    for (std::size_t index = 0; index < kOwnFunctions.size(); ++index) {
+      section.ForEachFunctionNamed(kOwnFunctions[index].name, [&](Symbol& symbol) {
+        own_functions[index].address = PointerTo(section.TargetOf(symbol));
         symbol.st_value = AddressOf(kStandIns[index]) - allocator.l_addr;
       });
     }
@@ -129,8 +155,8 @@ void RebindCallersIn(const link_map& module) {
   DynamicSection(module).ForEachBoundSlot([&module](Address slot) {
     const Address target = Load(slot);
     if (!next_allocator.module.Contains(target)) return;
-    for (std::size_t index = 0; index < own_frees.size(); ++index) {
-      if (target != AddressOf(own_frees[index].address)) continue;
+    for (std::size_t index = 0; index < own_functions.size(); ++index) {
+      if (target != AddressOf(own_functions[index].address)) continue;
       WhileWritable(module, {slot, slot + sizeof(Address)},
                     [&] { *PointerTo<Address>(slot) = AddressOf(kStandIns[index]); });
     }
@@ -147,18 +173,19 @@ bool IsWholeAllocator(const link_map& module) {
   return found;
 }
 
-void CloseSideDoors() {
+bool CloseSideDoors() {
   const link_map* libc = LinkMapAt(glibc.libc.begin);
   const link_map* allocator = LinkMapAt(AddressOf(next_allocator.malloc));
   // With only some of malloc and free led to us, blocks would be seen to come but not to go.
-  if (libc == nullptr || allocator != LinkMapAt(AddressOf(next_allocator.free))) return;
-  if (allocator != libc && !IsWholeAllocator(*allocator)) return;
-  LeadToHooks(*libc, allocator);
-  if (allocator == libc) return;
-  RebindOwnFrees(*allocator);
+  if (libc == nullptr || allocator != LinkMapAt(AddressOf(next_allocator.free))) return false;
+  if (allocator != libc && !IsWholeAllocator(*allocator)) return false;
+  const bool is_led = LeadToHooks(*libc, allocator);
+  if (allocator == libc) return is_led;
+  RebindOwnFunctions(*allocator);
   for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next) {
     if (module != allocator) RebindCallersIn(*module);
   }
+  return is_led;
 }
 
 }  // namespace leakgate::runtime

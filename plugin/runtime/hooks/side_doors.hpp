@@ -8,7 +8,7 @@ namespace leakgate::runtime {
 bool IsWholeAllocator(const link_map& module);
 
 // Leads to the hooks those calls that link order alone would let past them. Call it before a second
-// thread exists.
-void CloseSideDoors();
+// thread exists. False if some can still pass.
+bool CloseSideDoors();
 
 }  // namespace leakgate::runtime

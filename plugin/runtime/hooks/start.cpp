@@ -150,7 +150,12 @@ bool WakeUp() {
   HandleForks();
   KeepHeapAwayFromSmallNumbers();
   FindLastRemainder();
-  CloseSideDoors();
+  // Another allocator has functions of its own that take its blocks. And the small heap never gives
+  // addresses back, which under a limit the program may need.
+  if (CloseSideDoors() && next_allocator.is_glibc() && AddressSpaceLimit() == SIZE_MAX) {
+    small_heap.spans().PlaceBelow(glibc.main_stack_top);
+    settings.small_sizes.store(SmallHeap::kLargestBlock + 1);
+  }
   settings.tracking.store(Tracking::kOn);
   return true;
 }

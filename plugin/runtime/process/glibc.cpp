@@ -45,6 +45,11 @@ void LearnGlibcLayout() {
   glibc.stream_list = Symbol("_IO_list_all");
   glibc.main_stack_top = Load(stack_end);
   glibc.descriptor_size = Load<std::uint32_t>(descriptor_size);
+  // A field's description for debuggers is its bits, its count and its offset.
+  if (const Address field = Symbol("_thread_db_pthread_specific")) {
+    glibc.keys = Symbol("__pthread_keys");
+    glibc.key_groups_offset = Load<std::uint32_t>(field + 2 * sizeof(std::uint32_t));
+  }
   std::size_t alignment = 0;
   PointerTo<void(std::size_t*, std::size_t*)>(get_tls_size)(&glibc.static_tls_size, &alignment);
 }

@@ -49,7 +49,7 @@ void RaiseLowBreak() {
 
 void KeepHeapAwayFromSmallNumbers() {
   ReserveRoundAddress();
-  if (glibc.libc.Contains(AddressOf(next_allocator.malloc))) RaiseLowBreak();
+  if (next_allocator.is_glibc()) RaiseLowBreak();
 }
 
 }  // namespace leakgate::runtime

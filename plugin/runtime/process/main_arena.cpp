@@ -32,7 +32,7 @@ Range DataOfLibc() {
 
 // The arena has no exported name, but its bins are unmistakable, and the word comes just before.
 void FindLastRemainder() {
-  if (!glibc.libc.Contains(AddressOf(next_allocator.malloc))) return;
+  if (!next_allocator.is_glibc()) return;
   next_allocator.free(next_allocator.malloc(1));  // Sets the arena up.
   const Range data = DataOfLibc();
   for (Address first = data.begin; first + kBins * kBinSize <= data.end; first += sizeof(Address)) {

@@ -24,10 +24,12 @@ struct NextAllocator {
   Range module;
   Range thread_locals;  // Nor are these. They are offsets into a thread's storage.
 
+  [[nodiscard]] bool is_glibc() const { return smallest_request == 0; }
+
   // Other allocators put blocks back to back. Without a byte between them, the end pointer of every
   // full vector would keep the next block alive.
   [[nodiscard]] std::size_t RequestFor(std::size_t size) const {
-    return Likely(smallest_request == 0) ? size : std::max({size, size + 1, smallest_request});
+    return Likely(is_glibc()) ? size : std::max({size, size + 1, smallest_request});
   }
 };
 

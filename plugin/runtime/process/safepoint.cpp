@@ -54,6 +54,11 @@ bool Park(ThreadRoots roots) {
   return Park(roots);
 }
 
+void* ParkHereWith(void* result) {
+  ParkHere();
+  return result;
+}
+
 void RequestStop() {
   stopping_process.store(SystemCall(SYS_getpid));
   stop_requested.store(true);

@@ -33,6 +33,7 @@ alignas(64) inline std::atomic<bool> stop_requested{false};
 // False in a process other than the one being stopped.
 bool Park(ThreadRoots roots);
 bool ParkHere();
+void* ParkHereWith(void* result);
 
 // For the thread that stops them.
 void RequestStop();
@@ -45,12 +46,15 @@ void ResumeThreads();
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
-[[gnu::always_inline]] inline void LeaveRuntime() {
+// Gives `result`, so that a hook can end in a jump.
+[[gnu::always_inline]] inline void* LeaveRuntimeWith(void* result) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   this_thread.in_runtime = false;
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  if (Unlikely(stop_requested.load(std::memory_order_relaxed))) ParkHere();
+  return Unlikely(stop_requested.load(std::memory_order_relaxed)) ? ParkHereWith(result) : result;
 }
+
+[[gnu::always_inline]] inline void LeaveRuntime() { LeaveRuntimeWith(nullptr); }
 
 // These nest.
 class ScopedRuntime {

@@ -13,7 +13,6 @@ struct ThreadState {
   bool in_runtime;
   std::uint32_t ignore_depth;    // Open ScopedIgnores.
   std::uint32_t internal_depth;  // Nonzero while leakgate's own upper layers allocate.
-  std::uintptr_t test_object;    // Inverted, so that no scan takes it for a pointer.
   ThreadRecord* record;
   ThreadHeapState* heap;
   Budget* budget;  // The innermost.

@@ -1,8 +1,10 @@
 #pragma once
 
-// A dead slot of a stack often holds an old pointer whose low bytes a narrower variable has
-// overwritten, and so points into the middle of some block. Where that block is a suspect that the
-// scanning thread allocated, and the stack is another thread's, the word is faint evidence.
+// Two kinds of word on another thread's stack are faint evidence that a suspect is held, and a scan
+// gives them time to go away. One belongs to a thread that is running: often a worker that has
+// reported its job as done, and is about to let go of it. The other points into the middle of a
+// block that the scanning thread allocated: often an old pointer whose low bytes a narrower
+// variable has overwritten.
 
 #include <sys/types.h>
 
@@ -23,10 +25,11 @@ class FaintWords {
   // True if `value`, which lies in `root` and points into `block`, is such a word.
   bool Notice(const Root& root, Address value, const Block& block) {
     const bool is_faint =
-        (root.kind == Root::Kind::kStack || root.kind == Root::Kind::kRegisters) &&
-        root.tid != scanning_thread_ && value != block.begin &&
+        root.is_stack_or_registers() && root.tid != scanning_thread_ &&
         std::binary_search(suspects_.begin(), suspects_.end(), block, ByAddress) &&
-        GetThreadHistory(GetContext(block.context).thread).tid == scanning_thread_;
+        (root.is_running ||
+         (value != block.begin &&
+          GetThreadHistory(GetContext(block.context).thread).tid == scanning_thread_));
     noticed_any_ |= is_faint;
     return is_faint;
   }

@@ -4,6 +4,7 @@
 
 #include "runtime/process/glibc.hpp"
 #include "runtime/process/main_arena.hpp"
+#include "runtime/process/next_allocator.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -28,6 +29,27 @@ Marker::~Marker() {
   if (Unlikely(reaches_ != nullptr)) reaches_->Append(reach);
 }
 
+[[gnu::always_inline]] inline void Marker::Follow(Range holder, Address value, const Reach& reach) {
+  const Block& block = reach.block;
+  if (spare_ != nullptr) {
+    if (value == block.begin) spare_->NoticePointer(holder, reach.pointer_address, block);
+    const bool is_watched = block.context >= first_context_;
+    if (!is_watched && !marks_older_blocks_) return;
+    if (is_watched && !table_.IsMarked(block.begin) &&
+        !spare_->Counts(holder, reach.pointer_address, value, block)) {
+      return;
+    }
+  }
+  Mark(reach);
+}
+
+[[gnu::always_inline]] inline void Marker::FollowPointersIn(Range holder) {
+  const auto index = static_cast<std::uint32_t>(spread_);
+  finder_.ForEachPointer(holder, [&](Address address, Address value, const Block& block) {
+    if (!IsGuestBlock(block)) Follow(holder, value, {block, address, index, false});
+  });
+}
+
 void Marker::MarkAsEmpty(Block block) {
   block.size = 0;
   block.uses_slack = false;
@@ -50,8 +72,11 @@ void Marker::MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_
       return;
     }
     if (holds_arena && (address == last_remainder || CanBeChunkHeader(value, block))) return;
+    if (spare_ != nullptr && root.is_stack_or_registers()) {
+      spare_->NoticeThreadsPointer(root, address, value);
+    }
     if (passed_over != nullptr && passed_over->Notice(root, value, block)) return;
-    Mark({block, address, index, true});
+    Follow(root.extent, value, {block, address, index, true});
   });
 }
 
@@ -69,10 +94,15 @@ bool Marker::Spread(const MappedVector<Block>& wanted) {
         IsDeadEnd((*reaches_)[spread_].block)) {
       continue;
     }
-    const auto holder = static_cast<std::uint32_t>(spread_);
-    finder_.ForEachPointer(marked_[spread_], [&](Address address, Address, const Block& block) {
-      if (!IsGuestBlock(block)) Mark({block, address, holder, false});
-    });
+    FollowPointersIn(marked_[spread_]);
+  }
+}
+
+void Marker::LookAhead(std::size_t blocks) {
+  constexpr std::size_t kLargestObject = 4096;
+  for (; blocks != 0 && spread_ < marked_.size(); --blocks, ++spread_) {
+    const Range contents = marked_[spread_];
+    if (contents.size() <= kLargestObject) FollowPointersIn(contents);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/scan/faint_words.hpp"
 #include "runtime/scan/pointer_finder.hpp"
 #include "runtime/scan/root.hpp"
+#include "runtime/scan/spare_storage.hpp"
 
 namespace leakgate::runtime {
 
@@ -31,6 +32,14 @@ class Marker {
   Marker& operator=(const Marker&) = delete;
   ~Marker();
 
+  // From now on, asks `spare` about each pointer to a block of `first_context` or a later one. With
+  // `only_those`, no older block is marked.
+  void WatchBlocksFrom(ContextId first_context, SpareStorage& spare, bool only_those) {
+    first_context_ = first_context;
+    spare_ = &spare;
+    marks_older_blocks_ = !only_those;
+  }
+
   // Marks what the root points to, but not through `passed_over`. `index` names it in the reaches.
   void MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_over = nullptr);
 
@@ -41,10 +50,15 @@ class Marker {
   // True in the second case.
   bool Spread(const MappedVector<Block>& wanted);
 
+  // Goes on through so many more blocks, and passes over large ones. Spread cannot follow it.
+  void LookAhead(std::size_t blocks);
+
   // The contents of the marked blocks, in the order of their marking.
   [[nodiscard]] const MappedVector<Range>& marked() const { return marked_; }
 
  private:
+  void Follow(Range holder, Address value, const Reach& reach);
+  void FollowPointersIn(Range holder);
   void Mark(const Reach& reach);
   [[nodiscard]] bool IsDeadEnd(const Block& block) const;
 
@@ -52,6 +66,9 @@ class Marker {
   PointerFinder& finder_;
   MappedVector<Reach>* reaches_;
   const MappedVector<Address>* dead_ends_;
+  SpareStorage* spare_ = nullptr;
+  ContextId first_context_ = kNoContext;
+  bool marks_older_blocks_ = true;
   MappedVector<Range> marked_;  // Also the queue: those from `spread_` on are still to be read.
   std::size_t spread_ = 0;
   std::size_t wanted_marked_ = 0;

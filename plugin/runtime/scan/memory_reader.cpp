@@ -9,13 +9,14 @@
 #include "runtime/base/text_cursor.hpp"
 
 namespace leakgate::runtime {
-namespace {
 
 long ReadThroughKernel(Range from, void* to) {
   const iovec local{to, from.size()};
   const iovec remote{PointerTo(from.begin), from.size()};
   return SystemCall(SYS_process_vm_readv, SystemCall(SYS_gettid), &local, 1, &remote, 1, 0);
 }
+
+namespace {
 
 bool CopyThroughKernel(Range from, void* to) {
   return ReadThroughKernel(from, to) == static_cast<long>(from.size());
@@ -34,11 +35,12 @@ bool IsDevice(const Mapping& mapping) {
 
 }  // namespace
 
-bool MemoryReader::ReadWord(Address address, Address& value) {
-  const Range word{address, address + sizeof(Address)};
-  if (!map_.IsReadable(word)) return false;
-  if (changing_) return CopyThroughKernel(word, &value);
-  value = Load(address);
+bool MemoryReader::CopyIfReadable(Range range, void* to) {
+  if (!map_.IsReadable(range)) return false;
+  if (changing_) return CopyThroughKernel(range, to);
+  // Beyond the end of its file, a page of a mapping faults.
+  if (map_.Find(range.begin)->inode != 0 && FirstTouchedRun(range).size() != range.size()) return false;
+  std::memcpy(to, PointerTo(range.begin), range.size());
   return true;
 }
 

@@ -11,6 +11,9 @@
 
 namespace leakgate::runtime {
 
+// Copies up to the first page that cannot be read. Gives the bytes, or a negative error number.
+long ReadThroughKernel(Range from, void* to);
+
 // Reads other people's memory without ever faulting. Catching SIGSEGV is no option: a JVM owns it.
 class MemoryReader {
  public:
@@ -36,19 +39,38 @@ class MemoryReader {
     }
   }
 
-  // False, and `value` unchanged, if the word cannot be read.
-  bool ReadWord(Address address, Address& value);
+  // False if the value cannot be read.
+  template <typename T>
+  bool Read(Address address, T& value) {
+    const Range range{address, address + sizeof(T)};
+    if (!last_.Contains(range.begin) || !last_.Contains(range.end)) {
+      return CopyIfReadable(range, &value);
+    }
+    value = Load<T>(address);
+    return true;
+  }
+
+  // The same, but quick, for an address whose word ForEachWord has just given.
+  template <typename T>
+  bool ReadBeside(Address address, T& value) {
+    if (changing_ || address % kLeastPage + sizeof(T) > kLeastPage) return Read(address, value);
+    value = Load<T>(address);
+    return true;
+  }
 
  private:
   // From this size on, untouched pages are looked for and skipped. That covers the smallest stack,
   // whose guard page glibc 2.42 keeps inside the stack's writable mapping.
   static constexpr std::size_t kSparseSize = 16 << 10;
 
+  static constexpr std::size_t kLeastPage = 4096;
+
   struct Piece {
     Range extent;
     const Address* words;
   };
 
+  bool CopyIfReadable(Range range, void* to);
   // The first part of `range` that is worth reading; empty, at the range's end, if there is none.
   Piece NextPiece(Range range);
   Range FirstTouchedRun(Range range);

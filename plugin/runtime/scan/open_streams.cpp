@@ -24,7 +24,7 @@ OpenStreams::OpenStreams(MemoryReader& reader) {
   // A stopped thread can have left the list in any state.
   constexpr std::size_t kMostStreams = 1 << 20;
   Address stream = 0;
-  for (Address link = glibc.stream_list; reader.ReadWord(link, stream) && stream != 0 &&
+  for (Address link = glibc.stream_list; reader.Read(link, stream) && stream != 0 &&
                                          streams_.size() < kMostStreams && streams_.Append(stream);
        link = stream + offsetof(FILE, _chain)) {
   }

@@ -4,7 +4,7 @@
 
 #include "runtime/base/address.hpp"
 #include "runtime/heap/block_table.hpp"
-#include "runtime/process/next_allocator.hpp"
+#include "runtime/heap/usable_size.hpp"
 #include "runtime/scan/memory_reader.hpp"
 #include "runtime/scan/open_streams.hpp"
 
@@ -23,7 +23,7 @@ class PointerFinder {
         range, [&](Address address, Address word) __attribute__((always_inline)) {
           const Address value = word & kAddressMask;
           Block block;
-          if (value < kLowestBlock || !table_.FindAround(value, block)) return;
+          if (value < BlockTable::kLowestBlock || !table_.FindAround(value, block)) return;
           if (Unlikely(value - block.begin >= std::max(block.size, sizeof(Address))) &&
               !IsEmptyArray(block)) {
             return;
@@ -35,15 +35,10 @@ class PointerFinder {
 
   // The part of a block that the program may have written.
   static Range Contents(const Block& block) {
-    const std::size_t size = Unlikely(block.uses_slack)
-                                 ? next_allocator.usable_size(PointerTo(block.begin))
-                                 : block.size;
-    return {block.begin, block.begin + size};
+    return {block.begin, block.begin + (Unlikely(block.uses_slack) ? UsableSize(block) : block.size)};
   }
 
  private:
-  static constexpr Address kLowestBlock = 1 << 16;
-
   // `new T[0]` gives a pointer past the element count, which is all that the block holds. Any other
   // pointer past the end is more likely to be the allocator's.
   bool IsEmptyArray(const Block& block) {
@@ -51,7 +46,7 @@ class PointerFinder {
     Address count = 1;
     return block.size >= sizeof(count) && block.size <= kLargestCookie &&
            (block.size == sizeof(count) || IsFromArrayNew(block)) &&
-           reader_.ReadWord(block.begin + block.size - sizeof(count), count) && count == 0;
+           reader_.Read(block.begin + block.size - sizeof(count), count) && count == 0;
   }
 
   static bool IsFromArrayNew(const Block& block) {

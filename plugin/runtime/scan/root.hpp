@@ -21,11 +21,17 @@ struct Root {
     kMapping,
     kIgnoredBlock,
     kLoaderBlock,
+    kOlderBlock,  // Older than the suspects, and written since they were allocated.
   };
 
   Kind kind;
   Range extent;
   pid_t tid = 0;
+  bool is_running = false;  // Whether that thread was, when it was stopped.
+
+  [[nodiscard]] bool is_stack_or_registers() const {
+    return kind == Kind::kStack || kind == Kind::kRegisters;
+  }
 };
 
 }  // namespace leakgate::runtime

@@ -57,10 +57,6 @@ Address ElfHeaderBelow(Address address, const MemoryMap& map) {
   return 0;
 }
 
-bool HoldsNoOwners(Range segment) {
-  return segment.Contains(AddressOf(&glibc)) || next_allocator.module.Contains(segment.begin);
-}
-
 void AddWritableSegments(const link_map& module, const MemoryMap& map, MappedVector<Root>& roots) {
   const ElfImage image(module, ElfHeaderBelow(AddressOf(module.l_ld), map));
   for (const auto& segment : image) {
@@ -79,18 +75,14 @@ void AddWritableSegments(const link_map& module, const MemoryMap& map, MappedVec
   }
 }
 
-// Many a routine frees its argument at once. That shows when a later scope has reused the address.
-bool IsArgumentFreed(const ThreadRecord& record) {
-  const ContextId start = GetThreadHistory(record.id).start_context;
-  Block block;
-  return start != kNoContext &&
-         block_table.FindAround(AddressOf(record.argument) & kAddressMask, block) &&
-         block.context != kNoContext && GetContext(block.context).epoch > GetContext(start).epoch;
-}
-
 }  // namespace
 
+bool HoldsNoOwners(Range globals) {
+  return globals.Contains(AddressOf(&glibc)) || next_allocator.module.Contains(globals.begin);
+}
+
 void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVector<Root>& roots) {
+  const std::size_t first = roots.size();
   Range stack = HomeStack(thread, map);
   if (stack.Contains(thread.stack_pointer)) {
     stack.begin = thread.stack_pointer;
@@ -111,6 +103,7 @@ void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVecto
   if (thread.descriptor != 0) {
     roots.Append({Root::Kind::kThreadLocals, ThreadStorage(thread.descriptor), thread.tid});
   }
+  for (Root* root = &roots[first]; root != roots.end(); ++root) root->is_running = thread.was_running;
 }
 
 // Reads the loader's list as a debugger does. dl_iterate_phdr would wait for the loader's lock,
@@ -126,9 +119,7 @@ void AddModuleRoots(const MemoryMap& map, MappedVector<Root>& roots) {
 
 void AddRecordedRoots(MappedVector<Root>& roots) {
   ForEachThreadRecord([&roots](const ThreadRecord& record) {
-    if (!IsArgumentFreed(record)) {
-      roots.Append({Root::Kind::kThreadInTransit, RangeOf(record.argument), record.tid});
-    }
+    roots.Append({Root::Kind::kThreadInTransit, RangeOf(record.argument), record.tid});
     if (record.joinable) {
       roots.Append({Root::Kind::kThreadInTransit, RangeOf(record.result), record.tid});
     }

@@ -8,6 +8,9 @@
 
 namespace leakgate::runtime {
 
+// Whether these are leakgate's own globals, or the allocator's.
+bool HoldsNoOwners(Range globals);
+
 // Each adds to `roots`. The world must be stopped.
 void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVector<Root>& roots);
 void AddModuleRoots(const MemoryMap& map, MappedVector<Root>& roots);

@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "runtime/heap/block_table.hpp"
+#include "runtime/heap/small_heap.hpp"
 #include "runtime/process/glibc.hpp"
 #include "runtime/process/registers.hpp"
 #include "runtime/scan/roots.hpp"
 #include "runtime/scan/stopped_world.hpp"
 #include "runtime/scan/watched_values.hpp"
+#include "runtime/scan/written_pages.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -21,34 +23,147 @@ bool IsGone(const Block& suspect) {
   return !now || now->state != BlockState::kLive;
 }
 
+bool IsIdle(const ScanRequest& request, pid_t tid) {
+  return std::any_of(
+      request.idle_threads.begin(), request.idle_threads.end(), [tid](const IdleThread& idle) {
+        return idle.tid == tid &&
+               (idle.cpu_time == IdleThread::kAlways || idle.cpu_time == TaskCpuTime(tid));
+      });
+}
+
+bool IsSkipped(const ScanRequest& request, const Root& globals) {
+  return std::any_of(request.skipped_modules.begin(), request.skipped_modules.end(),
+                     [&globals](Range module) { return module.Contains(globals.extent.begin); });
+}
+
+// What every marking of one scan works with.
+struct Scene {
+  ScanRequest& request;
+  const ThreadRoots& own;
+  const StoppedWorld& world;
+  MemoryReader& reader;
+  FaintWords* passed_over = nullptr;
+  SpareStorage* spare = nullptr;
+  ContextId first_context = kNoContext + 1;  // No suspect has an earlier one.
+  // If given, the older blocks in the rest of the small heap cannot point to a suspect.
+  const MappedVector<Range>* written_pages = nullptr;
+};
+
+// One marking.
 class Search {
  public:
-  Search(ScanRequest& request, ScanResult& result, const MemoryMap& map, bool changing,
-         FaintWords* passed_over)
-      : request_(request),
+  Search(const Scene& scene, ScanResult& result)
+      : scene_(scene),
+        request_(scene.request),
         result_(result),
-        reader_(map, changing),
-        finder_(block_table, reader_),
-        marker_(block_table, finder_, request.keep_reaches ? &result.reaches : nullptr,
-                &request.dead_ends),
-        watched_(request.watched),
-        passed_over_(passed_over) {}
+        finder_(block_table, scene.reader),
+        marker_(block_table, finder_, request_.keep_reaches ? &result.reaches : nullptr,
+                &request_.dead_ends),
+        watched_(scene.request.watched) {
+    result.unreached.Clear();
+    result.edges.Clear();
+    result.roots.Clear();
+    result.reaches.Clear();
+    if (scene.spare != nullptr) {
+      marker_.WatchBlocksFrom(scene.first_context, *scene.spare, scene.written_pages != nullptr);
+    }
+  }
+
+  Status Run() {
+    constexpr std::size_t kBlocksAhead = 4096;
+    if (MarkFromAllRoots()) {
+      if (scene_.spare != nullptr && scene_.spare->MayLackContainers()) marker_.LookAhead(kBlocksAhead);
+      return Status::kAllReached;
+    }
+    result_.unreached.EraseIf([](const Block& block) { return block_table.IsMarked(block.begin); });
+    if (result_.unreached.empty() && watched_.all_met()) return Status::kAllReached;
+    if (scene_.world.outcome() == StoppedWorld::Outcome::kTimedOut) return Status::kThreadDidNotStop;
+    ListEdges();
+    return Status::kSomeUnreached;
+  }
+
+  [[nodiscard]] std::size_t marked_blocks() const { return marker_.marked().size(); }
+
+ private:
+  // True as soon as every suspect is marked.
+  bool MarkFromAllRoots() {
+    const MemoryMap& map = scene_.reader.map();
+    MappedVector<Root>& roots = result_.roots;
+    AddModuleRoots(map, roots);
+    roots.EraseIf([this](const Root& root) { return IsSkipped(request_, root); });
+    // A dead slot of a stack often gives a shorter chain than the global that really holds a block.
+    const bool names_holders = request_.keep_reaches && !request_.whole_heap;
+    if (names_holders && MarkFromNewRoots()) return true;
+    AddRootsOfThreads();
+    AddRecordedRoots(roots);
+    roots.Append({Root::Kind::kGiven,
+                  {AddressOf(request_.given_roots.begin()), AddressOf(request_.given_roots.end())}});
+    if (scene_.written_pages != nullptr) AddWrittenSmallBlocks();
+    if (MarkFromNewRoots()) return true;
+
+    AddMappingRoots(map, roots);
+    if (MarkFromNewRoots()) return true;
+
+    scene_.written_pages != nullptr ? AddOtherOlderBlocks() : SortOutUnmarked();
+    return MarkFromNewRoots();
+  }
+
+  void AddRootsOfThreads() {
+    const MemoryMap& map = scene_.reader.map();
+    AddThreadRoots(scene_.own, map, result_.roots);
+    scene_.world.ForEachThread([&](const ThreadRoots& thread) {
+      if (!IsIdle(request_, thread.tid)) {
+        AddThreadRoots(thread, map, result_.roots);
+        result_.threads_were_running |= thread.was_running;
+      } else if (thread.descriptor != 0) {
+        result_.roots.Append(
+            {Root::Kind::kThreadLocals, ThreadStorage(thread.descriptor), thread.tid});
+      }
+    });
+  }
+
+  // Whether such a block can itself be reached is left to the scan at the end of the round.
+  void AddIfOlder(const Block& block) {
+    if (block.state == BlockState::kOwn || IsGuestBlock(block) ||
+        std::binary_search(request_.suspects.begin(), request_.suspects.end(), block, ByAddress) ||
+        (IsRootBlock(block) && IsStorageOfEndedThread(block))) {
+      return;
+    }
+    result_.roots.Append({Root::Kind::kOlderBlock, PointerFinder::Contents(block)});
+  }
+
+  void AddWrittenSmallBlocks() {
+    for (const Range pages : *scene_.written_pages) {
+      if (Block block; block_table.FindAround(pages.begin, block) && block.begin < pages.begin) {
+        AddIfOlder(block);
+      }
+      for (Address region = pages.begin; region < pages.end; region += BlockTable::kRegion) {
+        block_table.ForEachInRegion(region, kNoContext, [this](const Block& block) { AddIfOlder(block); });
+      }
+    }
+  }
+
+  void AddOtherOlderBlocks() {
+    const Range small = small_heap.extent();
+    for (const Range regions : {Range{0, small.begin}, Range{small.end, kAddressMask}}) {
+      block_table.ForEach([this](const Block& block) { AddIfOlder(block); }, regions);
+    }
+    for (const Block& suspect : request_.suspects) result_.unreached.Append(suspect);
+  }
 
   // Marks from the roots added since the last call. True once every suspect is marked.
   bool MarkFromNewRoots() {
     for (; marked_roots_ < result_.roots.size(); ++marked_roots_) {
-      marker_.MarkFrom(result_.roots[marked_roots_], marked_roots_, passed_over_);
-      watched_.LookIn(result_.roots[marked_roots_].extent, reader_);
+      marker_.MarkFrom(result_.roots[marked_roots_], marked_roots_, scene_.passed_over);
+      watched_.LookIn(result_.roots[marked_roots_].extent, scene_.reader);
     }
     if (!watched_.all_met()) marker_.Spread({});
     for (; !watched_.all_met() && looked_into_ < marker_.marked().size(); ++looked_into_) {
-      watched_.LookIn(marker_.marked()[looked_into_], reader_);
+      watched_.LookIn(marker_.marked()[looked_into_], scene_.reader);
     }
     if (request_.suspects.empty() && !request_.whole_heap) return watched_.all_met();
     return marker_.Spread(request_.suspects) && watched_.all_met();
   }
-
-  [[nodiscard]] bool has_met_watched_values() const { return watched_.all_met(); }
 
   // Lists the unmarked blocks, and makes roots of those that are roots.
   void SortOutUnmarked() {
@@ -82,29 +197,60 @@ class Search {
     }
   }
 
- private:
+  const Scene& scene_;
   const ScanRequest& request_;
   ScanResult& result_;
-  MemoryReader reader_;
   PointerFinder finder_;
   Marker marker_;
   WatchedValues watched_;
-  FaintWords* passed_over_;
   std::uint32_t marked_roots_ = 0;
   std::size_t looked_into_ = 0;
 };
 
-bool IsIdle(const ScanRequest& request, pid_t tid) {
-  return std::any_of(
-      request.idle_threads.begin(), request.idle_threads.end(), [tid](const IdleThread& idle) {
-        return idle.tid == tid &&
-               (idle.cpu_time == IdleThread::kAlways || idle.cpu_time == TaskCpuTime(tid));
-      });
+Status Mark(const Scene& scene, ScanResult& result) {
+  Search search(scene, result);
+  const Status status = search.Run();
+  if (scene.request.may_trust_older_blocks && scene.spare != nullptr) {
+    NoteLengthOfScan(search.marked_blocks());
+  }
+  return status;
 }
 
-bool IsSkipped(const ScanRequest& request, const Root& globals) {
-  return std::any_of(request.skipped_modules.begin(), request.skipped_modules.end(),
-                     [&globals](Range module) { return module.Contains(globals.extent.begin); });
+// The first marking meets the containers, and the next passes over their spare storage.
+Status MarkAroundSpareStorage(Scene scene, ScanResult& result) {
+  constexpr int kMostMarkings = 4;
+  const ScanRequest& request = scene.request;
+  SpareStorage spare(block_table, scene.reader, !request.passes_over_faint_words);
+  spare.NoticeThread(scene.own.descriptor);
+  scene.world.ForEachThread([&spare](const ThreadRoots& thread) {
+    if (thread.descriptor != 0) spare.NoticeThread(thread.descriptor);
+  });
+  scene.spare = &spare;
+
+  MappedVector<Range> written_pages;
+  if (!request.suspects.empty()) {
+    Epoch first_epoch = current_epoch.load();
+    scene.first_context = NextContext();
+    for (const Block& suspect : request.suspects) {
+      first_epoch = std::min(first_epoch, GetContext(suspect.context).epoch);
+      scene.first_context = std::min(scene.first_context, suspect.context);
+    }
+    if (request.may_trust_older_blocks && request.watched.empty() &&
+        ListPagesWrittenSince(first_epoch, written_pages)) {
+      scene.written_pages = &written_pages;
+    }
+  }
+
+  for (int markings = 0; markings < kMostMarkings; ++markings) {
+    const Status status = Mark(scene, result);
+    if (spare.Reconsider()) continue;
+    for (const StorageClaim& claim : spare.assumed()) result.claims.Append(claim);
+    result.passed_over_faint_word = spare.doubted_running_thread();
+    return status;
+  }
+  scene.spare = nullptr;
+  scene.written_pages = nullptr;
+  return Mark(scene, result);
 }
 
 Status ScanWhileStopped(ScanRequest& request, const ThreadRoots& own, const StoppedWorld& world,
@@ -114,46 +260,16 @@ Status ScanWhileStopped(ScanRequest& request, const ThreadRoots& own, const Stop
   MemoryMap map;
   if (!map.Read()) return Status::kNoProc;
   const bool all_stopped = world.outcome() == StoppedWorld::Outcome::kStopped;
-  // Beside a thread that has not stopped, only a scan that reaches everything has an answer.
+  MemoryReader reader(map, !all_stopped);
+  Scene scene{request, own, world, reader};
+  // Beside a thread that has not stopped, every word counts.
+  if (!all_stopped || request.keep_reaches) return Mark(scene, result);
+
   FaintWords faint_words(request.suspects, own.tid);
-  Search search(request, result, map, !all_stopped,
-                request.passes_over_faint_words && all_stopped ? &faint_words : nullptr);
-
-  AddModuleRoots(map, result.roots);
-  result.roots.EraseIf([&request](const Root& root) { return IsSkipped(request, root); });
-  // A dead slot of a stack often gives a shorter chain than the global that really holds a block.
-  const bool names_holders = request.keep_reaches && !request.whole_heap;
-  if (names_holders && search.MarkFromNewRoots()) return Status::kAllReached;
-  AddThreadRoots(own, map, result.roots);
-  world.ForEachThread([&](const ThreadRoots& thread) {
-    if (IsIdle(request, thread.tid)) {
-      if (thread.descriptor != 0) {
-        result.roots.Append(
-            {Root::Kind::kThreadLocals, ThreadStorage(thread.descriptor), thread.tid});
-      }
-      return;
-    }
-    AddThreadRoots(thread, map, result.roots);
-    result.threads_were_running |= thread.was_running;
-  });
-  AddRecordedRoots(result.roots);
-  result.roots.Append(
-      {Root::Kind::kGiven,
-       {AddressOf(request.given_roots.begin()), AddressOf(request.given_roots.end())}});
-  if (search.MarkFromNewRoots()) return Status::kAllReached;
-
-  AddMappingRoots(map, result.roots);
-  if (search.MarkFromNewRoots()) return Status::kAllReached;
-
-  search.SortOutUnmarked();
-  if (search.MarkFromNewRoots()) return Status::kAllReached;
-  result.unreached.EraseIf([](const Block& block) { return block_table.IsMarked(block.begin); });
-  if (result.unreached.empty() && search.has_met_watched_values()) return Status::kAllReached;
-  if (world.outcome() == StoppedWorld::Outcome::kTimedOut) return Status::kThreadDidNotStop;
-
-  search.ListEdges();
-  result.passed_over_faint_word = faint_words.noticed_any();
-  return Status::kSomeUnreached;
+  if (request.passes_over_faint_words) scene.passed_over = &faint_words;
+  const Status status = MarkAroundSpareStorage(scene, result);
+  result.passed_over_faint_word |= faint_words.noticed_any();
+  return status;
 }
 
 }  // namespace
@@ -173,7 +289,7 @@ void Scan(ScanRequest& request, ScanResult& result) {
 
   result.threads_were_running = false;
   result.passed_over_faint_word = false;
-  result.unreached.Clear();
+  result.claims.Clear();
   result.edges.Clear();
   result.roots.Clear();
   result.reaches.Clear();
@@ -182,7 +298,10 @@ void Scan(ScanRequest& request, ScanResult& result) {
   result.status = world.outcome() == StoppedWorld::Outcome::kCannotListThreads
                       ? Status::kNoProc
                       : ScanWhileStopped(request, own, world, result);
-  if (result.status != Status::kSomeUnreached) result.unreached.Clear();
+  if (result.status == Status::kSomeUnreached) return;
+  result.unreached.Clear();
+  result.claims.Clear();
+  result.passed_over_faint_word = false;
 }
 
 }  // namespace leakgate::runtime

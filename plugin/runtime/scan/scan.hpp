@@ -5,7 +5,8 @@
 //   2. Mark from the stacks, the globals and the thread-locals, and finish as soon as every suspect
 //      is marked. For a clean test this nearly always happens within a few steps.
 //   3. Mark from the program's mappings, and then from the blocks that are roots.
-//   4. List what is still unmarked, and the pointers among those blocks.
+//   4. If a suspect was marked through a container's spare storage, mark again without that.
+//   5. List what is still unmarked, and the pointers among those blocks.
 
 #include <sys/types.h>
 
@@ -43,6 +44,8 @@ struct ScanRequest {
   MappedVector<Range> skipped_modules;  // Their globals are no roots.
   MappedVector<IdleThread> idle_threads;
   bool passes_over_faint_words = false;  // Then "unreached" is not yet "lost". See FaintWords.
+  // Lets any block that is older than the suspects hold them, if that spares a long scan.
+  bool may_trust_older_blocks = false;
   bool keep_reaches = false;
   // With keep_reaches, and sorted: blocks that hold nothing. Nor do leakgate's own, then.
   MappedVector<Address> dead_ends;
@@ -66,6 +69,8 @@ struct ScanResult {
   pid_t straggler = 0;
   bool threads_were_running = false;
   bool passed_over_faint_word = false;  // With kSomeUnreached.
+  // With kSomeUnreached. If there are any, "unreached" is not yet "lost": settle them and scan again.
+  MappedVector<StorageClaim> claims;
   // With kSomeUnreached: every unreached block that can be a finding, suspect or not, by address.
   MappedVector<Block> unreached;
   MappedVector<Edge> edges;  // Indexes into `unreached`, ordered by `from`.

@@ -231,7 +231,7 @@ TEST(ProvenStacks, RecallAStackOnlyWhileEveryFactHolds) {
     constexpr StackId kStack = 7;
     const ProvenStacks::Start start{0x1234, AddressOf(memory.data()), 0x5678};
     const auto proven = std::make_unique<ProvenStacks>();
-    while (!proven->Repeats(start, kStack)) continue;
+    while (!proven->Repeats(start, kStack)) proven->CountMiss();
     proven->Prove(start, facts.data(), facts.data() + facts.size());
     RC_ASSERT(proven->Recall(start) == (fits ? kStack : StackDepot::kUnknown));
     RC_ASSERT(proven->Recall({start.key, start.stack_pointer, 1}) == StackDepot::kUnknown);

@@ -1,0 +1,127 @@
+#include "check/inspect/storage_claims.hpp"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "model/frame_role.hpp"
+#include "model/function_name.hpp"
+#include "model/text.hpp"
+
+namespace leakgate::check {
+namespace {
+
+using model::Contains;
+using model::Frame;
+using runtime::Container;
+using std::string_view;
+
+// A function that only passes a request on to operator new.
+bool IsAllocatorsFunction(const std::string& name) {
+  return model::StartsWithAny(name, {"std::", "__gnu_cxx::"}) &&
+         (model::EndsWith(name, "allocator::allocate") || Contains(name, "allocator_traits::") ||
+          Contains(name, "allocate_at_least") || Contains(name, "::__libcpp_"));
+}
+
+// The first argument of the class template that `function` is a member of.
+string_view ElementType(string_view function, std::initializer_list<string_view> templates) {
+  for (const string_view name : templates) {
+    const std::size_t at = function.find(name);
+    if (at == string_view::npos) continue;
+    const string_view rest = function.substr(at + name.size());
+    int depth = 0;
+    for (std::size_t end = 0; end < rest.size(); ++end) {
+      if (depth == 0 && (rest[end] == ',' || rest[end] == '>')) return model::Trim(rest.substr(0, end));
+      if (rest[end] == '<' || rest[end] == '(') ++depth;
+      if (rest[end] == '>' || rest[end] == ')') --depth;
+    }
+  }
+  return {};
+}
+
+bool IsPointer(string_view type) { return model::EndsWith(type, "*"); }
+
+bool IsFunction(string_view type) {
+  return model::StartsWithAny(type, {"std::function<", "std::__1::function<"});
+}
+
+// Programs reserve a vector of these as an arena, and use it past its size.
+bool IsRawMemory(string_view type) {
+  type = model::WithoutPrefix(type, {"std::__1::", "std::"});
+  if (model::StartsWith(type, "array<")) return IsRawMemory(ElementType(type, {"array<"}));
+  if (model::StartsWithAny(type, {"aligned_storage<", "aligned_union<"})) return true;
+  const auto words = model::Split(type, ' ');
+  return std::all_of(words.begin(), words.end(), [](string_view word) {
+    return model::IsAnyOf(word, {"", "unsigned", "signed", "char", "char8_t", "wchar_t", "short",
+                                 "int", "long", "__int128", "float", "double", "byte", "max_align_t"});
+  });
+}
+
+// The type of the elements, or empty if `frames` do not show that such a container allocated.
+string_view ProvenElementType(const model::Stack& frames, Container container) {
+  const auto is_allocators = [](const Frame& frame) {
+    return IsAllocatorsFunction(model::BareName(frame.function));
+  };
+  const auto first = std::next(frames.begin());
+  const auto member = std::find_if_not(first, frames.end(), is_allocators);
+  if (member == frames.end()) return {};
+  const std::string name = model::BareName(member->function);
+  const auto is_of = [&name](std::initializer_list<string_view> classes) {
+    return model::StartsWith(name, "std::") &&
+           model::StartsWithAny(model::WithoutPrefix(name, {"std::__1::", "std::"}), classes);
+  };
+  string_view type;
+  if (container == Container::kVector && is_of({"vector::", "_Vector_base::", "__split_buffer::"})) {
+    type = ElementType(member->function, {"_Vector_base<", "__split_buffer<", "vector<"});
+  } else if (container == Container::kDeque && is_of({"deque::", "_Deque_base::"})) {
+    type = ElementType(member->function, {"_Deque_base<", "deque<"});
+  }
+  // Without the allocator's frames, the caller may be an element's constructor that was inlined.
+  return member != first || IsPointer(type) || IsFunction(type) ? type : string_view();
+}
+
+const Frame* FirstOutsideLibrary(const model::Stack& frames) {
+  for (const Frame& frame : frames) {
+    const model::FrameRole role = model::RoleOf(frame);
+    if (role != model::FrameRole::kAllocator && role != model::FrameRole::kStandardLibrary) {
+      return &frame;
+    }
+  }
+  return nullptr;
+}
+
+bool IsFlatTable(const model::Stack& frames) {
+  const Frame* caller = FirstOutsideLibrary(frames);
+  if (caller == nullptr) return false;
+  const std::string name = model::BareName(caller->function);
+  return model::StartsWith(name, "absl::") && Contains(name, "container_internal::");
+}
+
+bool IsMockTable(const model::Stack& frames) {
+  const Frame* caller = FirstOutsideLibrary(frames);
+  if (caller == nullptr || model::RoleOf(*caller) != model::FrameRole::kFramework) return false;
+  // A stripped libgmock.so has no name for the last of these.
+  return caller->function.empty() || model::StartsWith(caller->function, "testing::Mock::") ||
+         Contains(caller->function, "SetReactionOnUninterestingCalls");
+}
+
+}  // namespace
+
+runtime::StorageClaim JudgeClaim(StackNames& names, runtime::StorageClaim claim) {
+  const model::Stack& frames = names.Frames(claim.stack);
+  if (claim.container == Container::kMockTable || claim.container == Container::kFlatTable) {
+    claim.is_true = claim.container == Container::kMockTable ? IsMockTable(frames) : IsFlatTable(frames);
+    return claim;
+  }
+  const string_view type = ProvenElementType(frames, claim.container);
+  claim.is_true = !IsRawMemory(type);
+  if (claim.is_true && claim.container == Container::kDeque) {
+    constexpr std::uint32_t kFunctionInLibcxx = 48;
+    claim.element_size = IsPointer(type)    ? sizeof(void*)
+                         : IsFunction(type) ? kFunctionInLibcxx
+                                            : names.AllocatedTypeSize(claim.stack);
+  }
+  return claim;
+}
+
+}  // namespace leakgate::check

@@ -1,0 +1,37 @@
+// Says where a program freed what it must not, before the runtime aborts it.
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <string>
+
+#include "check/inspect/internal_work.hpp"
+#include "check/inspect/process_arguments.hpp"
+#include "check/inspect/stack_names.hpp"
+#include "check/program/roomy_stack.hpp"
+#include "formats/finding_text.hpp"
+#include "model/user_stack.hpp"
+#include "runtime/hooks/allocation.hpp"
+
+namespace leakgate::check {
+namespace {
+
+// It starts with glibc's words, which death tests match.
+void Describe(const runtime::BadFree& bad) {
+  std::fprintf(stderr, "leakgate: free(): %s: %p\n",
+               bad.is_double ? "double free detected" : "invalid pointer",
+               runtime::PointerTo(bad.pointer));
+  static std::atomic<bool> is_dying{false};
+  if (is_dying.exchange(true)) return;
+  const InternalWork work;
+  CallOnRoomyStack(nullptr, [&bad](const void* /*frame*/) {
+    StackNames names;
+    const formats::StackStyle style{runtime::settings.depth.load(), WorkingDirectory()};
+    std::fputs(formats::DescribeFrames(model::UserFrames(names.Frames(bad.stack)), style).c_str(),
+               stderr);
+  });
+}
+
+__attribute__((constructor)) void DescribeBadFrees() { runtime::describe_bad_free = Describe; }
+
+}  // namespace
+}  // namespace leakgate::check

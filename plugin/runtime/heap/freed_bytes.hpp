@@ -1,0 +1,31 @@
+#pragma once
+
+// When the next sweep is due: once the freed memory that waits for it has reached a budget.
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+
+namespace leakgate::runtime {
+
+// A thread adds to the shared count in steps of this size.
+constexpr std::size_t kFreedBytesAtOnce = 32 << 10;
+constexpr std::size_t kLeastSweepBudget = 8 << 20;
+
+alignas(64) inline std::atomic<std::size_t> freed_bytes{0};  // Since the last sweep.
+inline std::atomic<std::size_t> sweep_budget{kLeastSweepBudget};
+
+inline bool IsSweepDue() {
+  return freed_bytes.load(std::memory_order_relaxed) >=
+         sweep_budget.load(std::memory_order_relaxed);
+}
+
+inline void HastenSweep(std::size_t bytes) { freed_bytes.fetch_add(bytes); }
+// Hold LockName::kHeap.
+inline void PostponeSweep(std::size_t bytes) { freed_bytes.fetch_sub(std::min(bytes, freed_bytes.load())); }
+
+// Why an address has come back although a pointer to it may be left, or null. The run says so.
+inline std::atomic<const char*> early_reuse{nullptr};
+inline void NoteEarlyReuse(const char* cause) { early_reuse.store(cause); }
+
+}  // namespace leakgate::runtime

@@ -1,0 +1,227 @@
+#include "runtime/scan/sweep.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "runtime/base/locks.hpp"
+#include "runtime/heap/block_table.hpp"
+#include "runtime/heap/declared_roots.hpp"
+#include "runtime/heap/freed_bytes.hpp"
+#include "runtime/heap/program_mappings.hpp"
+#include "runtime/heap/quarantine.hpp"
+#include "runtime/heap/small_heap.hpp"
+#include "runtime/process/elf_image.hpp"
+#include "runtime/process/glibc.hpp"
+#include "runtime/process/threads.hpp"
+#include "runtime/scan/memory_reader.hpp"
+#include "runtime/scan/roots.hpp"
+
+namespace leakgate::runtime {
+namespace {
+
+// No thread stands still, so its stack pointer is unknown, and this much of its stack is read.
+constexpr std::size_t kStackReach = 1 << 20;
+// Of one mapping. Some programs reserve terabytes.
+constexpr std::size_t kMappingReach = std::size_t{4} << 30;
+
+constexpr std::size_t kPrefetchDistance = 2048;
+
+// Not on the stack. One thread sweeps at a time.
+std::array<Address, (64 << 10) / sizeof(Address)> window;
+std::array<unsigned char, 4096> resident;
+std::array<Address, 1024> pointers;
+
+class Sweeper {
+ public:
+  Sweeper() = default;
+  Sweeper(const Sweeper&) = delete;
+  Sweeper& operator=(const Sweeper&) = delete;
+  ~Sweeper() {
+    for (const Address begin : marked_) block_table.ToggleMark(begin);
+  }
+
+  void ReadLiveBlocks() {
+    block_table.ForEach([this](const Block& block) {
+      const bool is_small = small_heap.Contains(block.begin);
+      if (is_small) small_heap.KeepSlot(block.begin, block.size);
+      work_ += sizeof(Block);
+      // No scan reads these either.
+      if (block.state == BlockState::kOwn || IsGuestBlock(block)) return;
+      const Range contents = ExtentOf(block);
+      if (is_small) {
+        __builtin_prefetch(PointerTo(block.begin + kPrefetchDistance));
+        ReadWords(PointerTo<const Address>(block.begin), block.size / sizeof(Address));
+      } else if (block.size <= sizeof(window)) {
+        ReadThroughWindow(contents, AlignUp(contents.end, page_size_));
+      } else {
+        ReadResidentPages(contents);
+      }
+    });
+  }
+
+  // The loader's list can change meanwhile, so the kernel reads it.
+  void ReadGlobals() {
+    constexpr int kMostModules = 1 << 16;
+    const ElfImage program(*_r_debug.r_map, 0);
+    for (const auto& segment : program) {
+      if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) {
+        ReadResidentPages(program.Extent(segment));
+      }
+    }
+    link_map module = *_r_debug.r_map;
+    for (int count = 0; count < kMostModules && module.l_next != nullptr; ++count) {
+      const long result = ReadThroughKernel(RangeOf(*module.l_next), &module);
+      if (result == -ENOSYS || result == -EPERM) NoteEarlyReuse("process_vm_readv is refused");
+      if (result != sizeof(module)) return;
+      // A library's variables follow its dynamic section.
+      const Range data{AddressOf(module.l_ld), ModuleRangeAt(AddressOf(module.l_ld)).end};
+      if (!data.empty() && !HoldsNoOwners(data)) ReadResidentPages(data);
+    }
+  }
+
+  void ReadThreads() {
+    CallerState own{};
+    SaveCallerState(own);
+    ReadWords(own.registers.data(), own.registers.size());
+    ReadStack(AlignUp(glibc.main_stack_top, page_size_));
+    ForEachThreadRecord([this](const ThreadRecord& record) {
+      ReadWords(reinterpret_cast<const Address*>(&record), sizeof(record) / sizeof(Address));
+      if (record.descriptor == 0 || record.stage != ThreadRecord::Stage::kRunning) return;
+      const Range storage = ThreadStorage(record.descriptor);
+      ReadResidentPages(storage);
+      // glibc puts a thread's storage at the top of its stack.
+      if (record.tid != process_) ReadStack(storage.begin);
+    });
+  }
+
+  void ReadMappings() {
+    MappedVector<ProgramMapping> mappings;
+    CopyMappings(mappings);
+    for (const ProgramMapping& mapping : mappings) {
+      if (mapping.is_of_file || IsGuestOrigin(mapping.origin.stack, mapping.origin.context)) continue;
+      ReadResidentPages(mapping.extent.ClippedTo({0, mapping.extent.begin + kMappingReach}));
+    }
+    MappedVector<Range> declared;
+    CopyDeclaredRoots(declared);
+    for (const Range range : declared) ReadResidentPages(range);
+  }
+
+  void KeepWhatWasFound() {
+    for (std::size_t index = 0; index < found_; ++index) {
+      if (small_extent_.Contains(pointers[index])) {
+        small_heap.KeepAddress(pointers[index]);
+      } else if (const Address freed = block_table.FindFreedAround(pointers[index])) {
+        if (!block_table.IsMarked(freed) && marked_.Append(freed)) block_table.ToggleMark(freed);
+      }
+    }
+    found_ = 0;
+  }
+
+  // About the bytes that were read.
+  [[nodiscard]] std::size_t work() const { return work_; }
+
+ private:
+  // Whether a word is a pointer cannot be predicted, so they are sorted out without a branch.
+  void ReadWords(const Address* words, std::size_t count) {
+    work_ += count * sizeof(Address);
+    const Range wanted = has_quarantine_ ? Range{BlockTable::kLowestBlock, kAddressMask} : small_extent_;
+    while (count != 0) {
+      if (found_ > pointers.size() / 2) KeepWhatWasFound();
+      const std::size_t step = std::min(count, pointers.size() / 2);
+      std::size_t found = found_;
+      for (const Address* end = words + step; words != end; ++words) {
+        const Address value = *words & kAddressMask;
+        pointers[found] = value;
+        found += static_cast<std::size_t>(wanted.Contains(value));
+      }
+      found_ = found;
+      count -= step;
+    }
+  }
+
+  // Another thread can unmap or protect the memory, so the kernel copies it. Copying on to `ahead`
+  // serves the blocks that follow.
+  void ReadThroughWindow(Range range, Address ahead) {
+    range = {AlignUp(range.begin, sizeof(Address)), AlignDown(range.end, sizeof(Address))};
+    while (!range.empty()) {
+      if (!copied_.Contains(range.begin)) {
+        const Range wanted{range.begin, std::min(ahead, range.begin + sizeof(window))};
+        const long bytes = ReadThroughKernel(wanted, window.data());
+        copied_ = {range.begin, range.begin + std::max(bytes, 0L)};
+      }
+      const Range part = range.ClippedTo(copied_);
+      ReadWords(&window[(range.begin - copied_.begin) / sizeof(Address)],
+                part.size() / sizeof(Address));
+      range.begin = part.empty() ? AlignUp(range.begin + 1, page_size_) : part.end;
+    }
+  }
+
+  // Reading an untouched page would map it. False if part of the range is not mapped.
+  bool ReadResidentPages(Range range) {
+    for (Address at = AlignDown(range.begin, page_size_); at < range.end;) {
+      const std::size_t pages = std::min(resident.size(), (range.end - at - 1) / page_size_ + 1);
+      if (SystemCall(SYS_mincore, at, pages * page_size_, resident.data()) != 0) return false;
+      work_ += pages;
+      for (std::size_t first = 0, end = 0; first < pages; first = end + 1) {
+        for (end = first; end < pages && (resident[end] & 1) != 0;) ++end;
+        const Range run = range.ClippedTo({at + first * page_size_, at + end * page_size_});
+        ReadThroughWindow(run, run.end);
+      }
+      at += pages * page_size_;
+    }
+    return true;
+  }
+
+  // How far a stack reaches is unknown: there may be nothing below it.
+  void ReadStack(Address top) {
+    for (std::size_t reach = kStackReach; reach >= page_size_; reach /= 2) {
+      if (ReadResidentPages({top - reach, top})) return;
+    }
+  }
+
+  const std::size_t page_size_ = PageSize();
+  const long process_ = SystemCall(SYS_getpid);
+  const Range small_extent_ = small_heap.extent();
+  const bool has_quarantine_ = HasUnsweptBlocks();
+  Range copied_;  // What the window holds.
+  std::size_t found_ = 0;  // In `pointers`.
+  std::size_t work_ = 0;
+  MappedVector<Address> marked_;
+};
+
+// Sweeping costs a bounded share of the time, and what waits for it a bounded share of the memory.
+std::size_t BudgetAfter(std::size_t work) {
+  constexpr std::size_t kGenerous = 24 << 20;
+  return std::clamp(8 * work, kLeastSweepBudget, kGenerous) + work / 4;
+}
+
+void SweepAlone(bool trims) {
+  freed_bytes.store(0);
+  small_heap.BeginSweep();
+  Sweeper sweeper;
+  sweeper.ReadLiveBlocks();
+  sweeper.ReadGlobals();
+  sweeper.ReadThreads();
+  sweeper.ReadMappings();
+  sweeper.KeepWhatWasFound();
+  sweep_budget.store(BudgetAfter(sweeper.work()));
+  small_heap.EndSweep(trims ? 0 : sweep_budget.load());
+  ReleaseUnmarkedBlocks();
+}
+
+void TryToSweep(bool trims) {
+  const ScopedLock lock(LockFor(LockName::kHeap));
+  // Another thread may just have swept. A scan needs the table's marks for itself.
+  if ((!trims && !IsSweepDue()) || !LockFor(LockName::kScan).TryAcquire()) return;
+  SweepAlone(trims);
+  LockFor(LockName::kScan).Release();
+}
+
+}  // namespace
+
+void Sweep() { TryToSweep(false); }
+
+void SweepAndTrim() { TryToSweep(true); }
+
+}  // namespace leakgate::runtime
