@@ -8,11 +8,14 @@ build_conformance() {
   local compile=("$3" -std=c++17 -g "${@:4}")
   mkdir -p "$folder"
   "${compile[@]}" -fPIC "$cases/native_plugin.cpp" -shared -o "$folder/libnative_plugin.so"
-  "${compile[@]}" "$cases/native_test.cpp" "$cases/main.cpp" -o "$folder/native_test" \
-    "-I$prefix/include" "-L$prefix/lib" "-Wl,-rpath,$prefix/lib:\$ORIGIN" -lleakgate -lgmock -lgtest
+  local link=("$cases/main.cpp" "-I$prefix/include" "-L$prefix/lib" "-Wl,-rpath,$prefix/lib:\$ORIGIN"
+    -lleakgate -lgmock -lgtest)
+  "${compile[@]}" "$cases/native_test.cpp" "${link[@]}" -o "$folder/native_test"
+  "${compile[@]}" "$cases"/{stale,containers}_test.cpp "${link[@]}" -o "$folder/stale_test"
 }
 
 # Takes the same arguments. Fails unless every verdict is right.
 check_conformance() {
-  build_conformance "$@" && "$root/tests/conformance/score" "$1/native_test"
+  build_conformance "$@" && "$root/tests/conformance/score" "$1/native_test" &&
+    "$root/tests/conformance/score" "$1/stale_test"
 }

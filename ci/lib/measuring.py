@@ -38,7 +38,7 @@ class Workload:
     group: str
     flags: Sequence[str] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
-    has_flaky_tests: bool = False  # They race with its own threads, and fail in plain runs too.
+    may_fail: bool = False  # Some of its tests leak on purpose, or race with its own threads.
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def measure_once(workload: Workload, tool: Tool, limit: float) -> Cost:
             if result.timed_out:
                 return Cost(problem="timed out")
             ran_to_its_end = result.status == 1 and " FAILED TEST" in result.output
-            if result.status != 0 and not (workload.has_flaky_tests and ran_to_its_end):
+            if result.status != 0 and not (workload.may_fail and ran_to_its_end):
                 print(f"{program} failed:\n{result.output[-1500:]}", file=sys.stderr)
                 return Cost(problem="failed")
             peak_kib = max(peak_kib, int(peak.read_text()))

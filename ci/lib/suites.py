@@ -5,7 +5,8 @@ from pathlib import Path
 
 from lib import building
 
-DOWNLOADED = ("leveldb", "yaml-cpp", "snappy")
+TIMED = ("leveldb", "yaml-cpp", "snappy")
+DOWNLOADED = (*TIMED, "re2", "abseil")
 ALL = (*DOWNLOADED, "googletest", "googlemock")
 SOURCES = building.BUILD / "src"
 BUILD = building.BUILD / "real_suites"

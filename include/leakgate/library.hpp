@@ -57,6 +57,7 @@ inline void Configure(const Options& options, int* argc, char** argv) {
       {"enabled", options.enabled ? "1" : "0"},
       {"timeout", std::to_string(options.timeout)},
       {"quarantine", options.quarantine ? "1" : "0"},
+      {"show_held", options.show_held ? "1" : "0"},
   };
   for (const std::string& path : options.suppressions) values.emplace_back("suppressions", path);
   std::vector<leakgate_setting> settings;

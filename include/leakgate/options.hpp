@@ -32,6 +32,7 @@ struct Options {
   bool enabled = true;
   int timeout = 10;
   bool quarantine = true;
+  bool show_held = false;
 };
 
 }  // namespace leakgate

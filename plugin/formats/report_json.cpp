@@ -71,7 +71,7 @@ std::string ProcessJson(const model::ProcessInfo& process) {
   return DumpJson(object);
 }
 
-std::string ScopeJson(const model::ScopeResult& scope) {
+void WriteScopeJson(const model::ScopeResult& scope, const std::function<void(const std::string&)>& write) {
   Json object;
   object["scope"] = model::ScopeKindName(scope.kind);
   object["name"] = scope.name;
@@ -87,9 +87,13 @@ std::string ScopeJson(const model::ScopeResult& scope) {
     Json& allocations = object["allocations"] = ToJson(scope.allocations->allocated);
     allocations["peak_bytes"] = scope.allocations->peak_bytes;
   }
-  Json& findings = object["findings"] = Json::array();
-  for (const model::Finding& finding : scope.findings) findings.push_back(ToJson(finding));
-  return DumpJson(object);
+  std::string start = DumpJson(object);
+  start.back() = ',';
+  write(start + R"("findings":[)");
+  for (const model::Finding& finding : scope.findings) {
+    write((&finding == scope.findings.data() ? "" : ",") + DumpJson(ToJson(finding)));
+  }
+  write("]}");
 }
 
 std::string TextJson(const std::string& text) { return DumpJson(text); }

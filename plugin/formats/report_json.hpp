@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "model/report.hpp"
@@ -8,7 +9,8 @@
 namespace leakgate::formats {
 
 std::string ProcessJson(const model::ProcessInfo& process);
-std::string ScopeJson(const model::ScopeResult& scope);
+// In pieces, because a scope can have any number of findings.
+void WriteScopeJson(const model::ScopeResult& scope, const std::function<void(const std::string&)>& write);
 std::string TextJson(const std::string& text);
 
 }  // namespace leakgate::formats

@@ -16,7 +16,7 @@ model::Stack ParseFrames(const JsonFields& owner) {
   model::Stack frames;
   frames.reserve(list.size());
   for (const JsonFields& fields : list) {
-    model::Frame& frame = frames.emplace_back();
+    model::Frame& frame = frames.emplace_back().Edit();
     frame.function = fields.TextOrEmpty("function");
     frame.file = fields.TextOrEmpty("file");
     frame.module = fields.TextOrEmpty("module");

@@ -130,7 +130,13 @@ void ReportWriter::ScopeStarted(model::ScopeKind kind, const std::string& name) 
 void ReportWriter::ScopeFinished(const model::ScopeResult& scope) {
   const auto open = std::find(open_scopes_.rbegin(), open_scopes_.rend(), model::ScopeLabel(scope));
   if (open != open_scopes_.rend()) open_scopes_.erase(std::next(open).base());
-  Append((has_scopes_ ? ",\n" : "\n") + ScopeJson(scope));
+  constexpr std::size_t kBytesAtOnce = 1 << 20;
+  std::string text = has_scopes_ ? ",\n" : "\n";
+  WriteScopeJson(scope, [&](const std::string& piece) {
+    if (text.size() >= kBytesAtOnce) Append(std::exchange(text, {}));
+    text += piece;
+  });
+  Append(text);
   has_scopes_ = true;
 }
 
@@ -140,7 +146,8 @@ void ReportWriter::Finish(const std::string& error) {
   Append("");
 }
 
-// Writes over the old ending with the text and a new ending, so the file is JSON after each call.
+// Writes over the old ending with the text and a new ending, so the file is JSON after each whole
+// part.
 void ReportWriter::Append(const std::string& text) {
   if (getpid() != owner_) return;
   std::string bytes = text + Ending();

@@ -24,7 +24,7 @@ using Names = std::vector<std::string>;
 model::Finding Gain(const std::string& name, model::Amount amount, std::string note) {
   model::Finding finding;
   finding.kind = model::Kind::kJava;
-  model::Frame& frame = finding.frames.emplace_back();
+  model::Frame& frame = finding.frames.emplace_back().Edit();
   frame.function = name;
   frame.language = model::Language::kJava;
   finding.total = amount;
@@ -103,7 +103,7 @@ JavaGrowth::Gains JavaGrowth::Compare(const Census& before, const Census& after)
         add(name, gain,
             fmt::format("The Java side grows: {} of this class a round, to {} now.",
                         FormatCount(gain.blocks, "object"), FormatCount(now.amount.blocks)));
-    finding.frames.front().file = now.source_file;
+    finding.frames.front().Edit().file = now.source_file;
     const std::string holder = FastestGrowing(was.objects_by_holder, now.objects_by_holder);
     if (!holder.empty()) finding.holders.push_back({holder, {}});
   }

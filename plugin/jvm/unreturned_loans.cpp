@@ -168,7 +168,8 @@ void UnreturnedLoans::Report(const runtime::ScanRequest& request,
     if (is_new) {
       finding = inspector_.FindingFrom(model::Kind::kJni, loan.origin);
       if (!finding.frames.empty()) {
-        finding.frames.front().function = finding.frames.front().symbol = loan.function;
+        model::Frame& entry = finding.frames.front().Edit();
+        entry.function = entry.symbol = loan.function;
       }
       finding.notes.insert(finding.notes.begin(), Explain(loan));
     }

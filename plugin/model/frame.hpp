@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace leakgate::model {
@@ -20,7 +22,27 @@ struct Frame {
   Language language = Language::kNative;
 };
 
+// A frame has four strings, and stands in thousands of stacks, so they share it.
+class SharedFrame {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): it stands in for a frame.
+  SharedFrame(Frame frame = {}) : frame_(std::make_shared<Frame>(std::move(frame))) {}
+  operator const Frame&() const { return *frame_; }
+  // NOLINTEND(google-explicit-constructor)
+
+  const Frame* operator->() const { return frame_.get(); }
+
+  // No other stack sees the change.
+  Frame& Edit() {
+    if (frame_.use_count() > 1) frame_ = std::make_shared<Frame>(*frame_);
+    return *frame_;
+  }
+
+ private:
+  std::shared_ptr<Frame> frame_;
+};
+
 // Innermost frame first.
-using Stack = std::vector<Frame>;
+using Stack = std::vector<SharedFrame>;
 
 }  // namespace leakgate::model

@@ -53,7 +53,7 @@ StackOutline Outline(const Stack& frames) {
 
 Stack UserFrames(const Stack& frames) {
   Stack kept;
-  for (const Frame* frame : Outline(frames).frames) kept.push_back(*frame);
+  for (const Frame* frame : Outline(frames).frames) kept.emplace_back(*frame);
   return kept;
 }
 
@@ -79,10 +79,11 @@ std::string ModuleAndOffset(const Frame& frame) {
 
 std::string EntryName(const Stack& frames) {
   const Frame* entry = nullptr;
-  for (const Frame& frame : frames) {
+  for (const SharedFrame& shared : frames) {
+    const Frame& frame = shared;
     const FrameRole role = RoleOf(frame);
     if (role == FrameRole::kUser) break;
-    const bool first = &frame == &frames.front();
+    const bool first = &shared == &frames.front();
     if (!first && role != FrameRole::kAllocator && role != FrameRole::kStandardLibrary) break;
     const bool wrapper = !first && IsLeakgateFrame(frame);
     if (!frame.function.empty() && !wrapper) entry = &frame;
@@ -90,8 +91,8 @@ std::string EntryName(const Stack& frames) {
   if (entry == nullptr) return {};
   // With no frame of the user's, the walk has run on into the start of the thread.
   const StackOutline outline = Outline(frames);
-  if (!outline.has_user_frames && !outline.reaches_runner && !frames.front().function.empty()) {
-    entry = &frames.front();
+  if (!outline.has_user_frames && !outline.reaches_runner && !frames.front()->function.empty()) {
+    return PublicName(frames.front());
   }
   return PublicName(*entry);
 }

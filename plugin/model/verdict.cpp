@@ -28,8 +28,9 @@ std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings
   std::unordered_map<std::string, std::size_t> index_of;
   for (const Finding& finding : findings) {
     const std::string fingerprint = Fingerprint(finding);
-    const auto [known, is_new] =
-        index_of.emplace(fingerprint + UserStackKey(finding.frames), groups.size());
+    // Hashed, because a key is as long as the names of all its frames.
+    const std::size_t stack = std::hash<std::string>()(UserStackKey(finding.frames));
+    const auto [known, is_new] = index_of.emplace(fingerprint + std::to_string(stack), groups.size());
     if (is_new) {
       groups.emplace_back().finding = finding;
       groups.back().finding.fingerprint = fingerprint;

@@ -65,6 +65,7 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/malloc.cpp
   hooks/mappings.cpp
   hooks/new_delete.cpp
+  hooks/pool_switches.cpp
   hooks/reallocation.cpp
   hooks/side_doors.cpp
   hooks/start.cpp

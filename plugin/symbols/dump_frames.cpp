@@ -53,9 +53,9 @@ class Resolver {
 
   model::Stack Frames(const model::Location& location) {
     model::Stack frames = FromMaps(location.address);
-    if (frames.back().function.empty() && !location.module.empty())
+    if (frames.back()->function.empty() && !location.module.empty())
       frames = FromNamedModule(location);
-    model::Frame& outer = frames.back();
+    model::Frame& outer = frames.back().Edit();
     if (outer.function.empty() && !location.function.empty()) {
       outer.function = Demangle(location.function);
       if (outer.function != location.function) outer.symbol = location.function;
@@ -77,15 +77,15 @@ class Resolver {
 
  private:
   static model::Stack Unnamed(const std::string& module, std::uint64_t offset) {
-    model::Stack frames(1);
-    frames[0].module = module;
-    frames[0].offset = offset;
-    return frames;
+    model::Frame frame;
+    frame.module = module;
+    frame.offset = offset;
+    return {frame};
   }
 
   model::Stack Named(const std::string& module, const ElfFile& file, std::uint64_t address) {
     model::Stack frames = symbolizer_.Frames({file.path(), "", file.start()}, address);
-    for (model::Frame& frame : frames) frame.module = module;
+    for (model::SharedFrame& frame : frames) frame.Edit().module = module;
     return frames;
   }
 
@@ -190,9 +190,9 @@ model::Profile NameFrames(model::Dump dump, const std::vector<std::string>& plac
       auto& [first, end] = spans[location];
       if (first == end) {
         first = static_cast<std::uint32_t>(facts.size());
-        for (model::Frame& frame : resolver.Frames(dump.locations[location])) {
+        for (const model::Frame& frame : resolver.Frames(dump.locations[location])) {
           facts.push_back(FactsOf(frame));
-          profile.frames.push_back(std::move(frame));
+          profile.frames.push_back(frame);
         }
         end = static_cast<std::uint32_t>(facts.size());
       }

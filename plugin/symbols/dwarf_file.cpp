@@ -111,7 +111,7 @@ model::Stack DwarfFile::Frames(std::uint64_t address) {
     frame.symbol = LinkageName(call);
     if (frame.symbol.empty()) frame.symbol = call.Text(DW_AT_name);
     frame.inlined = i > 0;
-    frames.push_back(frame);
+    frames.emplace_back(frame);
     frame.file = CallFile(unit, call);
     frame.line = static_cast<std::uint32_t>(call.Number(DW_AT_call_line).value_or(0));
   }

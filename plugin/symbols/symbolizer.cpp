@@ -42,10 +42,10 @@ class Module {
     DwarfFile* dwarf = Dwarf();
     model::Stack frames = dwarf != nullptr ? dwarf->Frames(address) : model::Stack();
     if (frames.empty()) frames.emplace_back();
-    NameFromSymbol(address, frames.back());
-    for (model::Frame& frame : frames) {
-      frame.module = path_;
-      frame.offset = address;
+    NameFromSymbol(address, frames.back().Edit());
+    for (model::SharedFrame& frame : frames) {
+      frame.Edit().module = path_;
+      frame.Edit().offset = address;
     }
     return frames_.emplace(address, std::move(frames)).first->second;
   }

@@ -1,10 +1,12 @@
-// Shows how leakgate's cost grows with the work. The variables BLOCKS, TESTS and THREADS size it.
+// Shows how leakgate's cost grows with the work. A suite's size is the variable of its name, in
+// capitals.
 #include <gtest/gtest.h>
 
 #include <array>
 #include <cstdlib>
 #include <forward_list>
 #include <future>
+#include <map>
 #include <string>
 #include <thread>
 #include <utility>
@@ -36,6 +38,22 @@ TEST_P(Tests, Allocate) {
   Use(&blocks);
 }
 INSTANTIATE_TEST_SUITE_P(, Tests, testing::Range(0, WorkSize("TESTS")));
+
+class LeakingTests : public testing::TestWithParam<int> {};
+TEST_P(LeakingTests, OneInAHundred) {
+  void* block = std::malloc(40);
+  Use(block);
+  if (GetParam() % 100 != 99) std::free(block);
+}
+INSTANTIATE_TEST_SUITE_P(, LeakingTests, testing::Range(0, WorkSize("LEAKINGTESTS")));
+
+// The keys are scattered, so the new entry is no nearer to a root than any other.
+class MapEntries : public testing::TestWithParam<int> {};
+TEST_P(MapEntries, AddOne) {
+  static std::map<unsigned, std::string> entries;
+  entries[GetParam() * 2654435761U].assign(40, 'x');
+}
+INSTANTIATE_TEST_SUITE_P(, MapEntries, testing::Range(0, WorkSize("MAPENTRIES")));
 
 // The threads outlive the test, and only their stacks hold their blocks.
 class Threads : public testing::Test {
@@ -75,5 +93,24 @@ void LeakFromEach(std::integer_sequence<int, kSites...> /*sites*/) {
 }
 
 TEST(LeakStacks, OneThousand) { LeakFromEach(std::make_integer_sequence<int, 1000>()); }
+
+template <int kBit>
+void DescendBy(int depth, int path);
+
+[[gnu::noinline]] void Descend(int depth, int path) {
+  depth == 0 ? Use(std::malloc(16)) : (path % 2 == 0 ? DescendBy<0> : DescendBy<1>)(depth - 1, path / 2);
+  Use(&depth);
+}
+
+template <int kBit>
+[[gnu::noinline]] void DescendBy(int depth, int path) {
+  const std::array<int, 1 + kBit> frame{};
+  Descend(depth - 1, path);
+  Use(&frame);
+}
+
+TEST(DeepLeakStacks, FortyFramesEach) {
+  for (int path = 0; path < WorkSize("DEEPLEAKSTACKS"); ++path) Descend(40, path);
+}
 
 }  // namespace

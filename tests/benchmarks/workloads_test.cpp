@@ -93,6 +93,19 @@ TEST(BigHeap, FiveMillionLiveBlocks) {
   Use(blocks.data());
 }
 
+// The worst case for fresh addresses: in a churned heap, one block survives in every page or so.
+TEST(Survivors, Scattered) {
+  std::minstd_rand random(1);
+  std::vector<void*> survivors;
+  for (int i = 0; i < 10'000'000; ++i) {
+    // Each size has its turn, so that the gaps which one leaves must serve the next.
+    void* block = std::malloc(16 + static_cast<std::size_t>(i / 500'000 * 7 % 20) * 16 + random() % 16);
+    Use(block);
+    random() % 25 == 0 ? survivors.push_back(block) : std::free(block);
+  }
+  for (void* block : survivors) std::free(block);
+}
+
 struct Store {
   virtual ~Store() = default;
   virtual std::string Get(const std::string& key) = 0;

@@ -12,6 +12,9 @@ add_dependencies(native_test native_plugin)
 set_target_properties(native_test PROPERTIES BUILD_RPATH "$ORIGIN")
 target_link_libraries(native_test PRIVATE leakgate::gtest GTest::gmock ${CMAKE_DL_LIBS})
 
+add_executable(stale_test stale_test.cpp containers_test.cpp main.cpp)
+target_link_libraries(stale_test PRIVATE leakgate::gtest GTest::gmock)
+
 add_executable(workloads_test ../benchmarks/workloads_test.cpp)
 target_link_libraries(workloads_test PRIVATE leakgate::gtest_main GTest::gmock)
 

@@ -55,6 +55,11 @@ class Everyday(RunTest):
         self.assertEqual(result.stdout, "b'a\\n'\n")
         self.assertIn("2 processes checked", result.stderr)
 
+    def test_pythons_pool_hides_no_leak(self) -> None:
+        script = "import ctypes; ctypes.pythonapi.Py_IncRef(ctypes.py_object(bytes(167)))"
+        result = self.run_("--", sys.executable, "-S", "-c", script, status=1)
+        self.assertIn("New: 200 bytes in 1 block", result.stderr)
+
     @unittest.skipUnless(shutil.which("javac"), "needs a JDK")
     def test_java(self) -> None:
         self.run_("--", "javac", self.write("Hello.java", JAVA))

@@ -21,17 +21,24 @@ foreach(target subject_main two_tests)
   target_link_libraries(${target} PUBLIC GTest::gmock)
 endforeach()
 
+find_package(absl CONFIG REQUIRED)
+
 # The subjects whose cases state their own right answers.
 add_library(native_plugin SHARED ${conformance}/native_plugin.cpp)
 add_subject(native_test SOURCES ${conformance}/native_test.cpp LIBRARIES subject_main leakgate)
 target_compile_options(native_test PRIVATE -O2)
+add_subject(stale_test SOURCES ${conformance}/stale_test.cpp ${conformance}/containers_test.cpp
+  LIBRARIES subject_main leakgate)
+add_subject(flat_tables SOURCES subjects/flat_tables.cpp
+  LIBRARIES subject_main leakgate absl::flat_hash_map absl::flat_hash_set)
+add_subject(heap SOURCES subjects/heap.cpp LIBRARIES subject_main leakgate ${CMAKE_DL_LIBS})
 add_subject(roots SOURCES subjects/roots.cpp LIBRARIES subject_main leakgate)
 add_subject(allocators SOURCES subjects/allocators.cpp LIBRARIES subject_main leakgate)
 add_subject(dangling SOURCES subjects/dangling.cpp LIBRARIES subject_main leakgate)
 target_include_directories(dangling SYSTEM PRIVATE ${LEAKGATE_LIBDW_INCLUDE_DIR})
 set_target_properties(dangling PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(native_test native_plugin)
-foreach(name native_test roots allocators dangling)
+foreach(name native_test stale_test flat_tables roots allocators dangling)
   add_test(NAME scenarios.${name} COMMAND ${conformance}/score $<TARGET_FILE:${name}>)
 endforeach()
 add_library(holding_plugin SHARED subjects/holding_plugin.cpp)
@@ -79,10 +86,11 @@ target_compile_definitions(unwinding PRIVATE FRAMES="${subjects}/frames")
 
 leakgate_add_test(scenarios_test
   SOURCES
+    heap_test.cpp
     listener_test.cpp
     process_test.cpp
   LIBRARIES leakgate_test_support)
 target_compile_definitions(scenarios_test PRIVATE
   SUBJECTS="${subjects}" LIBRARY="$<TARGET_FILE:leakgate>")
-add_dependencies(scenarios_test native_test roots allocators listening waiting libraries hooked
+add_dependencies(scenarios_test native_test stale_test heap roots allocators listening waiting libraries hooked
   not_position_independent automatic linked_statically with_address with_thread unwinding long_suite)

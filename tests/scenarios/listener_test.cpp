@@ -167,7 +167,7 @@ TEST(Options, TheRest) {
   EXPECT_TRUE(Shows(Listen("", {"--help"}), 0, {"--leakgate_threshold=", "--leakgate_enabled="}));
   // Without zero_fill, the old pointer in a reused block hides this leak.
   EXPECT_TRUE(Shows(Execute({Subject("native_test"), "--gtest_filter=Leaks.PointerInReusedBlock",
-                             "--leakgate_zero_fill=0"}),
+                             "--leakgate_zero_fill=0", "--leakgate_quarantine=0"}),
                     0));
 }
 

@@ -1,7 +1,6 @@
 // Usage: soak CHECKS THREADS SEED [FLAG...]
 // Runs that many tests beside a crowd of threads. Some leak, and each verdict has to be exact.
 #include <gtest/gtest.h>
-#include <malloc.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -107,9 +106,7 @@ class Referee : public testing::EmptyTestEventListener {
   unsigned outside_ = 0;
 };
 
-// Not in the frame that runs the tests: its dead slots would point at blocks that are freed here,
-// and hide a leak that reuses one.
-[[gnu::noinline]] Referee* Prepare(Crowd& crowd, unsigned checks, unsigned threads, unsigned seed) {
+Referee* Prepare(Crowd& crowd, unsigned checks, unsigned threads, unsigned seed) {
   for (unsigned index = 0; index < checks; ++index) {
     testing::RegisterTest(
         "Soak", std::to_string(index).c_str(), nullptr, nullptr, __FILE__, __LINE__,
@@ -124,9 +121,6 @@ class Referee : public testing::EmptyTestEventListener {
 }
 
 bool Soak(unsigned checks, unsigned threads, unsigned seed) {
-  // No scan can tell a dangling pointer from an owner, and the crowd leaves many. So the leaks are
-  // planted in an arena that the crowd does not share.
-  mallopt(M_ARENA_MAX, 1024);
   Crowd crowd(threads, seed);
   const Referee* referee = Prepare(crowd, checks, threads, seed);
   const bool some_failed = RUN_ALL_TESTS() != 0;

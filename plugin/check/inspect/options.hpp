@@ -21,6 +21,7 @@ struct Options {
   runtime::Unwinder unwinder = runtime::Unwinder::kFast;
   bool zero_fill = true;
   bool quarantine = true;
+  bool show_held = false;
   bool enabled = true;
   std::uint32_t timeout_seconds = 10;
 };

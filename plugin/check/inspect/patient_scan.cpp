@@ -32,27 +32,6 @@ void KeepUnreached(runtime::ScanRequest& request, const runtime::ScanResult& res
   });
 }
 
-// Scans until the answer rests on no unsettled claim.
-void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request,
-                         runtime::ScanResult& result) {
-  do {
-    ScanWithRetries(request, result, inspector.timeout());
-    KeepUnreached(request, result);
-    if (!request.has_questions()) return;
-    for (const runtime::StorageClaim& claim : result.claims) {
-      const runtime::StorageClaim judged = JudgeClaim(inspector.names, claim);
-      const runtime::ScopedRuntime in_runtime;
-      runtime::SettleClaim(judged);
-    }
-  } while (!result.claims.empty());
-}
-
-}  // namespace
-
-void RequireWholeRecords() {
-  if (const char* fault = runtime::Fault()) throw Inconclusive(fmt::format("{}.", fault));
-}
-
 // Letting go and trying again frees a thread that waits, inside a hook, for a stopped one.
 void ScanWithRetries(runtime::ScanRequest& request, runtime::ScanResult& result,
                      Nanoseconds timeout) {
@@ -79,12 +58,30 @@ void ScanWithRetries(runtime::ScanRequest& request, runtime::ScanResult& result,
       timeout / runtime::kSecond));
 }
 
+}  // namespace
+
+void RequireWholeRecords() {
+  if (const char* fault = runtime::Fault()) throw Inconclusive(fmt::format("{}.", fault));
+}
+
+void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result) {
+  do {
+    ScanWithRetries(request, result, inspector.timeout());
+    for (const runtime::StorageClaim& claim : result.claims) {
+      const runtime::StorageClaim judged = JudgeClaim(inspector.names, claim);
+      const runtime::ScopedRuntime in_runtime;
+      runtime::SettleClaim(judged);
+    }
+  } while (!result.claims.empty());
+}
+
 void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result) {
   // A faint word gets time to go away. One that stays counts as a pointer, in the last scan.
   for (Nanoseconds pause = kMillisecond;; pause *= 4) {
     request.passes_over_faint_words = pause <= kLongestPause;
     ScanAndSettleClaims(inspector, request, result);
     request.passes_over_faint_words = false;
+    KeepUnreached(request, result);
     if (!request.has_questions() || !result.passed_over_faint_word) return;
     runtime::Sleep(pause);
   }
@@ -98,6 +95,7 @@ void FindLost(Inspector& inspector, runtime::ScanRequest& request, runtime::Scan
        request.has_questions() && result.threads_were_running && pause <= kLongestPause; pause *= 4) {
     runtime::Sleep(pause);
     ScanAndSettleClaims(inspector, request, result);
+    KeepUnreached(request, result);
   }
 }
 

@@ -6,9 +6,9 @@
 
 namespace leakgate::check {
 
-// Scans until the threads have stood still once. Throws Inconclusive.
-void ScanWithRetries(runtime::ScanRequest& request, runtime::ScanResult& result,
-                     runtime::Nanoseconds timeout);
+// Scans until the threads have stood still, and the answer rests on no unsettled claim about a
+// container. Throws Inconclusive.
+void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result);
 
 // The same, and leaves in question only what was not reached.
 void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result);

@@ -53,19 +53,19 @@ const model::Stack& StackNames::Frames(runtime::StackId stack) {
   model::Stack& frames = place->second;
   if (!is_new || stack == runtime::kEmptyStack) return frames;
 
-  frames.push_back(EntryFrame(runtime::stack_depot[stack].entry()));
+  frames.emplace_back(EntryFrame(runtime::stack_depot[stack].entry()));
   for (std::uint32_t left = runtime::settings.depth.load();
        left != 0 && stack != runtime::kEmptyStack;
        --left, stack = runtime::stack_depot[stack].caller) {
     const runtime::StackNode& node = runtime::stack_depot[stack];
     if (node.is_guest_frame()) {
-      frames.push_back(TheExtension().NameFrame(node.guest_frame()));
+      frames.emplace_back(TheExtension().NameFrame(node.guest_frame()));
       continue;
     }
     // One back from the return address, which can belong to the next line or the next function.
     const runtime::Address call = node.return_address() - 1;
     if (node.module == runtime::kNoModule) {
-      frames.emplace_back().offset = call;
+      frames.emplace_back().Edit().offset = call;
       continue;
     }
     const model::Stack& named =

@@ -65,16 +65,16 @@ string_view ProvenElementType(const model::Stack& frames, Container container) {
   const auto first = std::next(frames.begin());
   const auto member = std::find_if_not(first, frames.end(), is_allocators);
   if (member == frames.end()) return {};
-  const std::string name = model::BareName(member->function);
+  const std::string name = model::BareName((*member)->function);
   const auto is_of = [&name](std::initializer_list<string_view> classes) {
     return model::StartsWith(name, "std::") &&
            model::StartsWithAny(model::WithoutPrefix(name, {"std::__1::", "std::"}), classes);
   };
   string_view type;
   if (container == Container::kVector && is_of({"vector::", "_Vector_base::", "__split_buffer::"})) {
-    type = ElementType(member->function, {"_Vector_base<", "__split_buffer<", "vector<"});
+    type = ElementType((*member)->function, {"_Vector_base<", "__split_buffer<", "vector<"});
   } else if (container == Container::kDeque && is_of({"deque::", "_Deque_base::"})) {
-    type = ElementType(member->function, {"_Deque_base<", "deque<"});
+    type = ElementType((*member)->function, {"_Deque_base<", "deque<"});
   }
   // Without the allocator's frames, the caller may be an element's constructor that was inlined.
   return member != first || IsPointer(type) || IsFunction(type) ? type : string_view();

@@ -24,37 +24,22 @@ constexpr const char* kPluginThreadLocal = "a thread-local of a library loaded w
 
 }  // namespace
 
-HolderChains::HolderChains(Inspector& inspector, const std::vector<Block>& blocks, model::Kind kind,
+HolderChains::HolderChains(Inspector& inspector, const std::vector<Block>& blocks, std::optional<model::Kind> kind,
                            const void* frame)
     : inspector_(inspector) {
   if (blocks.empty()) return;
   for (const Block& block : blocks) request_.suspects.Append(block);
   std::sort(request_.suspects.begin(), request_.suspects.end(), runtime::ByAddress);
-  // GoogleTest's cleared results are full of dangling pointers. So a block that it seems to hold
-  // is looked for again, by another way.
-  constexpr int kMostScans = 4;
-  for (int scans = 0; scans < kMostScans; ++scans) {
-    ScanForReaches(inspector, request_, scan_, frame);
-    if (!SelectKept(kind)) break;
-  }
-}
-
-bool HolderChains::SelectKept(model::Kind kind) {
-  kept_.clear();
-  runtime::MappedVector<runtime::Address>& dead_ends = request_.dead_ends;
-  const std::size_t known_dead_ends = dead_ends.size();
-  Keepers keepers(inspector_, request_, scan_, kind);
+  ScanForReaches(inspector, request_, scan_, frame);
+  std::optional<Keepers> keepers;
+  if (kind) keepers.emplace(inspector_, request_, scan_, *kind);
   for (std::uint32_t index = 0; index < scan_.reaches.size(); ++index) {
-    const Reach& reach = scan_.reaches[index];
-    if (!keepers.IsSuspect(reach.block)) continue;
-    const Keeper keeper = keepers.KeeperOf(index);
-    if (keeper == Keeper::kProgram) kept_.push_back(index);
-    if (keeper != Keeper::kFramework || reach.from_root) continue;
-    const Block& holder = scan_.reaches[reach.holder].block;
-    if (!keepers.IsSuspect(holder)) dead_ends.Append(holder.begin);
+    if (std::binary_search(request_.suspects.begin(), request_.suspects.end(), scan_.reaches[index].block,
+                           runtime::ByAddress) &&
+        (!keepers || keepers->KeeperOf(index) == Keeper::kProgram)) {
+      kept_.push_back(index);
+    }
   }
-  std::sort(dead_ends.begin(), dead_ends.end());
-  return dead_ends.size() != known_dead_ends;
 }
 
 std::string HolderChains::DescribeRoot(const Reach& first) {
@@ -121,7 +106,7 @@ void ScanForReaches(Inspector& inspector, runtime::ScanRequest& request, runtime
                     const void* frame) {
   request.own_frame = frame;
   if (!std::exchange(request.keep_reaches, true)) TheExtension().AddRoots(request);
-  ScanWithRetries(request, scan, inspector.timeout());
+  ScanAndSettleClaims(inspector, request, scan);
   PreferContainers(scan);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,9 @@ namespace leakgate::check {
 // The shortest chains from the roots to some blocks.
 class HolderChains {
  public:
-  // Scans. Throws Inconclusive.
-  HolderChains(Inspector& inspector, const std::vector<runtime::Block>& blocks, model::Kind kind,
-               const void* frame);
+  // Scans. Throws Inconclusive. Without a `kind`, it keeps every block that is reached.
+  HolderChains(Inspector& inspector, const std::vector<runtime::Block>& blocks,
+               std::optional<model::Kind> kind, const void* frame);
 
   // Of those blocks, the ones that the program's own code allocated and can still reach, as indexes
   // into reaches(). A holder comes before what it holds.
@@ -27,8 +28,6 @@ class HolderChains {
   std::vector<model::Holder> Describe(std::uint32_t reach);
 
  private:
-  // True if it has added dead ends.
-  bool SelectKept(model::Kind kind);
   std::string DescribeRoot(const runtime::Reach& first);
 
   Inspector& inspector_;

@@ -50,7 +50,8 @@ std::vector<model::Finding> OpenDescriptors::LeftBy(Inspector& inspector, const 
     if (hooked && &inspector.scopes.Of(record.origin.context) == &scope) {
       finding = inspector.FindingFrom(model::Kind::kFd, record.origin);
       if (!finding.frames.empty()) {
-        finding.frames.front().function = finding.frames.front().symbol = record.function;
+        model::Frame& entry = finding.frames.front().Edit();
+        entry.function = entry.symbol = record.function;
       }
     } else {
       finding.kind = model::Kind::kFd;

@@ -10,20 +10,9 @@
 #include "check/kinds/holders.hpp"
 
 namespace leakgate::check {
+namespace {
 
-bool ProgramHasSymbols(StackNames& names) {
-  const runtime::Address entry = getauxval(AT_ENTRY);
-  const runtime::ModuleId program = RecordModuleAt(entry);
-  if (program == runtime::kNoModule) return false;
-  const model::Stack& frames =
-      names.symbolizer().Frames(names.FileOf(program), entry - runtime::GetModule(program).bias);
-  return !frames.empty() && !frames.back().function.empty();
-}
-
-std::vector<model::Finding> FindRetained(Inspector& inspector, const Window& window,
-                                         const void* frame) {
-  HolderChains chains(inspector, ProgramsSurvivors(inspector, window, model::Kind::kRetained),
-                      model::Kind::kRetained, frame);
+std::vector<model::Finding> GroupByHolder(Inspector& inspector, HolderChains& chains) {
   std::vector<model::Finding> findings;
   std::map<std::pair<runtime::ContextId, runtime::StackId>, std::size_t> by_origin;
   std::unordered_map<std::uint32_t, std::size_t> by_reach;
@@ -49,6 +38,29 @@ std::vector<model::Finding> FindRetained(Inspector& inspector, const Window& win
     by_reach[index] = finding;
   }
   return findings;
+}
+
+}  // namespace
+
+bool ProgramHasSymbols(StackNames& names) {
+  const runtime::Address entry = getauxval(AT_ENTRY);
+  const runtime::ModuleId program = RecordModuleAt(entry);
+  if (program == runtime::kNoModule) return false;
+  const model::Stack& frames =
+      names.symbolizer().Frames(names.FileOf(program), entry - runtime::GetModule(program).bias);
+  return !frames.empty() && !frames.back()->function.empty();
+}
+
+std::vector<model::Finding> FindRetained(Inspector& inspector, const Window& window,
+                                         const void* frame) {
+  HolderChains chains(inspector, ProgramsSurvivors(inspector, window, model::Kind::kRetained),
+                      model::Kind::kRetained, frame);
+  return GroupByHolder(inspector, chains);
+}
+
+std::vector<model::Finding> FindHeld(Inspector& inspector, const Window& window, const void* frame) {
+  HolderChains chains(inspector, ProgramsSurvivors(inspector, window, model::Kind::kLost), std::nullopt, frame);
+  return GroupByHolder(inspector, chains);
 }
 
 }  // namespace leakgate::check

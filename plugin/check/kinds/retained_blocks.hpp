@@ -14,4 +14,8 @@ bool ProgramHasSymbols(StackNames& names);
 std::vector<model::Finding> FindRetained(Inspector& inspector, const Window& window,
                                          const void* frame);
 
+// The same for all that the program's code allocated, also if only the framework, a library or an
+// ignored block holds it.
+std::vector<model::Finding> FindHeld(Inspector& inspector, const Window& window, const void* frame);
+
 }  // namespace leakgate::check

@@ -102,6 +102,7 @@ void ProgramCheck::Store(const void* frame) {
 void ProgramCheck::Finish(const void* frame) {
   if (!report_) return;
   if (scope_ != nullptr && scope_->result.status == model::CheckStatus::kChecked) {
+    PrintTo(stderr);  // For show_held. The output is the program's.
     check_.Check(*scope_, frame);
   }
   Store(frame);

@@ -10,8 +10,8 @@
 
 namespace leakgate::check {
 
-// The check of a whole program as one scope, and its report. It prints nothing. Its functions
-// throw model::InputError if the report cannot be written.
+// The check of a whole program as one scope, and its report. It prints no verdict. Its
+// functions throw model::InputError if the report cannot be written.
 class ProgramCheck {
  public:
   // Opens the scope. Also throws for a bad option, or if the hooks are bypassed.

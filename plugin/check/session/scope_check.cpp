@@ -1,5 +1,7 @@
 #include "check/session/scope_check.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
 #include <string>
@@ -7,10 +9,14 @@
 
 #include "check/inspect/extension.hpp"
 #include "check/inspect/patient_scan.hpp"
+#include "check/inspect/process_arguments.hpp"
 #include "check/kinds/left_mappings.hpp"
 #include "check/kinds/left_threads.hpp"
 #include "check/kinds/retained_blocks.hpp"
 #include "check/session/reporter.hpp"
+#include "formats/finding_text.hpp"
+#include "formats/printable.hpp"
+#include "model/baseline.hpp"
 #include "model/input_error.hpp"
 
 namespace leakgate::check {
@@ -23,6 +29,14 @@ void ExcuseSurvivors(Inspector& inspector, Scope& scope) {
   runtime::MappedVector<runtime::Block> survivors;
   inspector.scopes.CollectSurvivors({&scope}, survivors);
   for (const runtime::Block& block : survivors) SetState(block, runtime::BlockState::kSettled);
+}
+
+void ShowHeld(Inspector& inspector, Scope& scope, const void* frame) {
+  const formats::StackStyle style{inspector.options.depth, WorkingDirectory()};
+  for (const model::Finding& held : FindHeld(inspector, {&scope}, frame)) {
+    PrintLine(fmt::format("Note: {} left {}\n{}", formats::Printable(model::ScopeLabel(scope.result)),
+                          formats::DescribeAmount(held), formats::DescribeDetails(held, style)));
+  }
 }
 
 }  // namespace
@@ -80,6 +94,7 @@ void ScopeCheck::FindAllKinds(Scope& scope, const void* frame) {
   if (Wants(Kind::kFd)) add(descriptors_.LeftBy(inspector_, scope));
   if (Wants(Kind::kMmap)) add(FindLeftMappings(inspector_, scope));
   add(FindLostIn(inspector_, {&scope}, frame));
+  if (inspector_.options.show_held) ShowHeld(inspector_, scope, frame);
   if (Wants(Kind::kRetained)) add(FindRetained(inspector_, {&scope}, frame));
   add(TheExtension().FindOwnKinds(inspector_, scope));
   if (!growth_) return;

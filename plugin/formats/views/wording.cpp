@@ -90,7 +90,7 @@ std::string DescribeRun(const model::Summary& run) {
 std::string StackLines(const View& view, const Group& group) {
   model::Stack frames;
   for (const std::uint32_t index : group.frames) {
-    model::Frame& frame = frames.emplace_back(view.profile().frames[index]);
+    model::Frame& frame = frames.emplace_back(view.profile().frames[index]).Edit();
     frame.file = view.PathOf(frame);
   }
   return DescribeFrames(frames, {frames.size(), ""});
@@ -271,7 +271,7 @@ std::string Details(const View& view, const Group& group, std::size_t most_tests
 std::string Details(const View& view, const model::Occurrence& occurrence) {
   std::string text;
   for (model::Finding finding : occurrence.findings) {
-    for (model::Frame& frame : finding.frames) frame.file = view.PathOf(frame);
+    for (model::SharedFrame& frame : finding.frames) frame.Edit().file = view.PathOf(frame);
     text += (text.empty() ? "" : "  and\n") +
             DescribeDetails(finding, {finding.frames.size(), view.sources().root()});
   }

@@ -8,7 +8,7 @@
 namespace leakgate::runtime {
 namespace {
 
-// Their records point at buffers that they have freed, and they keep them until the process ends.
+// Their blocks can be hundreds of megabytes, which every sweep would read.
 bool IsDebugDataReader(std::string_view path) {
   path.remove_prefix(path.rfind('/') + 1);
   path.remove_suffix(path.size() - std::min(path.size(), path.find_first_of(".-")));

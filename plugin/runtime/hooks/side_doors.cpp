@@ -166,11 +166,8 @@ void RebindCallersIn(const link_map& module) {
 }  // namespace
 
 bool IsWholeAllocator(const link_map& module) {
-  bool found = false;
-  for (const char* name : {"mallocx", "tc_malloc", "mi_malloc"}) {
-    DynamicSection(module).ForEachFunctionNamed(name, [&found](const Symbol&) { found = true; });
-  }
-  return found;
+  const DynamicSection section(module);
+  return section.Defines("mallocx") || section.Defines("tc_malloc") || section.Defines("mi_malloc");
 }
 
 bool CloseSideDoors() {

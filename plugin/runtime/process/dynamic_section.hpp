@@ -39,6 +39,12 @@ class DynamicSection {
     }
   }
 
+  [[nodiscard]] bool Defines(const char* function) const {
+    bool found = false;
+    ForEachFunctionNamed(function, [&found](const Symbol&) { found = true; });
+    return found;
+  }
+
   // Calls visit(address) for each word that the loader fills in with what can be a function.
   template <typename Visit>
   void ForEachBoundSlot(Visit visit) const {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 
+#include "runtime/process/glibc.hpp"
 #include "runtime/process/next_allocator.hpp"
 
 namespace leakgate::runtime {
@@ -17,11 +18,13 @@ int (*tcmalloc_property)(const char*, size_t*) = nullptr;
 void (*mimalloc_figures)(size_t*, size_t*, size_t*, size_t*, size_t*, size_t*, size_t*,
                          size_t*) = nullptr;
 
-// An allocator can be loaded without being the one in use.
+// An allocator can be loaded without being the one in use. Only for that one do we have stand-ins.
 template <typename Function>
 void FindInAllocator(Function*& function, const char* symbol) {
   const Address address = AddressOf(dlsym(RTLD_NEXT, symbol));
-  if (next_allocator.module.Contains(address)) function = PointerTo<Function>(address);
+  if (next_allocator.module.Contains(address) || ModuleRangeAt(AddressOf(&glibc)).Contains(address)) {
+    function = PointerTo<Function>(address);
+  }
 }
 
 std::optional<std::uint64_t> OfJemalloc() {

@@ -146,7 +146,7 @@ void AddBuffers(Address address, Address limit, const Block& block, const BlockT
 FlatTable::FlatTable(Range block, MemoryReader& reader) {
   // Newer versions keep a word or two before the control bytes.
   for (const Address control : {block.begin, block.begin + kWord, block.begin + 2 * kWord}) {
-    for (std::size_t capacity = 1; (capacity + 2) * (kWord + 1) < block.size();
+    for (std::size_t capacity = 1; capacity * (kWord + 1) < block.size();
          capacity = 2 * capacity + 1) {
       if (Fits(block, control, capacity, reader)) return;
     }

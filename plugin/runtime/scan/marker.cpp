@@ -56,12 +56,6 @@ void Marker::MarkAsEmpty(Block block) {
   Mark({block, 0, 0, true});
 }
 
-bool Marker::IsDeadEnd(const Block& block) const {
-  return (block.context == kNoContext && block.stack == kEmptyStack) ||
-         (dead_ends_ != nullptr &&
-          std::binary_search(dead_ends_->begin(), dead_ends_->end(), block.begin));
-}
-
 void Marker::MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_over) {
   const bool holds_arena = glibc.libc.Contains(root.extent.begin);
   finder_.ForEachPointer(root.extent, [&](Address address, Address value, const Block& block) {
@@ -89,10 +83,6 @@ bool Marker::Spread(const MappedVector<Block>& wanted) {
     if (spread_ == marked_.size()) return false;
     if (spread_ + kPrefetchDistance < marked_.size()) {
       __builtin_prefetch(PointerTo(marked_[spread_ + kPrefetchDistance].begin));
-    }
-    if (Unlikely(reaches_ != nullptr) && spread_ < reaches_->size() &&
-        IsDeadEnd((*reaches_)[spread_].block)) {
-      continue;
     }
     FollowPointersIn(marked_[spread_]);
   }

@@ -23,11 +23,9 @@ struct Reach {
 // Marks the blocks that can be reached from roots. The marks last as long as it does.
 class Marker {
  public:
-  // If `reaches` is given, it gets one item for each marked block, and the search does not pass
-  // through `dead_ends`, which is sorted, or through leakgate's own blocks.
-  Marker(BlockTable& table, PointerFinder& finder, MappedVector<Reach>* reaches,
-         const MappedVector<Address>* dead_ends = nullptr)
-      : table_(table), finder_(finder), reaches_(reaches), dead_ends_(dead_ends) {}
+  // If `reaches` is given, it gets one item for each marked block.
+  Marker(BlockTable& table, PointerFinder& finder, MappedVector<Reach>* reaches)
+      : table_(table), finder_(finder), reaches_(reaches) {}
   Marker(const Marker&) = delete;
   Marker& operator=(const Marker&) = delete;
   ~Marker();
@@ -60,12 +58,10 @@ class Marker {
   void Follow(Range holder, Address value, const Reach& reach);
   void FollowPointersIn(Range holder);
   void Mark(const Reach& reach);
-  [[nodiscard]] bool IsDeadEnd(const Block& block) const;
 
   BlockTable& table_;
   PointerFinder& finder_;
   MappedVector<Reach>* reaches_;
-  const MappedVector<Address>* dead_ends_;
   SpareStorage* spare_ = nullptr;
   ContextId first_context_ = kNoContext;
   bool marks_older_blocks_ = true;

@@ -57,8 +57,7 @@ class Search {
         request_(scene.request),
         result_(result),
         finder_(block_table, scene.reader),
-        marker_(block_table, finder_, request_.keep_reaches ? &result.reaches : nullptr,
-                &request_.dead_ends),
+        marker_(block_table, finder_, request_.keep_reaches ? &result.reaches : nullptr),
         watched_(scene.request.watched) {
     result.unreached.Clear();
     result.edges.Clear();
@@ -263,7 +262,7 @@ Status ScanWhileStopped(ScanRequest& request, const ThreadRoots& own, const Stop
   MemoryReader reader(map, !all_stopped);
   Scene scene{request, own, world, reader};
   // Beside a thread that has not stopped, every word counts.
-  if (!all_stopped || request.keep_reaches) return Mark(scene, result);
+  if (!all_stopped) return Mark(scene, result);
 
   FaintWords faint_words(request.suspects, own.tid);
   if (request.passes_over_faint_words) scene.passed_over = &faint_words;

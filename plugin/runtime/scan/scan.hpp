@@ -47,8 +47,6 @@ struct ScanRequest {
   // Lets any block that is older than the suspects hold them, if that spares a long scan.
   bool may_trust_older_blocks = false;
   bool keep_reaches = false;
-  // With keep_reaches, and sorted: blocks that hold nothing. Nor do leakgate's own, then.
-  MappedVector<Address> dead_ends;
   Nanoseconds patience = 0;  // For threads to stop.
 };
 

@@ -325,59 +325,6 @@ TEST(NoRoot, MessageOfAnOldTrace) {
   for (int block = 0; block < kBlocks; ++block) Use(std::malloc(kSize));
 }
 
-// A word of a short string's unused room, where libc++ leaves whatever was on the stack.
-void*& WordBehind(const char* text) {
-  void* slot = const_cast<char*>(text + std::strlen(text) + 1);
-  std::size_t room = 2 * sizeof(void*);
-  return *static_cast<void**>(std::align(alignof(void*), sizeof(void*), slot, room));
-}
-
-void LeaveBehindShortText(const char* text) { WordBehind(text) = std::malloc(kSize); }
-
-class Tail : public testing::Test {
- protected:
-  static void SetUpTestSuite() { RecordProperty("suite", "text"); }
-  void SetUp() override { RecordProperty("key", "text"); }
-
-  static const testing::UnitTest& Program() { return *testing::UnitTest::GetInstance(); }
-  static const testing::TestResult& Result() { return *Program().current_test_info()->result(); }
-};
-
-TEST_F(Tail, OfAProperty) {
-  ExpectLeak(2 * kSize, "LeaveBehindShortText");
-  LeaveBehindShortText(Result().GetTestProperty(0).key());
-  LeaveBehindShortText(Result().GetTestProperty(0).value());
-}
-
-TEST_F(Tail, OfASuitesProperty) {
-  ExpectLeak(kSize, "LeaveBehindShortText");
-  LeaveBehindShortText(
-      Program().current_test_suite()->ad_hoc_test_result().GetTestProperty(0).key());
-}
-
-TEST_F(Tail, OfAMessage) {
-  ExpectLeak(3 * kSize, "LeaveBehindShortText");
-  GTEST_MESSAGE_AT_("a.cpp", 1, "fine", testing::TestPartResult::kSuccess);
-  LeaveBehindShortText(Result().GetTestPartResult(0).file_name());
-  LeaveBehindShortText(Result().GetTestPartResult(0).summary());
-  LeaveBehindShortText(Result().GetTestPartResult(0).message());
-}
-
-TEST_F(Tail, OfNames) {
-  const testing::TestInfo& test = *Program().current_test_info();
-  EXPECT_EQ(WordBehind(test.name()), nullptr);
-  EXPECT_EQ(WordBehind(test.test_suite_name()), nullptr);
-  EXPECT_EQ(WordBehind(Program().current_test_suite()->name()), nullptr);
-}
-
-[[maybe_unused]] const bool last_names_are_soiled = [] {
-  testing::UnitTest* program = testing::UnitTest::GetInstance();
-  const testing::TestSuite& suite = *program->GetTestSuite(program->total_test_suite_count() - 1);
-  const testing::TestInfo& test = *suite.GetTestInfo(suite.total_test_count() - 1);
-  WordBehind(test.name()) = WordBehind(test.test_suite_name()) = WordBehind(suite.name()) = program;
-  return true;
-}();
-
 TEST(NoRoot, StateOfStrtok) {
   ExpectLeak(8, "NoRoot_StateOfStrtok");
   EXPECT_STREQ(std::strtok(strdup("one two"), " "), "one");

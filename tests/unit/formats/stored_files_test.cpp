@@ -57,12 +57,17 @@ TEST_F(StoredReport, KeepsEveryField) {
   finding.indirect = {1, 2};
   finding.notes = {"A note."};
   finding.holders = {{"a global", support::TestStack({"Grow()"})}};
-  finding.frames[1].language = model::Language::kJava;
-  finding.frames[1].inlined = true;
-  finding.frames[1].offset = 77;
+  finding.frames[1].Edit().language = model::Language::kJava;
+  finding.frames[1].Edit().inlined = true;
+  finding.frames[1].Edit().offset = 77;
   writer_.ScopeFinished(scope);
   const model::ScopeResult read = Read().scopes.at(0);
-  EXPECT_EQ(ScopeJson(read), ScopeJson(scope));
+  const auto json_of = [](const model::ScopeResult& result) {
+    std::string json;
+    WriteScopeJson(result, [&json](const std::string& piece) { json += piece; });
+    return json;
+  };
+  EXPECT_EQ(json_of(read), json_of(scope));
   EXPECT_EQ(read.name, scope.name);
   EXPECT_EQ(read.findings[0].total.bytes, UINT64_MAX);
 }

@@ -19,8 +19,8 @@ model::Stack SampleStack() {
                          support::HookFrame("StartThread"),
                          MakeFrame(""),
                          MakeFrame("__libc_start_call_main", "", 0, "/lib/libc.so.6")};
-  frames[1].inlined = true;
-  frames[2].symbol = "_ZN2ns4LoadEv";
+  frames[1].Edit().inlined = true;
+  frames[2].Edit().symbol = "_ZN2ns4LoadEv";
   return frames;
 }
 

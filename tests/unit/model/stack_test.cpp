@@ -113,13 +113,13 @@ TEST(UserStack, RunsFromTheUsersCallToTheTestBody) {
   frames.insert(frames.begin() + 1, InModule("__GI___strdup", "/lib/libc.so.6"));
   EXPECT_EQ(Functions(UserFrames(frames)), (Names{"Copy()", "Visit()", "A_B_Test::TestBody()"}));
   EXPECT_EQ(EntryName(frames), "strdup");
-  EXPECT_EQ(UserLocation(frames), &frames[2]);
+  EXPECT_EQ(UserLocation(frames), frames[2].operator->());
 }
 
 TEST(UserStack, PointsPastAnInstalledHeader) {
   Stack frames = TestStack({"boost::Make()", "Load()"});
-  frames[1].file = "/usr/include/boost/make.hpp";
-  EXPECT_EQ(UserLocation(frames), &frames[2]);
+  frames[1].Edit().file = "/usr/include/boost/make.hpp";
+  EXPECT_EQ(UserLocation(frames), frames[2].operator->());
 }
 
 TEST(UserStack, ShowsTheLibraryWhenTheUserHasNoFrame) {

@@ -62,11 +62,11 @@ TEST(Verdict, SmallGroupsDoNotCount) {
 
 TEST(Verdict, MergesStacksThatDifferOnlyInTrimmedFrames) {
   ScopeResult test = MakeTest("A.B", {MakeFinding("Parse", 30), MakeFinding("Parse", 30)});
-  test.findings[1].frames.back().line = 99;
+  test.findings[1].frames.back().Edit().line = 99;
   test.limits.stack_threshold = 40;
   EXPECT_EQ(Judge(test).groups.size(), 1);
   EXPECT_EQ(Judge(test).counted.bytes, 60);
-  test.findings[1].frames[1].line = 99;
+  test.findings[1].frames[1].Edit().line = 99;
   EXPECT_EQ(Judge(test).groups.size(), 2);
 }
 
@@ -112,7 +112,7 @@ TEST(Baseline, OneByteOrBlockMoreFails) {
 
 TEST(Baseline, ACapCoversAllTheStacksOfItsCause) {
   ScopeResult test = MakeTest("A.B", {MakeFinding("Parse", 10), MakeFinding("Parse", 10)});
-  test.findings[1].frames[2].line = 99;
+  test.findings[1].frames[2].Edit().line = 99;
   EXPECT_FALSE(Passes(test, Accepting({Leaking("A.B", 10)})));
   EXPECT_TRUE(Passes(test, Accepting({test})));
 }

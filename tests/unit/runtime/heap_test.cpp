@@ -16,8 +16,6 @@
 #include "runtime/heap/program_mappings.hpp"
 #include "runtime/heap/proven_stacks.hpp"
 #include "runtime/heap/stack_depot.hpp"
-#include "runtime/heap/test_objects.hpp"
-#include "runtime/process/next_allocator.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -271,31 +269,6 @@ TEST(ProgramMappings, AgreeWithAMapOfPages) {
     }
     RC_ASSERT(actual == expected);
   }));
-}
-
-TEST(TestObjects, OnlyTheLatestSmallOnesAreKept) {
-  static std::vector<Address> freed;
-  const auto original = std::exchange(next_allocator.free, [](void* memory) {
-    if (memory != nullptr) freed.push_back(AddressOf(memory));
-  });
-  const auto retire = [](Address number, std::size_t size) {
-    const Address begin = TableAndModel::kBase + (number << 16);
-    block_table.Insert({begin, size, 0, 1});
-    AwaitTestObject();
-    NoticeTestObject(PointerTo(begin));
-    EXPECT_TRUE(IsTestObject(PointerTo(begin)));
-    RetireTestObject(PointerTo(begin));
-    Block block;
-    EXPECT_FALSE(block_table.Find(begin, block));
-    return begin;
-  };
-  const Address oldest = retire(0, 4096);
-  for (Address number = 1; number < 512; ++number) retire(number, 16);
-  EXPECT_TRUE(freed.empty());
-  const Address large = retire(512, 4097);
-  retire(513, 16);
-  EXPECT_EQ(freed, (std::vector<Address>{large, oldest}));
-  next_allocator.free = original;
 }
 
 }  // namespace

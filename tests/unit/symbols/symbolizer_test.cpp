@@ -88,19 +88,19 @@ TEST_P(EveryBuild, GivesTheSameFunctionsAndLines) {
   for (const auto& [label, function] : functions) {
     const model::Stack stack = subject.StackOf(label, symbolizer);
     ASSERT_GE(stack.size(), 3U);
-    EXPECT_EQ(model::BareName(stack[0].function), model::BareName(function));
+    EXPECT_EQ(model::BareName(stack[0]->function), model::BareName(function));
     if (label != "lambda") {
-      EXPECT_EQ(stack[0].function, function);
+      EXPECT_EQ(stack[0]->function, function);
     }
-    EXPECT_EQ(stack[0].file, subject.PathOf("src/subject.cpp"));
-    EXPECT_EQ(stack[0].line, LineMarked(label));
-    EXPECT_EQ(stack[0].inlined, !model::Contains(GetParam(), "-O0"));
-    EXPECT_EQ(stack[1].function, "store::Run(int)");
-    EXPECT_THAT(stack[1].symbol, testing::StartsWith("_ZN5store3RunEi"));
-    EXPECT_EQ(stack[1].file, stack[0].file);
-    EXPECT_EQ(stack[1].line, LineMarked("calls " + label));
-    EXPECT_FALSE(stack[1].inlined);
-    EXPECT_EQ(stack[2].function, "main");
+    EXPECT_EQ(stack[0]->file, subject.PathOf("src/subject.cpp"));
+    EXPECT_EQ(stack[0]->line, LineMarked(label));
+    EXPECT_EQ(stack[0]->inlined, !model::Contains(GetParam(), "-O0"));
+    EXPECT_EQ(stack[1]->function, "store::Run(int)");
+    EXPECT_THAT(stack[1]->symbol, testing::StartsWith("_ZN5store3RunEi"));
+    EXPECT_EQ(stack[1]->file, stack[0]->file);
+    EXPECT_EQ(stack[1]->line, LineMarked("calls " + label));
+    EXPECT_FALSE(stack[1]->inlined);
+    EXPECT_EQ(stack[2]->function, "main");
   }
 }
 
@@ -129,10 +129,10 @@ TEST(Symbolizer, StrippedCodeNeverBorrowsItsNeighboursName) {
   Subject subject("g++ -O0 -rdynamic -s");
   Symbolizer symbolizer;
   const model::Stack stack = subject.StackOf("static", symbolizer);
-  EXPECT_EQ(stack[0].function, "");
-  EXPECT_EQ(stack[0].module, subject.module().path);
-  EXPECT_EQ(stack[0].offset, subject.Address("static"));
-  EXPECT_EQ(stack[1].function, "store::Run(int)");
+  EXPECT_EQ(stack[0]->function, "");
+  EXPECT_EQ(stack[0]->module, subject.module().path);
+  EXPECT_EQ(stack[0]->offset, subject.Address("static"));
+  EXPECT_EQ(stack[1]->function, "store::Run(int)");
 }
 
 TEST(Symbolizer, FollowsADebugLinkOnlyToTheRightFile) {
@@ -171,7 +171,7 @@ TEST(Symbolizer, IgnoresAFileThatWasRebuiltOrRemoved) {
   Symbolizer symbolizer;
   const std::string path = subject.module().path;
   const std::uint64_t address = subject.Address("static");
-  EXPECT_EQ(symbolizer.Frames({path, "0123"}, address).at(0).line, LineMarked("static"));
+  EXPECT_EQ(symbolizer.Frames({path, "0123"}, address).at(0)->line, LineMarked("static"));
   for (const ModuleFile& module : {ModuleFile{path, "4567"}, {path + ".gone", ""}, {"/", ""}}) {
     EXPECT_THAT(symbolizer.Frames(module, address),
                 ElementsAre(testing::AllOf(testing::Field(&model::Frame::function, ""),
@@ -191,7 +191,7 @@ TEST(Symbolizer, SurvivesDamagedFiles) {
       bytes[random() % bytes.size()] = static_cast<char>(random());
     Symbolizer symbolizer;
     const std::uint64_t address = subject.Address("member");
-    EXPECT_EQ(symbolizer.Frames({folder.Write("damaged", bytes), ""}, address).back().offset,
+    EXPECT_EQ(symbolizer.Frames({folder.Write("damaged", bytes), ""}, address).back()->offset,
               address);
   }
 }

@@ -13,7 +13,7 @@ final class CheckedRun {
   private static final List<String> OPTIONS =
       List.of(
           "threshold", "stack_threshold", "fail_on", "suppressions", "baseline", "output", "depth",
-          "unwinder", "zero_fill", "enabled", "timeout");
+          "unwinder", "zero_fill", "quarantine", "show_held", "enabled", "timeout");
   private static final String PARALLEL = "junit.jupiter.execution.parallel.enabled";
   private static final String DETECTED = "junit.jupiter.extensions.autodetection.enabled";
   private static final String ONE_AT_A_TIME =

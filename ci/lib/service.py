@@ -1,0 +1,50 @@
+"""Scores leakgate and AddressSanitizer on the service of tests/soak, whose tests leak now and then."""
+
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from lib import running
+
+PROGRAMS = {"leakgate": "service", "AddressSanitizer": "service_with_asan"}
+TESTS_IN_A_PROCESS = 1000
+LEAST_SHARE = 0.98
+PLANTED = "This test leaks."
+
+
+def run(program: Path, seed: int, tests: int) -> Counter[str]:
+    """Counts the verdicts of one process. A test counts as failed if it is blamed for a leak."""
+    variables = {"SERVICE_SEED": str(seed), "SERVICE_TESTS": str(tests)}
+    # Older sanitizer runtimes cannot start under the address randomisation of newer kernels.
+    command: list[str | Path] = ["setarch", "-R", program] if "asan" in program.name else [program]
+    result = running.run(command, program.parent, variables, 900)
+    sections = re.findall(r"\[ RUN +\](.*?)\[ +(OK|FAILED) +\]", result.output, re.DOTALL)
+    counts = Counter({"broken runs": int(len(sections) != tests)})
+    leaked_before = 0
+    for text, verdict in sections:
+        has_failed = verdict == "FAILED"
+        # The sanitizer reports every earlier leak again, so only a rise counts against this test.
+        if summary := re.search(r"SUMMARY: \w+: (\d+) byte", text):
+            has_failed, leaked_before = int(summary[1]) > leaked_before, int(summary[1])
+        counts["leaks"] += PLANTED in text
+        counts["found" if PLANTED in text else "clean tests failed"] += has_failed
+    return counts
+
+
+def compare(folder: Path, tests: int, first_seed: int, processes: int) -> bool:
+    """Prints a line for each tool and way to run. True if leakgate's are good enough."""
+    passed = True
+    for each in (min(tests, TESTS_IN_A_PROCESS), 1):
+        seeds = range(first_seed, first_seed + tests, each)
+        for tool, name in PROGRAMS.items():
+            with ThreadPoolExecutor(processes) as pool:
+                runs = [pool.submit(run, folder / name, seed, each) for seed in seeds]
+            total = sum((job.result() for job in runs), Counter[str]())
+            print(f"Service, {each:,} in a process, {tool}: {total['found']:,} of {total['leaks']:,} "
+                  f"leaks failed their own test, {total['clean tests failed']:,} clean tests "
+                  f"failed, {total['broken runs']} runs broke", flush=True)
+            if tool == "leakgate":
+                passed &= total["found"] >= LEAST_SHARE * total["leaks"]
+                passed &= total["clean tests failed"] + total["broken runs"] == 0
+    return passed
