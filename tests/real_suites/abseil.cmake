@@ -8,7 +8,7 @@ add_library(abseil_support STATIC
   ${abseil}/absl/base/internal/exception_safety_testing.cc
   ${abseil}/absl/container/internal/hash_generator_testing.cc
   ${abseil}/absl/container/internal/test_instance_tracker.cc)
-target_link_libraries(abseil_support PUBLIC GTest::gmock absl::btree absl::cord absl::flags
+target_link_libraries(abseil_support PUBLIC GTest::gmock absl::any absl::btree absl::cord absl::flags
   absl::flat_hash_map absl::random_random absl::synchronization)
 
 file(GLOB_RECURSE tests ${abseil}/absl/container/*_test.cc ${abseil}/absl/synchronization/*_test.cc)

@@ -8,6 +8,13 @@ list(FILTER sources EXCLUDE REGEX "_(test|benchmark)\\.cc$")
 list(FILTER tests INCLUDE REGEX "_test\\.cc$")
 list(FILTER tests EXCLUDE REGEX "exhaustive")
 
+# Debian's source leaves out the generated tables.
+foreach(script perl_groups.pl unicode_casefold.py unicode_groups.py)
+  get_filename_component(table ${script} NAME_WE)
+  add_custom_command(OUTPUT ${table}.cc COMMAND ${re2}/re2/make_${script} > ${table}.cc)
+  list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${table}.cc)
+endforeach()
+
 add_library(re2 STATIC ${sources})
 target_include_directories(re2 PUBLIC re2 ${re2})
 
