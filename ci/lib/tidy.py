@@ -40,6 +40,10 @@ def check(tidy: str, database: Path, file: Path) -> subprocess.CompletedProcess[
     if javac := shutil.which("javac"):
         jni = Path(javac).resolve().parents[1] / "include"
         flags += [f"-isystem{jni}", f"-isystem{jni}/linux"]
+    if (libraries := file.with_name("libraries.txt")).exists():
+        names = re.findall(r"^[^#\s]+", libraries.read_text(), re.MULTILINE)
+        folders = subprocess.check_output(["pkg-config", "--cflags-only-I", *names], text=True)
+        flags += ["-fPIC", *(f"-isystem{flag[2:]}" for flag in folders.split())]
     if file.suffix in HEADER_SUFFIXES:
         flags += ["-Wno-pragma-once-outside-header", "-Wno-unused-const-variable"]
     command = [tidy, "--quiet", "-p", str(database), *(f"--extra-arg={flag}" for flag in flags)]

@@ -65,6 +65,10 @@ LEAKGATE_API const char* leakgate_configure(const leakgate_setting* settings, si
 /* Lists the options, once, if the process was started with --help. */
 LEAKGATE_API void leakgate_answer_help(void);
 
+/* For the command that reproduces a finding. Call it before leakgate_begin_run. The seed is that of
+ * the first round, or 0 if the tests are not shuffled. */
+LEAKGATE_API void leakgate_describe_order(int shuffle_seed, int runs_disabled);
+
 /* Proves that the hooks work, and opens the report. `harness` is "gtest" or "junit". */
 LEAKGATE_API const char* leakgate_begin_run(const char* harness, const char* filter, int rounds);
 

@@ -1,19 +1,24 @@
-// Tells leakgate about memory that it would misjudge. Production code may include this header: it
-// needs no library, and without libleakgate.so in the process each call does nothing.
+// Tells leakgate, and LeakSanitizer too, about memory that they would misjudge. Production code may
+// include this header: it needs no library, and without a checker each call does nothing.
 #pragma once
 
 #include <cstddef>
 
-extern "C" {
-__attribute__((weak, visibility("default"))) void leakgate_ignore_object(const void* pointer);
-__attribute__((weak, visibility("default"))) void leakgate_begin_ignoring();
-__attribute__((weak, visibility("default"))) void leakgate_end_ignoring();
-__attribute__((weak, visibility("default"))) void leakgate_add_root(const void* begin,
-                                                                    std::size_t size);
-__attribute__((weak, visibility("default"))) void leakgate_remove_root(const void* begin,
-                                                                       std::size_t size);
-__attribute__((weak, visibility("default"))) int leakgate_write_snapshot();
-}
+#define LEAKGATE_IF_PRESENT extern "C" __attribute__((weak, visibility("default")))
+LEAKGATE_IF_PRESENT void leakgate_ignore_object(const void* pointer);
+LEAKGATE_IF_PRESENT void leakgate_begin_ignoring();
+LEAKGATE_IF_PRESENT void leakgate_end_ignoring();
+LEAKGATE_IF_PRESENT void leakgate_add_root(const void* begin, std::size_t size);
+LEAKGATE_IF_PRESENT void leakgate_remove_root(const void* begin, std::size_t size);
+LEAKGATE_IF_PRESENT int leakgate_write_snapshot();
+// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl*, readability-*)
+LEAKGATE_IF_PRESENT void __lsan_ignore_object(const void* pointer);
+LEAKGATE_IF_PRESENT void __lsan_disable();
+LEAKGATE_IF_PRESENT void __lsan_enable();
+LEAKGATE_IF_PRESENT void __lsan_register_root_region(const void* begin, std::size_t size);
+LEAKGATE_IF_PRESENT void __lsan_unregister_root_region(const void* begin, std::size_t size);
+// NOLINTEND(bugprone-reserved-identifier, cert-dcl*, readability-*)
+#undef LEAKGATE_IF_PRESENT
 
 namespace leakgate {
 
@@ -21,6 +26,7 @@ namespace leakgate {
 template <typename T>
 T* IgnoreObject(T* pointer) {
   if (leakgate_ignore_object != nullptr) leakgate_ignore_object(pointer);
+  if (__lsan_ignore_object != nullptr) __lsan_ignore_object(pointer);
   return pointer;
 }
 
@@ -32,11 +38,13 @@ class ScopedIgnore {
  public:
   ScopedIgnore() {
     if (leakgate_begin_ignoring != nullptr) leakgate_begin_ignoring();
+    if (__lsan_disable != nullptr) __lsan_disable();
   }
   ScopedIgnore(const ScopedIgnore&) = delete;
   ScopedIgnore& operator=(const ScopedIgnore&) = delete;
   ~ScopedIgnore() {
     if (leakgate_end_ignoring != nullptr) leakgate_end_ignoring();
+    if (__lsan_enable != nullptr) __lsan_enable();
   }
 };
 
@@ -46,11 +54,13 @@ class ScopedRoot {
  public:
   ScopedRoot(const void* begin, std::size_t size) : begin_(begin), size_(size) {
     if (leakgate_add_root != nullptr) leakgate_add_root(begin_, size_);
+    if (__lsan_register_root_region != nullptr) __lsan_register_root_region(begin_, size_);
   }
   ScopedRoot(const ScopedRoot&) = delete;
   ScopedRoot& operator=(const ScopedRoot&) = delete;
   ~ScopedRoot() {
     if (leakgate_remove_root != nullptr) leakgate_remove_root(begin_, size_);
+    if (__lsan_unregister_root_region != nullptr) __lsan_unregister_root_region(begin_, size_);
   }
 
  private:

@@ -45,14 +45,28 @@ class Listener : public testing::EmptyTestEventListener {
 
   static bool Exists() { return in_charge != nullptr; }
 
+  static bool IsEmpty(const testing::UnitTest& run) {
+    return run.test_to_run_count() == 0 || LEAKGATE_GTEST_FLAG(repeat) == 0;
+  }
+
   // A listener that is appended by an environment has missed the first events, so it calls this.
   void BeginRound() {
-    if (in_charge != this || in_round_) return;
+    if (in_charge != this || in_round_ || is_empty_run_) return;
     if (!has_begun_) BeginRun();
     has_begun_ = in_round_ = true;
     runner_frame_ = FindRunnerFrame();
     LEAKGATE_CALL(leakgate_fix_frames(runner_frame_));
     LEAKGATE_CALL(leakgate_begin_round());
+  }
+
+  // A run without tests is finished at once: GoogleTest may leave it without another event.
+  void OnTestProgramStart(const testing::UnitTest& run) override {
+    is_empty_run_ = false;
+    if (!IsEmpty(run)) return;
+    BeginRound();
+    OnTestIterationEnd(run, 0);
+    OnTestProgramEnd(run);
+    is_empty_run_ = true;
   }
 
   void OnTestIterationStart(const testing::UnitTest& /*run*/, int /*round*/) override {
@@ -118,6 +132,9 @@ class Listener : public testing::EmptyTestEventListener {
 #ifdef LEAKGATE_NO_HOOKS
     std::puts("leakgate: checking is off: this program was built without the hooks.");
 #else
+    const int seed = testing::UnitTest::GetInstance()->random_seed();
+    leakgate_describe_order(LEAKGATE_GTEST_FLAG(shuffle) ? seed : 0,
+                            LEAKGATE_GTEST_FLAG(also_run_disabled_tests) ? 1 : 0);
     internal::ExitIfError(leakgate_begin_run(
         "gtest", std::string(LEAKGATE_GTEST_FLAG(filter)).c_str(), LEAKGATE_GTEST_FLAG(repeat)));
 #endif
@@ -168,6 +185,7 @@ class Listener : public testing::EmptyTestEventListener {
   const void* runner_frame_ = nullptr;
   bool has_begun_ = false;
   bool in_round_ = false;
+  bool is_empty_run_ = false;
   bool failed_outside_tests_ = false;
 };
 

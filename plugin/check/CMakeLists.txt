@@ -1,9 +1,10 @@
 leakgate_add_layer(leakgate SHARED
   api/abi.cpp
-  api/annotations.cpp
+  api/lsan_checks.cpp
   inspect/extension.cpp
   inspect/inspector.cpp
   inspect/lost_blocks.cpp
+  inspect/lsan_settings.cpp
   inspect/options.cpp
   inspect/patient_scan.cpp
   inspect/process_arguments.cpp

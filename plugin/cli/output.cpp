@@ -1,11 +1,9 @@
 #include "cli/output.hpp"
 
 #include <cerrno>
-#include <filesystem>
 #include <iostream>
 #include <system_error>
 
-#include "cli/command.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "formats/atomic_file.hpp"
@@ -46,15 +44,6 @@ void WriteOutput(const std::string& path, const std::function<void(std::ostream&
 
 void WriteOutput(const std::string& path, std::string_view content) {
   WriteOutput(path, [content](std::ostream& out) { out << content; });
-}
-
-void RefuseToOverwrite(const std::vector<std::string>& inputs, const std::string& path) {
-  if (path == kStandardOutput) return;
-  for (const std::string& input : inputs) {
-    if (std::error_code missing; std::filesystem::equivalent(input, path, missing)) {
-      throw UsageError("the output, " + path + ", is also an input");
-    }
-  }
 }
 
 void FlushStandardOutput() {

@@ -20,9 +20,6 @@ void DeclareOutput(Parameters& parameters, std::string* path);
 void WriteOutput(const std::string& path, const std::function<void(std::ostream&)>& write);
 void WriteOutput(const std::string& path, std::string_view content);
 
-// Throws UsageError if `path` is the same file as one of the inputs.
-void RefuseToOverwrite(const std::vector<std::string>& inputs, const std::string& path);
-
 // Throws if anything written to std::cout was lost.
 void FlushStandardOutput();
 

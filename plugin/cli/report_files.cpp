@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <iostream>
-#include <sstream>
 
+#include "cli/command.hpp"
+#include "cli/output.hpp"
 #include "cli/progress.hpp"
+#include "formats/dumps/text_stream.hpp"
 #include "formats/report_reader.hpp"
 #include "formats/text_file.hpp"
 #include "model/input_error.hpp"
@@ -25,10 +26,29 @@ bool IsBaseline(std::string_view bytes) {
   return model::Contains(bytes.substr(0, 64), R"("format": "leakgate-baseline")");
 }
 
-std::string ReadStandardInput() {
-  std::ostringstream bytes;
-  bytes << std::cin.rdbuf();
-  return bytes.str();
+// Also one that is packed in a way that we cannot read: it must not be passed over.
+bool IsNamedAsReport(std::string_view path) {
+  const std::size_t json = path.rfind(".json");
+  return json != std::string_view::npos &&
+         model::IsAnyOf(path.substr(json), {".json", ".json.gz", ".json.xz", ".json.zst",
+                                            ".json.bz2", ".json.lz4", ".json.zip"});
+}
+
+std::string ReadText(const ReportFile& file) {
+  // Reading a pipe or a device that nobody named could wait for ever.
+  if (std::error_code error; file.found_in_folder && fs::is_other(file.path, error)) {
+    throw model::InputError(file.path + ": is not a regular file");
+  }
+  if (file.found_in_folder && !model::EndsWith(file.path, ".json") &&
+      !model::EndsWith(file.path, ".gz")) {
+    throw model::InputError(file.path + ": only gzip is read, so unpack it first");
+  }
+  if (model::EndsWith(file.path, ".json")) return formats::ReadFileBytes(file.path);
+  formats::TextStream input(file.path);
+  std::string text;
+  while (input.ReadMore(text)) continue;
+  if (input.was_cut()) throw model::InputError(input.name() + ": the gzip data is cut short");
+  return text;
 }
 
 std::vector<ReportFile> ExpandInputs(const std::vector<std::string>& inputs,
@@ -65,7 +85,7 @@ std::vector<std::string> ListReportFiles(const std::string& folder) {
              folder, fs::directory_options::follow_directory_symlink)) {
       // Archives made on macOS carry a `._NAME` beside each file.
       const std::string& path = entry.path().native();
-      if (model::EndsWith(path, ".json") && !model::StartsWith(model::BaseName(path), "._") &&
+      if (IsNamedAsReport(path) && !model::StartsWith(model::BaseName(path), "._") &&
           !entry.is_directory()) {
         paths.push_back(path);
       }
@@ -75,6 +95,20 @@ std::vector<std::string> ListReportFiles(const std::string& folder) {
   }
   std::sort(paths.begin(), paths.end());
   return paths;
+}
+
+void RefuseToOverwrite(const std::vector<std::string>& inputs, const std::string& path) {
+  if (path == kStandardOutput) return;
+  std::error_code missing;
+  if (!std::filesystem::exists(path, missing)) return;
+  for (const std::string& input : inputs) {
+    const bool is_folder = std::filesystem::is_directory(input, missing);
+    for (const std::string& file : is_folder ? ListReportFiles(input) : std::vector{input}) {
+      if (std::filesystem::equivalent(file, path, missing)) {
+        throw UsageError("the output, " + path + ", is also an input");
+      }
+    }
+  }
 }
 
 void AddReportStream(std::string bytes, const std::string& name, model::Merger& merger) {
@@ -96,7 +130,7 @@ void AddReports(const std::vector<std::string>& inputs, model::Merger& merger) {
   for (const ReportFile& file : files) {
     try {
       const bool piped = file.path == "-";
-      std::string bytes = piped ? ReadStandardInput() : formats::ReadFileBytes(file.path);
+      std::string bytes = ReadText(file);
       if (!file.found_in_folder || !IsBaseline(bytes)) {
         AddReportStream(std::move(bytes), piped ? "standard input" : file.path, merger);
       }

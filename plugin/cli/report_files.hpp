@@ -11,8 +11,12 @@ namespace leakgate::cli {
 // Adds the positional INPUT, for commands that read only reports.
 void DeclareReportInputs(Parameters& parameters, std::vector<std::string>* inputs);
 
-// The `*.json` files under the folder, at any depth, sorted. Throws if it cannot be listed.
+// The `*.json` files, packed or not, under the folder, at any depth, sorted. Throws if it cannot be
+// listed.
 std::vector<std::string> ListReportFiles(const std::string& folder);
+
+// Throws UsageError if `path` is the same file as one of the inputs, or as a report in one.
+void RefuseToOverwrite(const std::vector<std::string>& inputs, const std::string& path);
 
 // Adds the reports in `bytes`, as read from a pipe. One that cannot be used becomes a doubt.
 void AddReportStream(std::string bytes, const std::string& name, model::Merger& merger);

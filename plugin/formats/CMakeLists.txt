@@ -16,11 +16,13 @@ leakgate_add_layer(leakgate_formats STATIC
   baseline_file.cpp
   failure_text.cpp
   finding_text.cpp
+  json_document.cpp
   json_fields.cpp
   report_json.cpp
   report_writer.cpp
   suppression_reader.cpp
   text_file.cpp
+  this_process.cpp
   utc_time.cpp
 )
 target_link_libraries(leakgate_formats

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "formats/json_document.hpp"
 #include "formats/json_fields.hpp"
 #include "formats/text_file.hpp"
 #include "formats/utc_time.hpp"
@@ -74,10 +75,10 @@ model::Baseline ReadBaseline(const std::string& path) {
 }
 
 model::Baseline ParseBaseline(const std::string& text, const std::string& file_name) {
-  const nlohmann::json document = ParseVersionedJson(NormalizeText(text), file_name, "baseline");
+  const JsonDocument document(NormalizeText(text), file_name, "baseline");
   model::Baseline baseline;
   baseline.today = UtcToday();
-  const JsonFields root(document, file_name, "the baseline");
+  const JsonFields root(document.root(), file_name, "the baseline");
   root.RejectOtherKeys({"format", "version", "accepted"});
   for (const JsonFields& fields : root.Objects("accepted")) {
     const BaselineEntry entry = ParseEntry(fields);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include "formats/finding_text.hpp"
 #include "formats/printable.hpp"
@@ -80,6 +81,15 @@ std::string SummaryLine(const ScopeResult& scope, const Groups& failing) {
     text +=
         "\nThe memory was still reachable when that ended. Later code dropped the last pointer to "
         "it.";
+  }
+  std::set<std::string> starters;
+  for (const JudgedFinding* group : failing) {
+    starters.insert(group->finding.thread_starters.begin(), group->finding.thread_starters.end());
+  }
+  for (const std::string& test : starters) {
+    text += fmt::format(
+        "\nA thread that the test {} left running had a part in it, so the fault may lie there.",
+        Printable(test));
   }
   return text;
 }

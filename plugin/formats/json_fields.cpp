@@ -10,57 +10,10 @@ namespace {
 using Json = nlohmann::json;
 using Type = Json::value_t;
 
-constexpr std::uint64_t kNewestVersion = 1;
-
-[[noreturn]] void RejectSyntax(const Json::parse_error& error, const std::string& text,
-                               const std::string& file_name, const std::string& noun) {
-  const std::string_view before =
-      std::string_view(text).substr(0, error.byte == 0 ? 0 : error.byte - 1);
-  const std::size_t line = 1 + std::count(before.begin(), before.end(), '\n');
-  if (error.byte > text.size())
-    throw model::InputError(file_name, line, "the " + noun + " is cut short");
-  if (model::StartsWithAny(text.substr(before.rfind('\n') + 1, 7),
-                           {"<<<<<<<", "=======", ">>>>>>>"})) {
-    throw model::InputError(file_name, line, "the " + noun + " has an unresolved merge conflict");
-  }
-  std::string_view cause = error.what();
-  cause = cause.substr(std::min(cause.find("syntax error"), cause.size()), 200);
-  throw model::InputError(file_name, line,
-                          "the " + noun + " is not valid JSON: " + Printable(cause));
-}
-
 }  // namespace
 
 std::string DumpJson(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-Json ParseVersionedJson(const std::string& text, const std::string& file_name,
-                        std::string_view noun) {
-  const std::string name(noun);
-  if (model::Trim(text).empty()) throw model::InputError(file_name + ": the " + name + " is empty");
-  Json document;
-  try {
-    document = Json::parse(text);
-  } catch (const Json::parse_error& error) {
-    RejectSyntax(error, text, file_name, name);
-  } catch (const Json::out_of_range&) {
-    throw model::InputError(file_name + ": the " + name + " holds a number that is too large");
-  }
-  const auto format = document.find("format");
-  if (format == document.end() || *format != "leakgate-" + name) {
-    throw model::InputError(file_name + ": not a leakgate " + name +
-                            R"(: it lacks "format": "leakgate-)" + name + '"');
-  }
-  const JsonFields fields(document, file_name, "the file");
-  const std::uint64_t version = fields.Count("version");
-  if (version == 0) fields.Reject("version", "must be at least 1");
-  if (version > kNewestVersion) {
-    throw model::InputError(
-        file_name + ": the " + name + " has format version " + std::to_string(version) +
-        ", which is newer than leakgate " LEAKGATE_VERSION " can read; upgrade leakgate");
-  }
-  return document;
 }
 
 JsonFields::JsonFields(const Json& object, const std::string& file_name, const char* what,

@@ -17,11 +17,6 @@ namespace leakgate::formats {
 // On one line, with invalid UTF-8 replaced.
 std::string DumpJson(const nlohmann::json& value);
 
-// Checks `format` and `version`. `noun` is what messages call such a file. Throws
-// model::InputError.
-nlohmann::json ParseVersionedJson(const std::string& text, const std::string& file_name,
-                                  std::string_view noun);
-
 // Typed access to one object's members. Throws model::InputError naming the file and the member.
 class JsonFields {
  public:

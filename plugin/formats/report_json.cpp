@@ -43,6 +43,7 @@ Json ToJson(const model::Finding& finding) {
   object["frames"] = ToJson(finding.frames);
   if (finding.indirect.blocks != 0) object["indirect"] = ToJson(finding.indirect);
   if (!finding.notes.empty()) object["notes"] = finding.notes;
+  if (!finding.thread_starters.empty()) object["thread_starters"] = finding.thread_starters;
   for (const model::Holder& holder : finding.holders) {
     object["holders"].push_back(
         {{"description", holder.description}, {"frames", ToJson(holder.frames)}});
@@ -66,12 +67,15 @@ std::string ProcessJson(const model::ProcessInfo& process) {
                  {"host", process.host},           {"pid", process.pid},
                  {"started", process.started},     {"enabled", process.enabled},
                  {"filter", process.filter},       {"repeat", process.repeat}};
+  if (process.shuffle_seed != 0) object["shuffle_seed"] = process.shuffle_seed;
+  if (process.runs_disabled) object["runs_disabled"] = true;
   if (process.shard) object["shard"] = ToJson(*process.shard);
   if (process.job_shard) object["job_shard"] = ToJson(*process.job_shard);
   return DumpJson(object);
 }
 
-void WriteScopeJson(const model::ScopeResult& scope, const std::function<void(const std::string&)>& write) {
+void WriteScopeJson(const model::ScopeResult& scope,
+                    const std::function<void(const std::string&)>& write) {
   Json object;
   object["scope"] = model::ScopeKindName(scope.kind);
   object["name"] = scope.name;

@@ -10,7 +10,8 @@ namespace leakgate::formats {
 
 std::string ProcessJson(const model::ProcessInfo& process);
 // In pieces, because a scope can have any number of findings.
-void WriteScopeJson(const model::ScopeResult& scope, const std::function<void(const std::string&)>& write);
+void WriteScopeJson(const model::ScopeResult& scope,
+                    const std::function<void(const std::string&)>& write);
 std::string TextJson(const std::string& text);
 
 }  // namespace leakgate::formats

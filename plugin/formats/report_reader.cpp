@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "formats/json_document.hpp"
 #include "formats/json_fields.hpp"
 #include "formats/text_file.hpp"
 #include "model/text.hpp"
@@ -39,6 +40,10 @@ model::Finding ParseFinding(const JsonFields& fields) {
   finding.frames = ParseFrames(fields);
   if (fields.Has("indirect")) finding.indirect = fields.Object("indirect").BytesAndBlocks();
   if (fields.Has("notes")) finding.notes = fields.Texts("notes");
+  if (fields.Has("thread_starters")) {
+    for (std::string& test : fields.Texts("thread_starters"))
+      finding.thread_starters.insert(std::move(test));
+  }
   if (fields.Has("holders")) {
     for (const JsonFields& holder : fields.Objects("holders")) {
       finding.holders.push_back({holder.Text("description"), ParseFrames(holder)});
@@ -63,7 +68,7 @@ model::ScopeResult ParseScope(const JsonFields& fields) {
   scope.name = fields.Text("name");
   scope.status = fields.Choice<model::CheckStatus>("status", model::kCheckStatusNames);
   scope.reason = fields.TextOrEmpty("reason");
-  if (fields.Has("round")) scope.round = static_cast<int>(fields.Count("round", kLargestInt));
+  if (fields.Has("round")) scope.round = static_cast<int>(fields.Count("round", kLargestInt - 1));
   scope.left_early = fields.FlagOrFalse("left_early");
   scope.lost_later = fields.FlagOrFalse("lost_later");
   scope.limits = ParseLimits(fields);
@@ -98,6 +103,9 @@ model::ProcessInfo ParseProcess(const JsonFields& fields) {
   process.filter = fields.Text("filter");
   const bool endless = fields.Has("repeat") && fields.json()["repeat"] < 0;
   process.repeat = endless ? -1 : static_cast<int>(fields.Count("repeat", kLargestInt));
+  if (fields.Has("shuffle_seed"))
+    process.shuffle_seed = static_cast<int>(fields.Count("shuffle_seed", kLargestInt));
+  process.runs_disabled = fields.FlagOrFalse("runs_disabled");
   process.shard = ParseShard(fields, "shard");
   process.job_shard = ParseShard(fields, "job_shard");
   return process;
@@ -117,9 +125,8 @@ bool LooksLikeReport(std::string_view first_bytes) {
 }
 
 model::Report ParseReport(std::string bytes, const std::string& file_name) {
-  const nlohmann::json document =
-      ParseVersionedJson(NormalizeText(std::move(bytes)), file_name, "report");
-  const JsonFields fields(document, file_name, "the report");
+  const JsonDocument document(NormalizeText(std::move(bytes)), file_name, "report");
+  const JsonFields fields(document.root(), file_name, "the report");
   model::Report report;
   report.source = file_name;
   report.process = ParseProcess(fields.Object("process"));

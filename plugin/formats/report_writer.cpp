@@ -6,18 +6,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <charconv>
 #include <chrono>
 #include <filesystem>
 #include <system_error>
 
 #include "formats/descriptor.hpp"
-#include "formats/environment.hpp"
 #include "formats/report_json.hpp"
-#include "formats/text_file.hpp"
-#include "formats/utc_time.hpp"
 #include "model/baseline.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
@@ -26,46 +21,6 @@ namespace leakgate::formats {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::optional<std::uint32_t> ParseNumber(std::string_view text) {
-  std::uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
-std::optional<model::Shard> GoogleTestShard() {
-  const auto index = ParseNumber(EnvironmentVariable("GTEST_SHARD_INDEX"));
-  const auto total = ParseNumber(EnvironmentVariable("GTEST_TOTAL_SHARDS"));
-  if (!index || !total || *index >= *total || *total == 1) return std::nullopt;
-  return model::Shard{*index, *total};
-}
-
-std::optional<model::Shard> JobShard() {
-  const std::string_view text = EnvironmentVariable("LEAKGATE_SHARD");
-  if (text.empty()) return std::nullopt;
-  const std::vector<std::string_view> parts = model::Split(text, '/');
-  const auto number = ParseNumber(parts.front());
-  const auto total = ParseNumber(parts.back());
-  if (parts.size() != 2 || !number || !total || *number == 0 || *number > *total) {
-    throw model::InputError(fmt::format(
-        "LEAKGATE_SHARD: expected NUMBER/TOTAL, counted from 1, such as 2/4, but found '{}'",
-        text));
-  }
-  return model::Shard{*number - 1, *total};
-}
-
-std::vector<std::string> CommandLine() {
-  std::vector<std::string> arguments;
-  try {
-    const std::string line = ReadFileBytes("/proc/self/cmdline");
-    for (const std::string_view word : model::Split(line, '\0')) arguments.emplace_back(word);
-    arguments.pop_back();
-  } catch (const model::InputError&) {
-    return {};  // The arguments only help a reader: no verdict rests on them.
-  }
-  return arguments;
-}
 
 // Process ids repeat across containers and machines, whose reports end up in one folder.
 std::string UniqueName(const model::ProcessInfo& process) {
@@ -92,21 +47,6 @@ std::string UniqueName(const model::ProcessInfo& process) {
 }
 
 }  // namespace
-
-model::ProcessInfo DescribeThisProcess() {
-  model::ProcessInfo process;
-  std::error_code ignored;
-  process.arguments = CommandLine();
-  process.program = fs::read_symlink("/proc/self/exe", ignored).string();
-  process.working_directory = fs::current_path(ignored).string();
-  std::array<char, 256> host{};
-  if (gethostname(host.data(), host.size() - 1) == 0) process.host = host.data();
-  process.pid = getpid();
-  process.started = UtcNow();
-  process.shard = GoogleTestShard();
-  process.job_shard = JobShard();
-  return process;
-}
 
 ReportWriter::ReportWriter(const std::string& folder, const model::ProcessInfo& process)
     : owner_(getpid()) {

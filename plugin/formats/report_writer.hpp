@@ -8,11 +8,6 @@
 
 namespace leakgate::formats {
 
-// Everything in ProcessInfo but `harness`, `enabled`, `filter` and `repeat`. Reads the shards from
-// GTEST_SHARD_INDEX, GTEST_TOTAL_SHARDS and LEAKGATE_SHARD; throws model::InputError if the last
-// is malformed.
-model::ProcessInfo DescribeThisProcess();
-
 // Keeps one process's report whole and current on disk, at one small write for each event. It
 // holds no descriptor between calls, and does nothing in a forked child. Not thread-safe.
 // Every function throws model::InputError if the report cannot be written.

@@ -49,7 +49,9 @@ class Parser {
   std::vector<SuppressionRule> Parse() {
     while (next_ < lines_.size()) {
       const Line line = lines_[next_++];
-      if (StartsWith(line.text, "leak:")) {
+      if (model::IsAnyOf(line.text, {"leak:", "leak:^"})) {
+        Reject(line, "a pattern after 'leak:', since an empty one would suppress every leak");
+      } else if (StartsWith(line.text, "leak:")) {
         rules_.push_back({file_, line.number, std::string(line.text),
                           model::LsanPattern{std::string(line.text.substr(5))}});
       } else if (line.text == "{") {

@@ -35,12 +35,8 @@ class Installer : public testing::Environment {
 // report.
 class EmptyRunReporter : public testing::EmptyTestEventListener {
  public:
-  void OnTestProgramEnd(const testing::UnitTest& run) override {
-    if (Listener::Exists()) return;
-    Listener listener;
-    listener.BeginRound();
-    listener.OnTestIterationEnd(run, 0);
-    listener.OnTestProgramEnd(run);
+  void OnTestProgramStart(const testing::UnitTest& run) override {
+    if (!Listener::Exists() && Listener::IsEmpty(run)) Listener().OnTestProgramStart(run);
   }
 };
 

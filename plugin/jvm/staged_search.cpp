@@ -14,8 +14,8 @@ namespace {
 using runtime::ScanRequest;
 using runtime::ScanResult;
 
-void RunStages(check::Inspector& inspector, const UnreturnedLoans& loans,
-               ScanRequest& request, ScanResult& result) {
+void RunStages(check::Inspector& inspector, const UnreturnedLoans& loans, ScanRequest& request,
+               ScanResult& result) {
   const Visit visit;
   const auto scan = [&] {
     ListIdleThreads(visit.env(), request.idle_threads);

@@ -11,6 +11,7 @@ leakgate_add_layer(leakgate_model STATIC
   ownership.cpp
   processes/growth.cpp
   processes/watch.cpp
+  reproduction.cpp
   summary.cpp
   suppression.cpp
   user_stack.cpp

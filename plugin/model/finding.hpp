@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,9 +16,10 @@ struct Amount {
   std::uint64_t bytes = 0;
   std::uint64_t blocks = 0;
 
+  // A sum that is too large stays at the largest number, so that it never passes for a small one.
   Amount& operator+=(const Amount& other) {
-    bytes += other.bytes;
-    blocks += other.blocks;
+    bytes += std::min(other.bytes, ~bytes);
+    blocks += std::min(other.blocks, ~blocks);
     return *this;
   }
 };
@@ -37,6 +40,8 @@ struct Finding {
   Amount indirect;                 // The part of `total` that only the direct blocks hold.
   std::vector<std::string> notes;  // Whole sentences: the thread, a descriptor's path, a remedy.
   std::vector<Holder> holders;     // Root first.
+  // Other tests, which started the threads that made it and left them running.
+  std::set<std::string> thread_starters;
   std::string fingerprint;
 };
 

@@ -1,16 +1,16 @@
 #include "model/merger.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 
 #include "model/byte_size.hpp"
 #include "model/fingerprint.hpp"
+#include "model/reproduction.hpp"
 #include "model/text.hpp"
 
 namespace leakgate::model {
 namespace {
-
-constexpr int kRoundsToJudgeGrowth = 3;
 
 bool IsWorse(Standing standing, const Amount& amount, Standing other_standing,
              const Amount& other) {
@@ -31,34 +31,6 @@ KindSet JudgedKinds(const ScopeResult& scope, const ProcessInfo& process) {
     if (scope.limits.fail_on.Has(kind) && (has_rounds || !needs_rounds)) kinds.Add(kind);
   }
   return kinds;
-}
-
-std::vector<std::string> ReproduceCommand(const ScopeResult& scope, const ProcessInfo& process,
-                                          Kind kind) {
-  if (process.harness == "run") {
-    std::vector<std::string> command = {"leakgate", "run"};
-    if (!Limits().fail_on.Has(kind)) command.push_back("--fail-on=" + std::string(KindName(kind)));
-    command.emplace_back("--");
-    command.insert(command.end(), process.arguments.begin(), process.arguments.end());
-    return command;
-  }
-  if (process.harness != "gtest") return {};
-  std::vector<std::string> command = {process.program};
-  if (scope.lost_later || scope.kind == ScopeKind::kEnvironment ||
-      scope.kind == ScopeKind::kStartup) {
-    if (!IsAnyOf(process.filter, {"", "*"})) command.push_back("--gtest_filter=" + process.filter);
-  } else {
-    command.push_back("--gtest_filter=" + scope.name +
-                      (scope.kind == ScopeKind::kSuite ? ".*" : ""));
-  }
-  if (Contains(scope.name, "DISABLED_")) command.emplace_back("--gtest_also_run_disabled_tests");
-  if (!Limits().fail_on.Has(kind))
-    command.push_back("--leakgate_fail_on=" + std::string(KindName(kind)));
-  if (kind == Kind::kGrowing || kind == Kind::kJava) {
-    command.push_back("--gtest_repeat=" +
-                      std::to_string(std::max(process.repeat, kRoundsToJudgeGrowth)));
-  }
-  return command;
 }
 
 // GoogleTest then skips every test, and CTest takes a skip for success.
@@ -167,7 +139,7 @@ void Merger::AddGroups(const std::vector<JudgedFinding*>& groups, const ScopeRes
     cause.standing = worst.standing;
     cause.example = worst.finding;
     cause.example_scope = label;
-    cause.reproduce = ReproduceCommand(scope, process, worst.finding.kind);
+    cause.reproduce = ReproduceCommand(process, scope, {&worst.finding});
   }
 
   Amount amount;
@@ -223,12 +195,17 @@ Summary Merger::Finish() && {
   }
   std::sort(summary_.doubts.begin(), summary_.doubts.end());
 
+  Amount total;
   for (auto& [fingerprint, cause] : causes_) {
     cause.kind = cause.example.kind;
     cause.fingerprint = fingerprint;
     cause.names = CauseFrames(cause.example.frames);
     for (const auto& [label, occurrence] : cause.scopes) cause.total += occurrence.amount;
+    total += cause.total;
     summary_.causes.push_back(std::move(cause));
+  }
+  if (std::max(total.bytes, total.blocks) > std::numeric_limits<std::int64_t>::max()) {
+    AddDoubt("the findings total more than 2^63 - 1 bytes or blocks, so a report is corrupt");
   }
   std::sort(summary_.causes.begin(), summary_.causes.end(),
             [](const Cause& left, const Cause& right) {

@@ -9,6 +9,8 @@
 
 namespace leakgate::model {
 
+constexpr int kRoundsToJudgeGrowth = 3;
+
 struct Shard {
   std::uint32_t index = 0;  // From 0.
   std::uint32_t total = 1;
@@ -25,6 +27,8 @@ struct ProcessInfo {
   bool enabled = true;
   std::string filter;              // --gtest_filter
   int repeat = 1;                  // --gtest_repeat
+  int shuffle_seed = 0;            // Of the first round. 0 without --gtest_shuffle.
+  bool runs_disabled = false;      // --gtest_also_run_disabled_tests
   std::optional<Shard> shard;      // GoogleTest's, which divides one program's tests.
   std::optional<Shard> job_shard;  // LEAKGATE_SHARD, which divides a whole run.
 };

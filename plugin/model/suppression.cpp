@@ -58,7 +58,7 @@ Suppressed Suppressions::Match(const Stack& frames, Kind kind, Reach reach) {
   }
   if (SuppressionRule* const rule = FindValgrindRule(frames, kind, reach)) {
     ++rule->uses;
-    return Suppressed::kBlockOnly;
+    return reach == Reach::kDirect ? Suppressed::kWithReachable : Suppressed::kBlockOnly;
   }
   return Suppressed::kNo;
 }
@@ -74,8 +74,10 @@ SuppressionRule* Suppressions::FindLsanRule(const Stack& frames) {
   for (const Frame* frame : WithoutWrappers(frames)) {
     // Every stack starts in our library: `leak:gate` or `leak:/usr/lib` must not match that.
     const bool ours = IsLeakgateFrame(*frame);
-    for (const std::string* text : {&frame->module, &frame->function, &frame->file}) {
-      if (ours && text != &frame->function) continue;
+    // LeakSanitizer shows a hooked C function under either name.
+    const std::string interceptor = ours ? "__interceptor_" + frame->function : "";
+    for (const std::string* text : {&frame->module, &frame->function, &frame->file, &interceptor}) {
+      if (ours && (text == &frame->module || text == &frame->file)) continue;
       for (SuppressionRule& rule : rules_) {
         const auto* const lsan = std::get_if<LsanPattern>(&rule.pattern);
         if (lsan != nullptr && MatchesLsanPattern(lsan->pattern, *text)) return &rule;

@@ -40,8 +40,8 @@ struct SuppressionRule {
 
 enum class Suppressed : std::uint8_t {
   kNo,
-  kBlockOnly,      // Valgrind: what is lost through the block is still reported.
-  kWithReachable,  // LeakSanitizer: the block becomes a root.
+  kBlockOnly,      // Valgrind, for a block lost indirectly: the rest of that leak is reported.
+  kWithReachable,  // The block becomes a root.
 };
 
 enum class Reach : std::uint8_t { kDirect, kIndirect };

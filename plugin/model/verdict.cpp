@@ -20,6 +20,7 @@ void Absorb(const Finding& other, Finding& group) {
       group.notes.push_back(note);
     }
   }
+  group.thread_starters.insert(other.thread_starters.begin(), other.thread_starters.end());
   if (group.holders.empty()) group.holders = other.holders;
 }
 
@@ -30,7 +31,8 @@ std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings
     const std::string fingerprint = Fingerprint(finding);
     // Hashed, because a key is as long as the names of all its frames.
     const std::size_t stack = std::hash<std::string>()(UserStackKey(finding.frames));
-    const auto [known, is_new] = index_of.emplace(fingerprint + std::to_string(stack), groups.size());
+    const auto [known, is_new] =
+        index_of.emplace(fingerprint + std::to_string(stack), groups.size());
     if (is_new) {
       groups.emplace_back().finding = finding;
       groups.back().finding.fingerprint = fingerprint;
@@ -64,11 +66,11 @@ Standing StandingBeforeBaseline(const Finding& finding, const ScopeResult& scope
 }
 
 std::uint64_t FailingBytes(const std::vector<JudgedFinding>& groups) {
-  std::uint64_t bytes = 0;
+  Amount failing;
   for (const JudgedFinding& group : groups) {
-    if (Fails(group.standing)) bytes += group.finding.total.bytes;
+    if (Fails(group.standing)) failing += group.finding.total;
   }
-  return bytes;
+  return failing.bytes;
 }
 
 // Within the threshold, new groups that have a size pass. A group over its cap never does.

@@ -36,9 +36,12 @@ leakgate_add_layer(leakgate_runtime OBJECT
   process/registers.cpp
   process/rule_cache.cpp
   process/safepoint.cpp
+  process/system_unwinder.cpp
   process/tasks.cpp
   process/threads.cpp
+  process/traced_registers.cpp
   scan/container_layouts.cpp
+  scan/kernel_pointers.cpp
   scan/marker.cpp
   scan/memory_reader.cpp
   scan/open_streams.cpp
@@ -56,6 +59,7 @@ target_link_libraries(leakgate_runtime PRIVATE Boost::headers)
 leakgate_add_layer(leakgate_hooks OBJECT
   hooks/allocation.cpp
   hooks/allocator_statistics.cpp
+  hooks/annotations.cpp
   hooks/blocking_calls.cpp
   hooks/bootstrap_arena.cpp
   hooks/descriptors.cpp
@@ -67,6 +71,7 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/new_delete.cpp
   hooks/pool_switches.cpp
   hooks/reallocation.cpp
+  hooks/rebinding.cpp
   hooks/side_doors.cpp
   hooks/start.cpp
   hooks/string_copies.cpp

@@ -55,6 +55,10 @@ class Resolver {
     model::Stack frames = FromMaps(location.address);
     if (frames.back()->function.empty() && !location.module.empty())
       frames = FromNamedModule(location);
+    // A dump's own names are better than those of another build.
+    if (!location.function.empty() && doubtful_.count(frames.back()->module) != 0) {
+      frames = Unnamed(frames.back()->module, frames.back()->offset);
+    }
     model::Frame& outer = frames.back().Edit();
     if (outer.function.empty() && !location.function.empty()) {
       outer.function = Demangle(location.function);

@@ -25,7 +25,8 @@ std::optional<Die> PlainTypeOf(const Die& entry) {
   std::optional<Die> type = entry.Reference(DW_AT_type);
   for (int count = 0; type && count < kMostAliases; ++count) {
     const int tag = type->Tag();
-    if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type) return type;
+    if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type)
+      return type;
     type = type->Reference(DW_AT_type);
   }
   return std::nullopt;
@@ -120,7 +121,8 @@ model::Stack DwarfFile::Frames(std::uint64_t address) {
 
 std::uint64_t DwarfFile::AllocatedTypeSize(std::uint64_t address) {
   const std::size_t* index = unit_ranges_.Find(address);
-  const std::optional<Die> function = index == nullptr ? std::nullopt : FunctionAt(units_[*index], address);
+  const std::optional<Die> function =
+      index == nullptr ? std::nullopt : FunctionAt(units_[*index], address);
   if (!function) return 0;
   for (const Die& call : InlinedCalls(*function, address)) {
     if (call.Text(DW_AT_name) != "allocate") continue;

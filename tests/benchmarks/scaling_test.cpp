@@ -98,7 +98,8 @@ template <int kBit>
 void DescendBy(int depth, int path);
 
 [[gnu::noinline]] void Descend(int depth, int path) {
-  depth == 0 ? Use(std::malloc(16)) : (path % 2 == 0 ? DescendBy<0> : DescendBy<1>)(depth - 1, path / 2);
+  depth == 0 ? Use(std::malloc(16))
+             : (path % 2 == 0 ? DescendBy<0> : DescendBy<1>)(depth - 1, path / 2);
   Use(&depth);
 }
 

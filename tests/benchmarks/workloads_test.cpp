@@ -99,7 +99,8 @@ TEST(Survivors, Scattered) {
   std::vector<void*> survivors;
   for (int i = 0; i < 10'000'000; ++i) {
     // Each size has its turn, so that the gaps which one leaves must serve the next.
-    void* block = std::malloc(16 + static_cast<std::size_t>(i / 500'000 * 7 % 20) * 16 + random() % 16);
+    void* block =
+        std::malloc(16 + static_cast<std::size_t>(i / 500'000 * 7 % 20) * 16 + random() % 16);
     Use(block);
     random() % 25 == 0 ? survivors.push_back(block) : std::free(block);
   }

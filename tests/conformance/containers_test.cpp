@@ -71,8 +71,9 @@ class Sequence : public testing::Test {
 
   Container& container_ = Immortal<Container>();
 };
-using Sequences = testing::Types<std::vector<void*>, std::vector<Job>, std::vector<std::function<void()>>,
-                                 std::deque<void*>, std::deque<Job>, std::deque<std::function<void()>>>;
+using Sequences =
+    testing::Types<std::vector<void*>, std::vector<Job>, std::vector<std::function<void()>>,
+                   std::deque<void*>, std::deque<Job>, std::deque<std::function<void()>>>;
 TYPED_TEST_SUITE(Sequence, Sequences, );
 
 TYPED_TEST(Sequence, CleanWhileItCountsThem) { this->Push(1500); }

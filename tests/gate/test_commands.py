@@ -4,14 +4,16 @@ The files in format_1 are as release 0.1 wrote them. Every later release must re
 are never edited.
 """
 
+import gzip
 import json
+import os
 import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from consumer import Result
+from consumer import Result, run
 from reports import LEAKGATE, accepted, leakgate, read_report
 
 REPORT = Path(__file__).parent / "format_1/report.json"
@@ -43,6 +45,33 @@ class Gate(StoredFilesTest):
     def test_a_report_given_twice_is_not_a_sum(self) -> None:
         self.check(leakgate("gate", REPORT, REPORT.parent, "--baseline", BASELINE), 0, "2 reports")
 
+    def test_nothing_in_a_folder_is_passed_over(self) -> None:
+        packed = self.folder / "report.json.gz"
+        packed.write_bytes(gzip.compress(REPORT.read_bytes()))
+        self.check(leakgate("gate", self.folder), 1, "Causes: 3 new.")
+        packed.write_bytes(packed.read_bytes()[:-4])
+        self.check(leakgate("gate", self.folder), 2, "gzip data is cut short")
+        packed.rename(self.folder / "report.json.xz")
+        self.check(leakgate("gate", self.folder), 2, "unpack it first")
+        os.mkfifo(self.folder / "pipe.json")
+        self.check(leakgate("gate", self.folder), 2, "pipe.json: is not a regular file")
+
+    def test_a_baseline_that_does_not_fit_in_memory(self) -> None:
+        entry = '{"kind": "lost", "frames": ["f"], "caps": {"A.B": {"bytes": 1, "blocks": 1}}},'
+        huge = self.edited('"accepted": [', '"accepted": [' + entry * 300_000, BASELINE)
+        for kibibytes in ("100000", "200000"):
+            result = run("sh", "-c", 'ulimit -v "$0" && exec "$@"', kibibytes,
+                         LEAKGATE, "gate", REPORT, "--baseline", huge)
+            self.check(result, 2, "out of memory")
+
+    def test_no_view_overwrites_what_it_reads(self) -> None:
+        report, baseline = (Path(shutil.copy(file, self.folder)) for file in (REPORT, BASELINE))
+        for inputs, output in ((report, baseline), (self.folder, report)):
+            result = leakgate("report", inputs, "--baseline", baseline, "-o", output)
+            self.check(result, 2, "is also an input")
+        self.assertEqual(baseline.read_text(), BASELINE.read_text())
+        self.assertEqual(report.read_text(), REPORT.read_text())
+
     def test_one_block_more_fails(self) -> None:
         result = leakgate("gate", self.edited('"blocks":7', '"blocks":8'), "--baseline", BASELINE)
         self.check(result, 1, "the baseline accepts 7,168 bytes in 7 blocks")
@@ -68,6 +97,9 @@ class Gate(StoredFilesTest):
             ('],"state":"finished"}', "", "cut short"),
             ('"bytes":7168', '"bytes":"7168"', "must be a whole number"),
             ('"findings":[],', "", '"findings" in entry 1 of scopes is missing'),
+            ('],"state"', '],"scopes":[],"state"', 'has "scopes" twice'),
+            ('"bytes":7168', f'"bytes":{2**64 - 1}', "more than 2^63 - 1"),
+            ('"repeat":1', '"repeat":1,"other":' + "[" * 100_000, "nested too deeply"),
             ("leakgate-report", "other", "not a leakgate report"),
         ):
             with self.subTest(message):

@@ -33,8 +33,8 @@ class Shapes(ConsumerTest):
     def test_the_rules_that_valgrind_writes_suppress_the_same_leaks(self) -> None:
         folder = self.builds[BUILDS.index(("g++", "-O2"))]
         succeed("g++", "a.o", "-lgtest_main", "-lgtest", "-pthread", "-o", "plain", cwd=folder)
-        output = succeed("valgrind", "--leak-check=full", "--show-leak-kinds=definite,indirect",
-                         "--gen-suppressions=all", folder / "plain")
+        output = succeed("valgrind", "--leak-check=full", "--gen-suppressions=all",
+                         folder / "plain")
         rules = folder / "valgrind.supp"
         rules.write_text("\n".join(re.findall(r"^\{$.*?^\}$", output, re.MULTILINE | re.DOTALL)))
         self.assertEqual(run(folder / "a.out").returncode, 1)

@@ -101,6 +101,12 @@ class Children(RunTest):
             self.assertEqual([report["process"]["harness"] for report in self.reports()], ["gtest"])
             self.assertIn("In Listener.Leaks: 48 bytes", result.stderr)
 
+    def test_the_children_of_a_listener_are_checked(self) -> None:
+        result = self.run_("--", SUBJECTS / "run_with_listener", "--gtest_filter=*Forks:*Dies",
+                           status=1, CHILD_LEAKS="1")
+        self.assertIn("96 bytes", result.stderr)
+        self.assertIn("was not checked: it was killed", result.stderr)
+
 
 class Options(RunTest):
     def test_thresholds(self) -> None:

@@ -15,13 +15,17 @@ endfunction()
 # Compiled once for the subjects that differ only in how they are linked.
 add_library(subject_main OBJECT ${conformance}/main.cpp)
 add_library(two_tests OBJECT subjects/two_tests.cpp)
-foreach(target subject_main two_tests)
+add_library(sanitized_tests OBJECT subjects/sanitized.cpp)
+target_include_directories(sanitized_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+foreach(target subject_main two_tests sanitized_tests)
   leakgate_configure_target(${target})
   target_compile_options(${target} PRIVATE -O0 -g)
   target_link_libraries(${target} PUBLIC GTest::gmock)
 endforeach()
 
 find_package(absl CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(luajit REQUIRED IMPORTED_TARGET luajit)
 
 # The subjects whose cases state their own right answers.
 add_library(native_plugin SHARED ${conformance}/native_plugin.cpp)
@@ -33,12 +37,14 @@ add_subject(flat_tables SOURCES subjects/flat_tables.cpp
   LIBRARIES subject_main leakgate absl::flat_hash_map absl::flat_hash_set)
 add_subject(heap SOURCES subjects/heap.cpp LIBRARIES subject_main leakgate ${CMAKE_DL_LIBS})
 add_subject(roots SOURCES subjects/roots.cpp LIBRARIES subject_main leakgate)
+add_subject(owners SOURCES subjects/owners.cpp
+  LIBRARIES subject_main leakgate absl::leak_check tcmalloc)
 add_subject(allocators SOURCES subjects/allocators.cpp LIBRARIES subject_main leakgate)
 add_subject(dangling SOURCES subjects/dangling.cpp LIBRARIES subject_main leakgate)
 target_include_directories(dangling SYSTEM PRIVATE ${LEAKGATE_LIBDW_INCLUDE_DIR})
 set_target_properties(dangling PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(native_test native_plugin)
-foreach(name native_test stale_test flat_tables roots allocators dangling)
+foreach(name native_test stale_test flat_tables roots owners allocators dangling)
   add_test(NAME scenarios.${name} COMMAND ${conformance}/score $<TARGET_FILE:${name}>)
 endforeach()
 add_library(holding_plugin SHARED subjects/holding_plugin.cpp)
@@ -46,6 +52,9 @@ add_dependencies(roots holding_plugin)
 
 add_subject(listening SOURCES subjects/listening.cpp LIBRARIES leakgate::gtest)
 add_subject(waiting SOURCES subjects/waiting.cpp LIBRARIES subject_main leakgate)
+add_subject(awkward SOURCES subjects/awkward.cpp LIBRARIES subject_main leakgate PkgConfig::luajit)
+add_subject(sanitized LIBRARIES sanitized_tests subject_main leakgate)
+add_subject(sanitized_with_address LIBRARIES sanitized_tests subject_main leakgate -fsanitize=address)
 add_subject(long_suite SOURCES subjects/long_suite.cpp LIBRARIES subject_main leakgate)
 
 add_library(early_library MODULE subjects/early_library.cpp)
@@ -86,6 +95,7 @@ target_compile_definitions(unwinding PRIVATE FRAMES="${subjects}/frames")
 
 leakgate_add_test(scenarios_test
   SOURCES
+    awkward_test.cpp
     heap_test.cpp
     listener_test.cpp
     process_test.cpp
@@ -93,4 +103,5 @@ leakgate_add_test(scenarios_test
 target_compile_definitions(scenarios_test PRIVATE
   SUBJECTS="${subjects}" LIBRARY="$<TARGET_FILE:leakgate>")
 add_dependencies(scenarios_test native_test stale_test heap roots allocators listening waiting libraries hooked
-  not_position_independent automatic linked_statically with_address with_thread unwinding long_suite)
+  not_position_independent automatic linked_statically with_address with_thread unwinding long_suite
+  awkward sanitized sanitized_with_address)

@@ -58,7 +58,8 @@ TEST(Heap, ShowsInGlibcsStatistics) {
 }
 
 TEST(Heap, UnderALimitGivesWayAndSaysSo) {
-  EXPECT_TRUE(Shows(RunLimited("heap", "Limited.*"), 0, {"used again", "ulimit -v", "1 test checked"}));
+  EXPECT_TRUE(
+      Shows(RunLimited("heap", "Limited.*"), 0, {"used again", "ulimit -v", "1 test checked"}));
   const ProcessResult result = RunLimited("stale_test", "Reuse.*");
   EXPECT_TRUE(Shows(result, 1, {"7 tests checked, 7 leaking"}));
   EXPECT_EQ(Occurrences(result.out, "used again"), 0U);
@@ -72,7 +73,8 @@ TEST(Heap, OfManyBlocksGivesTheSameVerdicts) {
 
 TEST(Pools, AreTurnedOffUnlessTheUserHasChosen) {
   EXPECT_TRUE(Shows(RunHeap("Pool.*"), 1, {"Leaked 48 bytes", "g_slice_alloc"}));
-  EXPECT_TRUE(Shows(RunHeap("Switch.*", {{"G_SLICE", "debug-blocks"}}), 0, {"G_SLICE is debug-blocks"}));
+  EXPECT_TRUE(
+      Shows(RunHeap("Switch.*", {{"G_SLICE", "debug-blocks"}}), 0, {"G_SLICE is debug-blocks"}));
 }
 
 TEST(ShowHeld, PrintsTheRootAndThePath) {

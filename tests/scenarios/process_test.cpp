@@ -109,7 +109,7 @@ TEST(Automatic, ReportsOnARunWithoutTests) {
 
 TEST(Threads, NeverNoticeACheck) {
   EXPECT_TRUE(
-      Shows(Execute({Subject("waiting"), "--gtest_filter=-Deaf.*"}), 0, {"7 tests checked"}));
+      Shows(Execute({Subject("waiting"), "--gtest_filter=-Deaf.*"}), 0, {"8 tests checked"}));
 }
 
 TEST(Threads, OneThatCannotBeStoppedMakesALeakInconclusive) {
@@ -124,6 +124,11 @@ TEST(Threads, OneThatCannotBeStoppedMakesALeakInconclusive) {
 }
 
 #ifdef __x86_64__
+TEST(Threads, OneThatCannotBeStoppedHoldsWhatIsInItsRegisters) {
+  EXPECT_TRUE(
+      Shows(Execute({Subject("waiting"), "--gtest_filter=Deaf.*Register"}), 0, {"1 test checked"}));
+}
+
 void ExpectUnwindersToAgree(const std::string& filter) {
   for (const std::string depth : {"64", "200"}) {
     const ProcessResult result =

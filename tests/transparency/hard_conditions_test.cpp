@@ -41,7 +41,8 @@ TEST(OwnOperatorNew, IsUsedAndChecked) {
 }
 
 TEST(Arena, HidesNoLeak) {
-  EXPECT_THAT(RunSubject("Arena.*", With("LEAKGATE_QUARANTINE", "0")), Ends(1, "Leaked 40,000 bytes in 1 block"));
+  EXPECT_THAT(RunSubject("Arena.*", With("LEAKGATE_QUARANTINE", "0")),
+              Ends(1, "Leaked 40,000 bytes in 1 block"));
 }
 
 TEST(HalfOverwrittenPointer, HidesNoLargeBlock) {

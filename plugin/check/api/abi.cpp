@@ -11,6 +11,7 @@
 
 #include "check/inspect/process_arguments.hpp"
 #include "check/program/program_events.hpp"
+#include "check/program/snapshots.hpp"
 #include "check/session/with_session.hpp"
 #include "check/statements/statement.hpp"
 #include "runtime/process/registers.hpp"
@@ -74,7 +75,9 @@ namespace check = leakgate::check;
 using check::Session;
 using check::WithSession;
 
-const void* leakgate_frame_of(const void* function) { return leakgate::runtime::FrameOf(function); }
+const void* leakgate_frame_of(const void* function) {
+  return leakgate::runtime::IsTracking() ? leakgate::runtime::FrameOf(function) : nullptr;
+}
 
 void leakgate_fix_frames(const void* frame) {
   if (!leakgate::runtime::IsTracking()) return;
@@ -106,6 +109,11 @@ void leakgate_answer_help(void) {
       return;
     }
   }
+}
+
+void leakgate_describe_order(int shuffle_seed, int runs_disabled) {
+  WithSession(
+      [=](Session& session) { session.reporter().SetOrder(shuffle_seed, runs_disabled != 0); });
 }
 
 const char* leakgate_begin_run(const char* harness, const char* filter, int rounds) {
@@ -175,6 +183,9 @@ leakgate_failure* leakgate_end_statement(leakgate_statement* statement, const vo
     return check::ToList(ended->statement->End(frame));
   });
 }
+
+// leakgate/annotations.hpp declares it weak.
+extern "C" LEAKGATE_API int leakgate_write_snapshot() { return check::TakeSnapshot() ? 1 : 0; }
 
 void leakgate_free_failures(leakgate_failure* failures) {
   while (failures != nullptr) {

@@ -1,10 +1,13 @@
 // libleakgate.a. A statically linked program cannot be checked, so this only says so.
 #include <leakgate/abi.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <initializer_list>
 #include <string_view>
+
+#include "runtime/process/off_switch.hpp"
 
 namespace {
 
@@ -14,27 +17,17 @@ constexpr const char* kCannotCheck =
     "-DLEAKGATE_HOOKS=OFF.";
 
 bool enabled_in_code = true;
-const char* enabled_flag = nullptr;
-
-bool IsOff(std::string_view value) {
-  for (const std::string_view word : {"0", "false", "no", "off"}) {
-    if (value == word) return true;
-  }
-  return false;
-}
+char** arguments = nullptr;
 
 bool IsEnabled() {
-  const char* value = enabled_flag != nullptr ? enabled_flag : std::getenv("LEAKGATE_ENABLED");
-  return value == nullptr || *value == '\0' ? enabled_in_code : !IsOff(value);
+  const std::string_view given = leakgate::runtime::GivenEnabled(arguments, environ);
+  return given.empty() ? enabled_in_code : !leakgate::runtime::MeansOff(given);
 }
 
-// glibc passes main's arguments to constructors too.
-__attribute__((constructor)) void ReadFlag(int argc, char** argv) {
-  constexpr std::string_view kFlag = "--leakgate_enabled=";
-  for (int index = 0; index < argc; ++index) {
-    if (std::string_view(argv[index]).rfind(kFlag, 0) == 0)
-      enabled_flag = argv[index] + kFlag.size();
-  }
+// glibc passes main's arguments to constructors too. main may take ours out of them.
+__attribute__((constructor)) void SaveArguments(int argc, char** argv) {
+  arguments = new char*[argc + 1];
+  std::copy_n(argv, argc + 1, arguments);
 }
 
 }  // namespace
@@ -43,7 +36,7 @@ const char* leakgate_configure(const leakgate_setting* settings, size_t count, i
                                char** /*argv*/) {
   for (size_t index = 0; index < count; ++index) {
     if (std::string_view(settings[index].name) == "enabled") {
-      enabled_in_code = !IsOff(settings[index].value);
+      enabled_in_code = !leakgate::runtime::MeansOff(settings[index].value);
     }
   }
   return nullptr;
@@ -65,6 +58,7 @@ leakgate_statement* leakgate_begin_statement(leakgate_assertion /*assertion*/, u
 const void* leakgate_frame_of(const void*) { return nullptr; }
 void leakgate_fix_frames(const void*) {}
 void leakgate_answer_help(void) {}
+void leakgate_describe_order(int, int) {}
 void leakgate_end_run(void) {}
 void leakgate_begin_round(void) {}
 void leakgate_note_old_results(const void*, size_t) {}
@@ -76,3 +70,15 @@ void leakgate_skip_check(const char*) {}
 int leakgate_run_statement(leakgate_statement*, const void*) { return 0; }
 leakgate_failure* leakgate_end_statement(leakgate_statement*, const void*) { return nullptr; }
 void leakgate_free_failures(leakgate_failure*) {}
+
+// So that code that is annotated for LeakSanitizer links.
+#define LEAKGATE_DOES_NOTHING(symbol)                           \
+  __attribute__((weak)) int Nothing##symbol() __asm__(#symbol); \
+  int Nothing##symbol() { return 0; }
+LEAKGATE_DOES_NOTHING(__lsan_ignore_object)
+LEAKGATE_DOES_NOTHING(__lsan_disable)
+LEAKGATE_DOES_NOTHING(__lsan_enable)
+LEAKGATE_DOES_NOTHING(__lsan_register_root_region)
+LEAKGATE_DOES_NOTHING(__lsan_unregister_root_region)
+LEAKGATE_DOES_NOTHING(__lsan_do_leak_check)
+LEAKGATE_DOES_NOTHING(__lsan_do_recoverable_leak_check)

@@ -4,7 +4,6 @@
 
 #include "model/text.hpp"
 #include "model/user_stack.hpp"
-#include "runtime/heap/block_table.hpp"
 #include "runtime/process/tasks.hpp"
 #include "runtime/process/threads.hpp"
 
@@ -51,8 +50,17 @@ model::Finding Inspector::FindingFrom(model::Kind kind, runtime::Origin origin) 
   finding.kind = kind;
   finding.frames = names.Frames(origin.stack);
   const runtime::ThreadId thread = runtime::GetContext(origin.context).thread;
-  if (thread != scopes.Of(origin.context).thread) {
-    finding.notes.push_back(fmt::format("On {}.", DescribeThread(thread)));
+  if (thread == scopes.Of(origin.context).thread) return finding;
+  finding.notes.push_back(fmt::format("On {}.", DescribeThread(thread)));
+  // That thread can have been started by another, and so on.
+  for (runtime::ContextId start = runtime::GetThreadHistory(thread).start_context;
+       start != runtime::kNoContext;
+       start = runtime::GetThreadHistory(runtime::GetContext(start).thread).start_context) {
+    const model::ScopeResult& starter = scopes.Of(start).result;
+    if (starter.kind == model::ScopeKind::kTest &&
+        starter.name != scopes.Of(origin.context).result.name) {
+      finding.thread_starters.insert(starter.name);
+    }
   }
   return finding;
 }
@@ -60,12 +68,6 @@ model::Finding Inspector::FindingFrom(model::Kind kind, runtime::Origin origin) 
 bool Inspector::IsSuppressed(model::Kind kind, runtime::StackId stack) {
   return !suppressions.empty() &&
          suppressions.Match(names.Frames(stack), kind) != model::Suppressed::kNo;
-}
-
-void SetState(const runtime::Block& block, runtime::BlockState state) {
-  runtime::Block changed = block;
-  changed.state = state;
-  runtime::block_table.Update(block, changed);
 }
 
 }  // namespace leakgate::check

@@ -6,6 +6,7 @@
 #include "model/finding.hpp"
 #include "model/suppression.hpp"
 #include "runtime/base/clock.hpp"
+#include "runtime/heap/block_table.hpp"
 #include "runtime/heap/origin.hpp"
 
 namespace leakgate::check {
@@ -32,8 +33,5 @@ struct Inspector {
 
 // `thread 4711 "worker"`
 std::string NameOfThread(runtime::ThreadId thread);
-
-// Changes a block's state in the table.
-void SetState(const runtime::Block& block, runtime::BlockState state);
 
 }  // namespace leakgate::check

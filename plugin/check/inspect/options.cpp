@@ -7,6 +7,7 @@
 #include <charconv>
 #include <leakgate/flags.hpp>
 
+#include "check/inspect/lsan_settings.hpp"
 #include "formats/file_list.hpp"
 #include "model/byte_size.hpp"
 #include "model/fail_on.hpp"
@@ -203,6 +204,7 @@ Options ReadOptions(const std::vector<Setting>& code, const char* const* environ
   for (const auto& [name, value] : code) from_code.push_back({"Options::" + name, name, value});
   Options options;
   Apply(from_code, options);
+  if (IsLsanTurnedOff()) options.enabled = false;
   Apply(FromVariables(environment), options);
   Apply(FromFlags(arguments), options);
   return options;

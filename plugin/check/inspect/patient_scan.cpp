@@ -64,7 +64,8 @@ void RequireWholeRecords() {
   if (const char* fault = runtime::Fault()) throw Inconclusive(fmt::format("{}.", fault));
 }
 
-void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result) {
+void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request,
+                         runtime::ScanResult& result) {
   do {
     ScanWithRetries(request, result, inspector.timeout());
     for (const runtime::StorageClaim& claim : result.claims) {
@@ -75,7 +76,8 @@ void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request, ru
   } while (!result.claims.empty());
 }
 
-void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result) {
+void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request,
+                   runtime::ScanResult& result) {
   // A faint word gets time to go away. One that stays counts as a pointer, in the last scan.
   for (Nanoseconds pause = kMillisecond;; pause *= 4) {
     request.passes_over_faint_words = pause <= kLongestPause;
@@ -92,7 +94,8 @@ void FindLost(Inspector& inspector, runtime::ScanRequest& request, runtime::Scan
   // A busy thread can hold a pointer in disguise for a moment, or have it in a pipe. A real leak is
   // lost every time.
   for (Nanoseconds pause = kMillisecond;
-       request.has_questions() && result.threads_were_running && pause <= kLongestPause; pause *= 4) {
+       request.has_questions() && result.threads_were_running && pause <= kLongestPause;
+       pause *= 4) {
     runtime::Sleep(pause);
     ScanAndSettleClaims(inspector, request, result);
     KeepUnreached(request, result);

@@ -31,7 +31,8 @@ string_view ElementType(string_view function, std::initializer_list<string_view>
     const string_view rest = function.substr(at + name.size());
     int depth = 0;
     for (std::size_t end = 0; end < rest.size(); ++end) {
-      if (depth == 0 && (rest[end] == ',' || rest[end] == '>')) return model::Trim(rest.substr(0, end));
+      if (depth == 0 && (rest[end] == ',' || rest[end] == '>'))
+        return model::Trim(rest.substr(0, end));
       if (rest[end] == '<' || rest[end] == '(') ++depth;
       if (rest[end] == '>' || rest[end] == ')') --depth;
     }
@@ -52,8 +53,9 @@ bool IsRawMemory(string_view type) {
   if (model::StartsWithAny(type, {"aligned_storage<", "aligned_union<"})) return true;
   const auto words = model::Split(type, ' ');
   return std::all_of(words.begin(), words.end(), [](string_view word) {
-    return model::IsAnyOf(word, {"", "unsigned", "signed", "char", "char8_t", "wchar_t", "short",
-                                 "int", "long", "__int128", "float", "double", "byte", "max_align_t"});
+    return model::IsAnyOf(
+        word, {"", "unsigned", "signed", "char", "char8_t", "wchar_t", "short", "int", "long",
+               "__int128", "float", "double", "byte", "max_align_t"});
   });
 }
 
@@ -71,7 +73,8 @@ string_view ProvenElementType(const model::Stack& frames, Container container) {
            model::StartsWithAny(model::WithoutPrefix(name, {"std::__1::", "std::"}), classes);
   };
   string_view type;
-  if (container == Container::kVector && is_of({"vector::", "_Vector_base::", "__split_buffer::"})) {
+  if (container == Container::kVector &&
+      is_of({"vector::", "_Vector_base::", "__split_buffer::"})) {
     type = ElementType((*member)->function, {"_Vector_base<", "__split_buffer<", "vector<"});
   } else if (container == Container::kDeque && is_of({"deque::", "_Deque_base::"})) {
     type = ElementType((*member)->function, {"_Deque_base<", "deque<"});
@@ -110,7 +113,8 @@ bool IsMockTable(const model::Stack& frames) {
 runtime::StorageClaim JudgeClaim(StackNames& names, runtime::StorageClaim claim) {
   const model::Stack& frames = names.Frames(claim.stack);
   if (claim.container == Container::kMockTable || claim.container == Container::kFlatTable) {
-    claim.is_true = claim.container == Container::kMockTable ? IsMockTable(frames) : IsFlatTable(frames);
+    claim.is_true =
+        claim.container == Container::kMockTable ? IsMockTable(frames) : IsFlatTable(frames);
     return claim;
   }
   const string_view type = ProvenElementType(frames, claim.container);

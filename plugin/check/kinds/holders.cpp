@@ -24,8 +24,8 @@ constexpr const char* kPluginThreadLocal = "a thread-local of a library loaded w
 
 }  // namespace
 
-HolderChains::HolderChains(Inspector& inspector, const std::vector<Block>& blocks, std::optional<model::Kind> kind,
-                           const void* frame)
+HolderChains::HolderChains(Inspector& inspector, const std::vector<Block>& blocks,
+                           std::optional<model::Kind> kind, const void* frame)
     : inspector_(inspector) {
   if (blocks.empty()) return;
   for (const Block& block : blocks) request_.suspects.Append(block);
@@ -34,8 +34,8 @@ HolderChains::HolderChains(Inspector& inspector, const std::vector<Block>& block
   std::optional<Keepers> keepers;
   if (kind) keepers.emplace(inspector_, request_, scan_, *kind);
   for (std::uint32_t index = 0; index < scan_.reaches.size(); ++index) {
-    if (std::binary_search(request_.suspects.begin(), request_.suspects.end(), scan_.reaches[index].block,
-                           runtime::ByAddress) &&
+    if (std::binary_search(request_.suspects.begin(), request_.suspects.end(),
+                           scan_.reaches[index].block, runtime::ByAddress) &&
         (!keepers || keepers->KeeperOf(index) == Keeper::kProgram)) {
       kept_.push_back(index);
     }
@@ -70,6 +70,10 @@ std::string HolderChains::DescribeRoot(const Reach& first) {
       return "an ignored block";
     case RootKind::kOlderBlock:
       return "an older block";
+    case RootKind::kKernel:
+      return "the kernel, as a signal stack, or as the data of an epoll registration or a timer";
+    case RootKind::kUnaligned:
+      return fmt::format("an unaligned pointer at {:#x}", first.pointer_address);
     case RootKind::kGiven:
       break;
   }

@@ -58,8 +58,10 @@ std::vector<model::Finding> FindRetained(Inspector& inspector, const Window& win
   return GroupByHolder(inspector, chains);
 }
 
-std::vector<model::Finding> FindHeld(Inspector& inspector, const Window& window, const void* frame) {
-  HolderChains chains(inspector, ProgramsSurvivors(inspector, window, model::Kind::kLost), std::nullopt, frame);
+std::vector<model::Finding> FindHeld(Inspector& inspector, const Window& window,
+                                     const void* frame) {
+  HolderChains chains(inspector, ProgramsSurvivors(inspector, window, model::Kind::kLost),
+                      std::nullopt, frame);
   return GroupByHolder(inspector, chains);
 }
 

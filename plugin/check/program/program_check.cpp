@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "check/session/self_test.hpp"
+#include "formats/this_process.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 
@@ -28,7 +29,6 @@ ProgramCheck::ProgramCheck(Session& session)
   session.Configure(ReadOptions({}, environ, {}));
   process_.harness = "run";
   process_.enabled = inspector_.options.enabled;
-  process_.shard.reset();
   if (!process_.enabled) {
     OpenReport();
     return;
@@ -54,6 +54,14 @@ ProgramCheck::ProgramCheck(Session& session)
   }
   OpenScope();
   OpenReport();
+}
+
+ProgramCheck::ProgramCheck(Session& session, ChildOfListener /*tag*/)
+    : inspector_(session.inspector()),
+      scope_(&inspector_.scopes.Innermost()),
+      is_child_of_listener_(true),
+      process_(formats::DescribeThisProcess()) {
+  process_.harness = "run";
 }
 
 void ProgramCheck::OpenScope() {
@@ -84,7 +92,8 @@ void ProgramCheck::RestartInChild() {
     scope_->result.status = model::CheckStatus::kSkipped;
     scope_->result.reason = "it is a fork of a JVM, whose threads a check would wait for";
   }
-  OpenReport();
+  // A death test's child is meant to crash, and must leave no unfinished report for the gate.
+  if (!is_child_of_listener_) OpenReport();
 }
 
 void ProgramCheck::Store(const void* frame) {
@@ -100,6 +109,7 @@ void ProgramCheck::Store(const void* frame) {
 }
 
 void ProgramCheck::Finish(const void* frame) {
+  if (is_child_of_listener_) OpenReport();
   if (!report_) return;
   if (scope_ != nullptr && scope_->result.status == model::CheckStatus::kChecked) {
     PrintTo(stderr);  // For show_held. The output is the program's.
@@ -109,6 +119,7 @@ void ProgramCheck::Finish(const void* frame) {
 }
 
 void ProgramCheck::FinishForNow(const void* frame) {
+  if (is_child_of_listener_) OpenReport();
   if (!report_) return;
   if (scope_ != nullptr) AddLost(inspector_, *scope_, frame);
   const bool has_news =
@@ -124,7 +135,7 @@ void ProgramCheck::FinishForNow(const void* frame) {
 
 void ProgramCheck::CarryOn() {
   RemoveReport();
-  OpenReport();
+  if (!is_child_of_listener_) OpenReport();
 }
 
 void ProgramCheck::Abandon() {

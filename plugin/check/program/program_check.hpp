@@ -17,6 +17,10 @@ class ProgramCheck {
   // Opens the scope. Also throws for a bad option, or if the hooks are bypassed.
   explicit ProgramCheck(Session& session);
 
+  // For a child that a test has forked, under the listener's options. Call RestartInChild next.
+  struct ChildOfListener {};
+  ProgramCheck(Session& session, ChildOfListener tag);
+
   // Leaves the parent's blocks and report to the parent.
   void RestartInChild();
 
@@ -41,6 +45,7 @@ class ProgramCheck {
   Scope& startup_ = inspector_.scopes.Innermost();
   Scope* scope_ = nullptr;  // None if checking is off.
   bool is_forked_ = false;
+  bool is_child_of_listener_ = false;
   model::ProcessInfo process_;
   std::string error_;
   std::optional<formats::ReportWriter> report_;

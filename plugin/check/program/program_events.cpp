@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <exception>
 #include <mutex>
+#include <utility>
 
 #include "check/inspect/internal_work.hpp"
 #include "check/program/program_check.hpp"
@@ -32,6 +33,7 @@ enum class Stage : std::uint8_t { kOver, kBeforeMain, kChecking, kAboutToBeRepla
 // Guarded by the session's mutex.
 Stage stage = Stage::kOver;
 ProgramCheck* program = nullptr;
+bool has_listener = false;
 
 // The child of a vfork, or of a fork that could not be followed, is not the owner.
 std::atomic<pid_t> owner{0};
@@ -80,12 +82,14 @@ void Begin() {
   }
 }
 
+void FinishCheck(const void* frame) {
+  Begin();
+  if (stage == Stage::kChecking) program->Finish(frame);
+  stage = Stage::kOver;
+}
+
 void End(const void* frame) {
-  Handle(frame, [](const void* used) {
-    Begin();
-    if (stage == Stage::kChecking) program->Finish(used);
-    stage = Stage::kOver;
-  });
+  EndProgramCheck(frame);
   if (owner.load() == getpid() && !HasInterruptedUs()) EndSnapshots();
 }
 
@@ -118,7 +122,7 @@ void AfterFailedReplacement(const ProgramCall* call) {
 }
 
 void FollowFork() {
-  if (stage != Stage::kOver) {
+  if (stage != Stage::kOver || has_listener) {
     LogRunEvent(RunEvent::kForked, getpid(), program_invocation_short_name);
   }
   if (HasInterruptedUs()) return;
@@ -126,11 +130,18 @@ void FollowFork() {
   ResumeSnapshotsAfterFork();
   // Its holder has not come along, and may have left the session half changed.
   const std::unique_lock lock(Session::Get().mutex(), std::try_to_lock);
-  if (!lock.owns_lock() || stage == Stage::kOver) return;
+  if (!lock.owns_lock()) return;
+  const bool takes_over = std::exchange(has_listener, false) && Session::Get().is_checking();
+  if (stage == Stage::kOver && !takes_over) return;
   owner.store(getpid());
   if (stage == Stage::kBeforeMain) return;
   stage = Stage::kChecking;
-  CallOnRoomyStack(nullptr, [](const void*) { Attempt([] { program->RestartInChild(); }); });
+  CallOnRoomyStack(nullptr, [takes_over](const void*) {
+    Attempt([takes_over] {
+      if (takes_over) program = new ProgramCheck(Session::Get(), ProgramCheck::ChildOfListener{});
+      program->RestartInChild();
+    });
+  });
 }
 
 // The frames of exit itself are no roots: their unused slots hold what main has left behind.
@@ -165,9 +176,12 @@ __attribute__((constructor)) void ObserveIfAsked() {
 
 }  // namespace
 
+void EndProgramCheck(const void* frame) { Handle(frame, FinishCheck); }
+
 void YieldToListener() {
   if (stage == Stage::kOver) return;
   stage = Stage::kOver;
+  has_listener = true;
   LogRunEvent(RunEvent::kHasListener, getpid());
   if (program != nullptr) program->Abandon();
 }

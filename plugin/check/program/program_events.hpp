@@ -6,4 +6,7 @@ namespace leakgate::check {
 // the session's mutex.
 void YieldToListener();
 
+// Under `leakgate run`, checks the program now, and not at its end.
+void EndProgramCheck(const void* frame);
+
 }  // namespace leakgate::check

@@ -10,8 +10,10 @@
 #include "check/inspect/process_arguments.hpp"
 #include "formats/baseline_file.hpp"
 #include "formats/printable.hpp"
+#include "formats/this_process.hpp"
 #include "model/byte_size.hpp"
 #include "model/input_error.hpp"
+#include "model/reproduction.hpp"
 #include "model/text.hpp"
 #include "runtime/heap/origin.hpp"
 
@@ -23,23 +25,21 @@ using model::ScopeKind;
 
 std::FILE* console = nullptr;
 
-std::vector<std::string> ReproduceCommand(const model::ScopeResult& scope) {
-  const std::vector<std::string> arguments = ProcessArguments();
-  if (arguments.empty()) return {};
-  std::vector<std::string> command{arguments.front()};
-  // A block that is lost later, or that grows, needs the rest of the run too.
-  const bool alone = !scope.lost_later && scope.kind != ScopeKind::kEnvironment;
-  for (const std::string& argument : arguments) {
-    const bool matters =
-        internal::IsOurFlag(argument) ||
-        model::StartsWithAny(argument, {"--gtest_repeat", "--gtest_also_run_disabled_tests"}) ||
-        (!alone && model::StartsWithAny(
-                       argument, {"--gtest_filter", "--gtest_shuffle", "--gtest_random_seed"}));
-    if (matters && !model::StartsWith(argument, "--leakgate_output")) command.push_back(argument);
+// Here, unlike in a report, the paths in leakgate's own flags are sure to hold.
+std::vector<std::string> ReproduceHere(const model::ProcessInfo& process,
+                                       const model::ScopeResult& scope,
+                                       const model::Verdict& verdict) {
+  constexpr std::size_t kFlagPrefix = sizeof("--leakgate_") - 1;
+  std::vector<const model::Finding*> failing;
+  for (const model::JudgedFinding& group : verdict.groups) {
+    if (model::Fails(group.standing)) failing.push_back(&group.finding);
   }
-  if (alone && !scope.name.empty()) {
-    command.push_back("--gtest_filter=" + scope.name +
-                      (scope.kind == ScopeKind::kSuite ? ".*" : ""));
+  std::vector<std::string> command = model::ReproduceCommand(process, scope, failing);
+  for (const std::string& argument : process.arguments) {
+    if (internal::IsOurFlag(argument) &&
+        !model::StartsWithAny(std::string_view(argument).substr(kFlagPrefix), {"output", "fail"})) {
+      command.push_back(argument);
+    }
   }
   return command;
 }
@@ -70,15 +70,21 @@ void Reporter::Configure(const Options& options) {
 }
 
 void Reporter::BeginRun(const std::string& harness, const std::string& filter, int rounds) {
-  harness_ = harness;
   counts_ = {};
-  if (options_.output.empty()) return;
-  model::ProcessInfo process = formats::DescribeThisProcess();
-  process.harness = harness;
-  process.enabled = options_.enabled;
-  process.filter = filter;
-  process.repeat = rounds;
-  report_.emplace(options_.output, process);
+  process_.harness = harness;
+  process_.enabled = options_.enabled;
+  process_.filter = filter;
+  process_.repeat = rounds;
+  process_.arguments = ProcessArguments();
+  if (!process_.arguments.empty()) process_.program = process_.arguments.front();
+  process_.shard = formats::GoogleTestShard(process_.arguments);
+  if (!options_.output.empty())
+    report_.emplace(options_.output, formats::DescribeThisProcess(process_));
+}
+
+void Reporter::SetOrder(int shuffle_seed, bool runs_disabled) {
+  process_.shuffle_seed = shuffle_seed;
+  process_.runs_disabled = runs_disabled;
 }
 
 // After a failed write the report stays unfinished, so the gate does not trust it.
@@ -107,9 +113,9 @@ model::Verdict Reporter::ScopeFinished(const model::ScopeResult& scope,
   Count(scope, verdict);
   if (verdict.fails) {
     failures.push_back(
-        {formats::DescribeFailure(scope, verdict, TextOptions(scope)), verdict.counted});
+        {formats::DescribeFailure(scope, verdict, TextOptions(scope, verdict)), verdict.counted});
   } else if (!verdict.groups.empty()) {
-    const std::string note = formats::DescribeNote(scope, verdict, TextOptions(scope));
+    const std::string note = formats::DescribeNote(scope, verdict, TextOptions(scope, verdict));
     if (!note.empty()) PrintLine(note);
   }
   if (!verdict.groups.empty() && scope.kind != ScopeKind::kStartup && RunsUnderCTest()) {
@@ -127,7 +133,14 @@ void Reporter::AddToFailedScope(const model::ScopeResult& scope) {
   const model::Verdict verdict = StoreAndJudge(scope);
   if (!verdict.fails) return;
   PrintLine("Note: there is more to a failure above.\n" +
-            formats::DescribeFailure(scope, verdict, TextOptions(scope)).message);
+            formats::DescribeFailure(scope, verdict, TextOptions(scope, verdict)).message);
+}
+
+std::string Reporter::DescribeIfFailing(const model::ScopeResult& scope) const {
+  const model::Verdict verdict = model::Judge(scope, baseline_ ? &*baseline_ : nullptr);
+  return verdict.fails
+             ? formats::DescribeFailure(scope, verdict, TextOptions(scope, verdict)).message
+             : "";
 }
 
 void Reporter::Count(const model::ScopeResult& scope, const model::Verdict& verdict) {
@@ -148,12 +161,16 @@ void Reporter::Count(const model::ScopeResult& scope, const model::Verdict& verd
   }
 }
 
-formats::FailureOptions Reporter::TextOptions(const model::ScopeResult& scope) const {
+formats::FailureOptions Reporter::TextOptions(const model::ScopeResult& scope,
+                                              const model::Verdict& verdict) const {
   formats::FailureOptions text;
   text.depth = options_.depth;
   text.source_root = working_directory_;
-  text.junit = harness_ == "junit";
-  if (harness_ == "gtest") text.reproduce = ReproduceCommand(scope);
+  text.junit = process_.harness == "junit";
+  if (process_.harness == "gtest" && !process_.program.empty() &&
+      scope.kind != ScopeKind::kProgram) {
+    text.reproduce = ReproduceHere(process_, scope, verdict);
+  }
   return text;
 }
 

@@ -27,12 +27,16 @@ class Reporter {
   // Both throw model::InputError.
   void Configure(const Options& options);
   void BeginRun(const std::string& harness, const std::string& filter, int rounds);
+  void SetOrder(int shuffle_seed, bool runs_disabled);  // Before BeginRun.
 
   void ScopeStarted(const model::ScopeResult& scope);
   // Adds the scope's failure, if it has one, and gives the verdict.
   model::Verdict ScopeFinished(const model::ScopeResult& scope, std::vector<Failure>& failures);
   // Stores and shows what a scope has lost since it failed. It does not fail a second time.
   void AddToFailedScope(const model::ScopeResult& scope);
+
+  // Stores and counts nothing.
+  [[nodiscard]] std::string DescribeIfFailing(const model::ScopeResult& scope) const;
 
   // `error` says why nothing could be checked.
   void FinishReport(const std::string& error = {});
@@ -49,12 +53,13 @@ class Reporter {
 
   model::Verdict StoreAndJudge(const model::ScopeResult& scope);
   void Count(const model::ScopeResult& scope, const model::Verdict& verdict);
-  [[nodiscard]] formats::FailureOptions TextOptions(const model::ScopeResult& scope) const;
+  [[nodiscard]] formats::FailureOptions TextOptions(const model::ScopeResult& scope,
+                                                    const model::Verdict& verdict) const;
   template <typename Write>
   void Store(Write write);
 
   Options options_;
-  std::string harness_;
+  model::ProcessInfo process_;
   std::string working_directory_;
   std::optional<model::Baseline> baseline_;
   std::optional<formats::ReportWriter> report_;

@@ -34,7 +34,8 @@ void ExcuseSurvivors(Inspector& inspector, Scope& scope) {
 void ShowHeld(Inspector& inspector, Scope& scope, const void* frame) {
   const formats::StackStyle style{inspector.options.depth, WorkingDirectory()};
   for (const model::Finding& held : FindHeld(inspector, {&scope}, frame)) {
-    PrintLine(fmt::format("Note: {} left {}\n{}", formats::Printable(model::ScopeLabel(scope.result)),
+    PrintLine(fmt::format("Note: {} left {}\n{}",
+                          formats::Printable(model::ScopeLabel(scope.result)),
                           formats::DescribeAmount(held), formats::DescribeDetails(held, style)));
   }
 }

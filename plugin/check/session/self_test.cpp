@@ -14,6 +14,7 @@
 #include "model/text.hpp"
 #include "runtime/base/fault.hpp"
 #include "runtime/heap/block_table.hpp"
+#include "runtime/heap/settings.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -55,6 +56,9 @@ std::string WhyBypassed(const char* function, const char* symbol) {
 }
 
 std::string WhyChecksCannotWork() {
+  if (runtime::settings.tracking.load() == runtime::Tracking::kOff) {
+    return "checking was off (enabled=0) earlier in this process, so blocks have gone unrecorded.";
+  }
   if (!IsSeen(std::malloc, std::free) && runtime::Fault() == nullptr) {
     return WhyBypassed("malloc", "malloc");
   }
@@ -76,7 +80,7 @@ const char* Sanitizer() {
       {"__hwasan_init", "HWAddressSanitizer"},
       {"__tsan_init", "ThreadSanitizer"},
       {"__msan_init", "MemorySanitizer"},
-      {"__lsan_do_leak_check", "LeakSanitizer"},
+      {"__lsan_init", "LeakSanitizer"},
   }};
   for (const auto& [symbol, name] : kSanitizers) {
     if (dlsym(RTLD_DEFAULT, symbol) != nullptr) return name;

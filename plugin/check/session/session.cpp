@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <iterator>
 #include <utility>
 
 #include "check/inspect/extension.hpp"
+#include "check/inspect/lsan_settings.hpp"
 #include "check/inspect/process_arguments.hpp"
 #include "check/session/early_exit.hpp"
 #include "check/session/self_test.hpp"
@@ -18,10 +20,6 @@
 #include "runtime/hooks/allocation.hpp"
 #include "runtime/process/namespaces.hpp"
 #include "runtime/process/safepoint.hpp"
-
-// A program that has used LeakSanitizer may define this.
-extern "C" __attribute__((weak, visibility("default"))) const char* BuiltInSuppressions() __asm__(
-    "__lsan_default_suppressions");
 
 namespace leakgate::check {
 namespace {
@@ -66,10 +64,7 @@ void Session::Configure(const Options& options) {
   for (const std::string& path : options.suppressions) {
     if (options.enabled) suppressions.Add(formats::ReadSuppressions(path));
   }
-  if (options.enabled && BuiltInSuppressions != nullptr) {
-    suppressions.Add(
-        formats::ParseSuppressions(BuiltInSuppressions(), "__lsan_default_suppressions()"));
-  }
+  if (options.enabled) suppressions.Add(LsanSuppressions());
   reporter_.Configure(options);
   inspector_.options = options;
   inspector_.suppressions = std::move(suppressions);
@@ -218,6 +213,30 @@ void Session::ReportLostLater(const void* frame) {
     result.reason = error.what();
     reporter_.ScopeFinished(result, round_failures_);
   }
+}
+
+std::string Session::DescribeAllLost(const void* frame) {
+  if (!IsInForkedChild()) PrepareToCheck();
+  if (!checking_) return {};
+  runtime::ScanRequest request;
+  request.own_frame = frame;
+  request.whole_heap = true;
+  model::ScopeResult result;
+  result.kind = ScopeKind::kProgram;
+  result.name = program_invocation_short_name;
+  result.limits = inspector_.options.limits;
+  result.limits.fail_on = {model::Kind::kLost};
+  for (ScopeFindings& lost : TheExtension().FindLost(inspector_, nullptr, request)) {
+    if (lost.scope->result.status == CheckStatus::kSkipped) continue;
+    std::move(lost.findings.begin(), lost.findings.end(), std::back_inserter(result.findings));
+  }
+  // Their own scopes are still to judge them.
+  for (const runtime::Block& suspect : request.suspects) {
+    const std::optional<runtime::Block> block = runtime::block_table.FindAgain(suspect);
+    if (block && block->state == runtime::BlockState::kSettled)
+      SetState(*block, runtime::BlockState::kLive);
+  }
+  return reporter_.DescribeIfFailing(result);
 }
 
 void Session::SetThreshold(std::uint64_t bytes) {

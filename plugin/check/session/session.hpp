@@ -49,6 +49,9 @@ class Session {
   void ReportLostLater(const void* frame);
   std::vector<Failure> TakeRoundFailures() { return std::exchange(round_failures_, {}); }
 
+  // The message for all that is lost now and not yet reported, or nothing. It fails no scope.
+  std::string DescribeAllLost(const void* frame);
+
   void SetThreshold(std::uint64_t bytes);
   void SkipCheck(const std::string& reason);
 

@@ -8,6 +8,7 @@
 #include "formats/report_reader.hpp"
 #include "formats/report_writer.hpp"
 #include "formats/text_file.hpp"
+#include "formats/this_process.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 

@@ -17,6 +17,8 @@ class ProfileLoader {
   void Declare(Parameters& parameters);
   void DeclareBaseline(Parameters& parameters);
 
+  [[nodiscard]] const std::string& baseline_path() const { return baseline_path_; }
+
   // Throws UsageError if two measures were chosen.
   [[nodiscard]] model::Measure measure() const;
 

@@ -26,6 +26,7 @@ class ReportCommand : public Command {
 
   int Run() override {
     output_.Check(inputs_);
+    output_.Check({loader_.baseline_path()});
     const model::Profile profile = loader_.Load(inputs_);
     const std::size_t others = inputs_.size() - 1;
     output_.Write(profile, loader_.measure(),

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/report_files.hpp"
 #include "cli/views/profile_loader.hpp"
 #include "formats/views/top_writer.hpp"
 #include "formats/views/writers.hpp"

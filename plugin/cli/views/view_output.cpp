@@ -5,6 +5,7 @@
 
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/report_files.hpp"
 #include "formats/printable.hpp"
 #include "formats/views/writers.hpp"
 #include "model/text.hpp"

@@ -15,6 +15,7 @@ leakgate_add_layer(leakgate_dumps STATIC
   sampling.cpp
   stack_table.cpp
   svmon_reader.cpp
+  symbol_section.cpp
   text_stream.cpp
   wrapped_stack.cpp)
 target_link_libraries(leakgate_dumps PUBLIC leakgate_formats PRIVATE ZLIB::ZLIB)

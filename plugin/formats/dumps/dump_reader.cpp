@@ -6,6 +6,7 @@
 
 #include "formats/dumps/readers.hpp"
 #include "formats/dumps/sampling.hpp"
+#include "formats/dumps/symbol_section.hpp"
 #include "model/input_error.hpp"
 #include "model/text.hpp"
 
@@ -116,11 +117,14 @@ model::Dump ReadDump(TextStream& input, const ReadOptions& options) {
   bool has_text = false;
   std::optional<std::pair<std::size_t, std::string_view>> diagnosis;
   std::vector<std::string> warnings;
+  SymbolSection symbols;
   while (lines.Next()) {
     has_text = true;
+    if (symbols.Take(lines.text())) continue;
     if (const Format* format = FormatOpenedBy(lines)) {
       lines.PutBack();
       model::Dump dump = format->read(lines, options);
+      symbols.NameLocationsOf(dump);
       if (input.was_cut()) warnings.push_back(input.name() + ": the gzip data is cut short");
       dump.profile.warnings.insert(dump.profile.warnings.begin(), warnings.begin(), warnings.end());
       WarnOfIdleOptions(input.name(), options, dump.profile);

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 
 #include "runtime/base/fault.hpp"
 #include "runtime/base/system_call.hpp"
@@ -27,6 +28,13 @@ void* Checked(long result) {
 }  // namespace
 
 std::size_t PageSize() { return getauxval(AT_PAGESZ); }
+
+// The kernel reads the new mask before it refuses the request.
+bool CanRead(Address address) {
+  constexpr int kNoRequest = -1;
+  return address >= kLeastPage &&
+         SystemCall(SYS_rt_sigprocmask, kNoRequest, address, nullptr, sizeof(Address)) != -EFAULT;
+}
 
 std::size_t AddressSpaceLimit() {
   std::size_t least = SIZE_MAX;
@@ -83,7 +91,8 @@ Range DropPages(Range range) {
 
 void ClearMemory(Range range) {
   constexpr std::size_t kDropPagesFrom = 1 << 20;
-  const Range pages = range.size() >= kDropPagesFrom ? DropPages(range) : Range{range.end, range.end};
+  const Range pages =
+      range.size() >= kDropPagesFrom ? DropPages(range) : Range{range.end, range.end};
   std::memset(PointerTo(range.begin), 0, pages.begin - range.begin);
   std::memset(PointerTo(pages.end), 0, range.end - pages.end);
 }

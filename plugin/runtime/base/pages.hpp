@@ -8,7 +8,12 @@ namespace leakgate::runtime {
 
 constexpr std::size_t kHugePage = 2 << 20;
 
+constexpr std::size_t kLeastPage = 4096;
+
 std::size_t PageSize();
+
+// Whether this thread can read the word at `address` without a fault. It costs a system call.
+bool CanRead(Address address);
 
 // The lower of `ulimit -v` and `ulimit -d`, in bytes. SIZE_MAX if neither is set.
 std::size_t AddressSpaceLimit();

@@ -100,7 +100,8 @@ void BlockTable::Update(const Block& was, const Block& now) {
 
 Address BlockTable::FirstRegionWithBlock(Range regions) const {
   Address region = regions.begin;
-  while (region < regions.end && !IsHead(BitsOfAll<kRegion / kGranule>(&LeafOf(region)->WordAt(region)))) {
+  while (region < regions.end &&
+         !IsHead(BitsOfAll<kRegion / kGranule>(&LeafOf(region)->WordAt(region)))) {
     region += kRegion;
   }
   return region;

@@ -53,7 +53,8 @@ class BlockTable {
     std::atomic<std::uint64_t> used_stretches;
   };
 
-  // For a caller that maps the leaf itself, so as to find it quickly. False if there is one already.
+  // For a caller that maps the leaf itself, so as to find it quickly. False if there is one
+  // already.
   bool AddLeaf(Address address, Leaf& leaf) { return MakeLeaf(address, &leaf) == &leaf; }
 
   [[gnu::always_inline]] void Insert(const Block& block) {
@@ -223,7 +224,8 @@ class BlockTable {
     using Pair = std::uint64_t __attribute__((vector_size(16)));
     Pair pairs{};
 #pragma GCC unroll 64
-    for (std::size_t index = 0; index < kCount; index += 2) pairs |= Load<Pair>(AddressOf(words + index));
+    for (std::size_t index = 0; index < kCount; index += 2)
+      pairs |= Load<Pair>(AddressOf(words + index));
     return pairs[0] | pairs[1];
   }
   template <Tag kTag>
@@ -287,5 +289,11 @@ class BlockTable {
 };
 
 inline BlockTable block_table;
+
+inline void SetState(const Block& block, BlockState state) {
+  Block changed = block;
+  changed.state = state;
+  block_table.Update(block, changed);
+}
 
 }  // namespace leakgate::runtime

@@ -22,7 +22,9 @@ inline bool IsSweepDue() {
 
 inline void HastenSweep(std::size_t bytes) { freed_bytes.fetch_add(bytes); }
 // Hold LockName::kHeap.
-inline void PostponeSweep(std::size_t bytes) { freed_bytes.fetch_sub(std::min(bytes, freed_bytes.load())); }
+inline void PostponeSweep(std::size_t bytes) {
+  freed_bytes.fetch_sub(std::min(bytes, freed_bytes.load()));
+}
 
 // Why an address has come back although a pointer to it may be left, or null. The run says so.
 inline std::atomic<const char*> early_reuse{nullptr};

@@ -53,7 +53,8 @@ Origin CaptureBesideGuest(CallSite site, EntryPoint entry);
 [[gnu::always_inline]] inline StackId CaptureQuickly(TraceCache& trace, const CallSite& site,
                                                      EntryPoint entry, bool beside_guest) {
   const std::uint32_t depth = settings.depth.load(std::memory_order_relaxed);
-  const TraceCache::Start start{MakeFrameKey(site.return_address, entry), site.stack_pointer, site.frame_pointer};
+  const TraceCache::Start start{MakeFrameKey(site.return_address, entry), site.stack_pointer,
+                                site.frame_pointer};
   if (beside_guest) return trace.Capture(start, depth);
   const StackId stack = trace.Recall(start, depth);
   return stack != StackDepot::kUnknown ? stack : trace.CaptureUnrecalled(start, depth);

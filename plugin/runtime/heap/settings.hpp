@@ -32,11 +32,11 @@ struct alignas(64) Settings {
   std::atomic<Unwinder> unwinder{Unwinder::kBoost};
 #endif
   std::atomic<bool> zero_fill{true};
-  std::atomic<bool> quarantine{true};  // Freed addresses wait for a sweep.
+  std::atomic<bool> quarantine{true};     // Freed addresses wait for a sweep.
   std::atomic<bool> beside_guest{false};  // A managed runtime, such as a JVM, has been loaded.
   std::atomic<bool> descriptors{false};
   std::atomic<std::uint32_t> small_sizes{0};  // The small heap serves the sizes below this.
-  std::atomic<std::uint32_t> accounts{0};  // Tallies and budgets that are counting.
+  std::atomic<std::uint32_t> accounts{0};     // Tallies and budgets that are counting.
   std::atomic<std::uint32_t> depth{kMinDepth};
 };
 

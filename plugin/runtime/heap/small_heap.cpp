@@ -92,8 +92,8 @@ std::size_t SmallHeap::ListFor(std::size_t gap) {
 // The smallest gaps that will do come first, so that survivors end up side by side.
 SmallHeap::ChunkId SmallHeap::TakeChunk(std::size_t slot) {
   const std::size_t least = ListFor(slot / kAlignment - 1) + 1;
-  ChunkId* list = std::find_if(lists_.begin() + least, lists_.end(),
-                               [](ChunkId first) { return first != 0; });
+  ChunkId* list =
+      std::find_if(lists_.begin() + least, lists_.end(), [](ChunkId first) { return first != 0; });
   if (list == lists_.end()) {
     if (!OpenSpan()) return 0;
     list = &lists_.back();

@@ -84,7 +84,8 @@ class SmallHeap {
   static constexpr std::size_t kChunkSize = 32 << 10;
   static constexpr ChunkId kChunksInSpan = Spans::kSize / kChunkSize;
   static constexpr std::size_t kUnits = kChunkSize / kAlignment;
-  // Gaps of up to 512 bytes have a list for each size, and larger ones share. Empty chunks are last.
+  // Gaps of up to 512 bytes have a list for each size, and larger ones share. Empty chunks are
+  // last.
   static constexpr std::size_t kExactLists = 32;
   static constexpr std::size_t kLists = kExactLists + kLargestSlot / kAlignment / kExactLists + 1;
 
@@ -97,7 +98,8 @@ class SmallHeap {
     bool is_marked;  // Some bit is set.
 
     void Take(std::size_t word, std::uint64_t bits) {
-      taken[word].store(taken[word].load(std::memory_order_relaxed) | bits, std::memory_order_relaxed);
+      taken[word].store(taken[word].load(std::memory_order_relaxed) | bits,
+                        std::memory_order_relaxed);
       is_marked = true;
     }
     // The first gap from `unit` on, in units. Empty if there is none.

@@ -23,8 +23,9 @@ void Advise(Range range, int advice) { SystemCall(SYS_madvise, range.begin, rang
 // Other threads may be reading, so `from` stays mapped. That takes Linux 5.7.
 bool Move(Range from, Range to) {
   constexpr int kKeepMapped = 4;
-  const bool has_moved = !IsSystemError(SystemCall(SYS_mremap, from.begin, from.size(), to.size(),
-                                                   MREMAP_MAYMOVE | MREMAP_FIXED | kKeepMapped, to.begin));
+  const bool has_moved =
+      !IsSystemError(SystemCall(SYS_mremap, from.begin, from.size(), to.size(),
+                                MREMAP_MAYMOVE | MREMAP_FIXED | kKeepMapped, to.begin));
   // A new mapping merges with its neighbours, and what mremap leaves behind does not. A failure
   // can have unmapped `to`.
   MapAt(has_moved ? from : to, MAP_FIXED);
@@ -49,9 +50,10 @@ Range Spans::RecordsOf(Id id) const {
 }
 
 Spans::Opened Spans::Open() {
-  const Id id = first_unreferenced_ != 0
-                    ? std::exchange(first_unreferenced_, spans_[first_unreferenced_].next_unreferenced)
-                    : Grow();
+  const Id id =
+      first_unreferenced_ != 0
+          ? std::exchange(first_unreferenced_, spans_[first_unreferenced_].next_unreferenced)
+          : Grow();
   if (id == 0) return {};
   const Id freed = moves_pages_ ? FindFreed() : 0;
   const bool is_zero = freed == 0 || !MovePages(freed, id);

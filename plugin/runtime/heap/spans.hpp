@@ -72,7 +72,9 @@ class Spans {
     Id next_unreferenced;
   };
 
-  [[nodiscard]] Range ExtentOf(Id id) const { return {base_ + (id - 1) * kSize, base_ + id * kSize}; }
+  [[nodiscard]] Range ExtentOf(Id id) const {
+    return {base_ + (id - 1) * kSize, base_ + id * kSize};
+  }
   [[nodiscard]] Range RecordsOf(Id id) const;
   Id Grow();
   Id FindFreed();

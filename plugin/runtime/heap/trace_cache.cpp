@@ -1,5 +1,7 @@
 #include "runtime/heap/trace_cache.hpp"
 
+#include "runtime/process/readable_stack.hpp"
+
 namespace leakgate::runtime {
 
 using Kind = FrameRule::Kind;
@@ -74,6 +76,7 @@ StackId TraceCache::Walk(FrameKey key, Address stack_pointer, Address frame_poin
   if (Unlikely(!IsCurrent(depth) || count_ > kCapacity - steps_.size())) Reset(depth);
   std::uint32_t known = count_;
   std::uint32_t walked = 0;
+  ReadableStack readable(stack_pointer);
   for (;; ++walked) {
     Step& step = steps_[walked];
     step.key = key;
@@ -93,8 +96,7 @@ StackId TraceCache::Walk(FrameKey key, Address stack_pointer, Address frame_poin
     if (Unlikely(rule.kind() == Kind::kInexpressible)) return kInexpressible;
     key = 0;
     if (Unlikely(rule.kind() == Kind::kOutermost)) continue;
-    const Address from = rule.kind() == Kind::kFromFramePointer ? frame_pointer : stack_pointer;
-    const Address* base = PointerTo<const Address>(from) + rule.base_words();
+    const Address* base = readable.BaseOf(rule, stack_pointer, frame_pointer);
     if (Unlikely(AddressOf(base) <= stack_pointer)) return kInexpressible;
     stack_pointer = AddressOf(base);
     key = base[-1];

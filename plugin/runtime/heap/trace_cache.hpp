@@ -31,8 +31,8 @@ class TraceCache {
   // Only the innermost `depth` frames of the result are meaningful.
   [[gnu::always_inline]] StackId Capture(const Start& start, std::uint32_t depth) {
     const Frame& innermost = frames_[count_];
-    if (innermost.Matches(start.key, start.stack_pointer, start.frame_pointer) && IsCurrent(depth) &&
-        FirstBrokenFact(count_, depth) == nullptr) {
+    if (innermost.Matches(start.key, start.stack_pointer, start.frame_pointer) &&
+        IsCurrent(depth) && FirstBrokenFact(count_, depth) == nullptr) {
       return innermost.stack;
     }
     return Walk(start.key, start.stack_pointer, start.frame_pointer, depth);
@@ -41,7 +41,8 @@ class TraceCache {
   // The same in two steps, where the stack need not become the last trace. The first gives
   // StackDepot::kUnknown if the second is needed.
   [[gnu::always_inline]] StackId Recall(const Start& start, std::uint32_t depth) {
-    return proven_.is_in_use() && Likely(IsCurrent(depth)) ? proven_.Recall(start) : StackDepot::kUnknown;
+    return proven_.is_in_use() && Likely(IsCurrent(depth)) ? proven_.Recall(start)
+                                                           : StackDepot::kUnknown;
   }
   [[gnu::always_inline]] StackId CaptureUnrecalled(const Start& start, std::uint32_t depth) {
     proven_.CountMiss();

@@ -1,11 +1,10 @@
 #include "runtime/hooks/allocation.hpp"
 
-#include <pthread.h>
-
 #include <cstdlib>
 #include <utility>
 
 #include "runtime/process/glibc.hpp"
+#include "runtime/process/readable_stack.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -16,20 +15,6 @@ ThreadAllocator* ThisThreadsAllocator() {
   return state == nullptr ? nullptr : &state->allocator;
 }
 
-// The frames of this thread's callers, unless it runs on a fiber's or a signal's stack.
-bool IsOnThisStack(Address pointer, const CallSite& site) {
-  constexpr std::size_t kDeepestStack = 1 << 20;
-  for (const Address top : {glibc.main_stack_top, Address{pthread_self()}}) {
-    const Range frames{site.stack_pointer, top};
-    Block around;
-    if (frames.size() <= kDeepestStack && frames.Contains(pointer) &&
-        !block_table.FindAround(site.stack_pointer, around)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 // Blocks can be missing from the table: an allocator's own functions make some, and so do calls
 // from inside a hook. glibc checks what is passed on to it.
 bool CannotBeBlock(Address pointer, const CallSite& site) {
@@ -37,7 +22,7 @@ bool CannotBeBlock(Address pointer, const CallSite& site) {
   if (!next_allocator.is_glibc()) return false;
   Block around;
   return pointer % SmallHeap::kAlignment != 0 || LinkMapAt(pointer) != nullptr ||
-         IsOnThisStack(pointer, site) ||
+         (pointer >= site.stack_pointer && pointer < EndOfHomeStack(site.stack_pointer)) ||
          (block_table.FindAround(pointer, around) && pointer < around.begin + around.size);
 }
 
@@ -47,7 +32,8 @@ void* AllocateSmall(std::size_t size) {
   if (size >= settings.small_sizes.load(std::memory_order_relaxed)) return nullptr;
   ThreadAllocator* allocator = ThisThreadsAllocator();
   if (allocator == nullptr) return nullptr;
-  if (const Address begin = SmallHeap::TakeReadySlot(allocator->cursors, size)) return PointerTo(begin);
+  if (const Address begin = SmallHeap::TakeReadySlot(allocator->cursors, size))
+    return PointerTo(begin);
   if (!small_heap.MakeReady(allocator->cursors, size)) {
     if (IsSweepDue()) Sweep();
     if (!small_heap.MakeReadyInOtherChunk(allocator->cursors, size)) return nullptr;
@@ -71,7 +57,8 @@ void* RecordBlock(EntryPoint entry, Address caller, void* memory, std::size_t si
   if (Likely(memory != nullptr)) {
     Block block{AddressOf(memory), size, origin.stack, origin.context};
     if (this_thread.ignore_depth != 0) block.state = BlockState::kRoot;
-    if (this_thread.internal_depth != 0 && MakesOwnBlock(entry, caller)) block.state = BlockState::kOwn;
+    if (this_thread.internal_depth != 0 && MakesOwnBlock(entry, caller))
+      block.state = BlockState::kOwn;
     block_table.Insert(block);
     if (IsAccounting()) AccountAllocation(block.begin);
   }
@@ -88,8 +75,8 @@ void* TrackAnyMalloc(EntryPoint entry, std::size_t size, Address return_address,
 
 void* WalkAndMalloc(FrameKey key, Address stack_pointer, Address frame_pointer, std::size_t size) {
   ThreadHeapState& state = *this_thread.heap;
-  const StackId stack = state.trace.CaptureUnrecalled({key, stack_pointer, frame_pointer},
-                                                      settings.depth.load(std::memory_order_relaxed));
+  const StackId stack = state.trace.CaptureUnrecalled(
+      {key, stack_pointer, frame_pointer}, settings.depth.load(std::memory_order_relaxed));
   if (Likely(stack != TraceCache::kInexpressible)) return MallocFrom(state, size, stack);
   return TrackAnyMalloc(static_cast<EntryPoint>(key >> kAddressBits), size, key & kAddressMask,
                         stack_pointer, frame_pointer);

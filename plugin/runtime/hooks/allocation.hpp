@@ -86,7 +86,8 @@ template <typename Allocate>
 }
 
 // Ends an ordinary call whose stack is known.
-[[gnu::always_inline]] inline void* MallocFrom(ThreadHeapState& state, std::size_t size, StackId stack) {
+[[gnu::always_inline]] inline void* MallocFrom(ThreadHeapState& state, std::size_t size,
+                                               StackId stack) {
   const Address begin = SmallHeap::TakeReadySlot(state.allocator.cursors, size);
   if (Unlikely(begin == 0)) return FinishMalloc(size, {stack, state.context});
   if (Unlikely(size >= BlockTable::kShortestLongBlock || IsAccounting())) {
@@ -131,7 +132,8 @@ template <typename Allocate>
 // It takes no lock, so it also serves a call from inside a hook. False if no block starts there.
 [[gnu::always_inline]] inline bool FreeSmall(Address begin) {
   std::size_t size = 0;
-  if (Unlikely(!block_table.MarkAsFreed(small_heap.spans().LeafOf(begin), begin, size))) return false;
+  if (Unlikely(!block_table.MarkAsFreed(small_heap.spans().LeafOf(begin), begin, size)))
+    return false;
   // A slot is about this much larger than its block.
   size += SmallHeap::kAlignment;
   ThreadHeapState* state = this_thread.heap;

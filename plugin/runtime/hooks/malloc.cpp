@@ -63,7 +63,8 @@ LEAKGATE_HOOK(calloc, void*, Calloc, (size_t count, size_t item_size)) {
       EntryPoint::kCalloc, size, [size]() __attribute__((always_inline)) {
         // With zero_fill off, or off until lately, a gap is not clear.
         if (void* memory = AllocateSmall(size)) return std::memset(memory, 0, size);
-        return AllocateFromNext(size, [](size_t request) { return next_allocator.calloc(1, request); });
+        return AllocateFromNext(size,
+                                [](size_t request) { return next_allocator.calloc(1, request); });
       });
 }
 

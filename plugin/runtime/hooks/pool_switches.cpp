@@ -1,7 +1,7 @@
-// Some libraries serve their objects from pools of their own, in which no scan can see a leak. Those
-// here have a variable that turns the pool off, and find it set unless the user has set it. They
-// read it in their constructors, before ours could call setenv. This way the environment, which
-// child processes inherit, also stays as it is.
+// Some libraries serve their objects from pools of their own, in which no scan can see a leak.
+// Those here have a variable that turns the pool off, and find it set unless the user has set it.
+// They read it in their constructors, before ours could call setenv. This way the environment,
+// which child processes inherit, also stays as it is.
 #include <array>
 #include <cstring>
 

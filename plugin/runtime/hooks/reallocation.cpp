@@ -46,7 +46,8 @@ void* Move(const Block& old, size_t size) {
     moved = AllocateFromNext(old.size + old.size / 2, next_allocator.malloc);
     if (moved != nullptr) ClearMemory({AddressOf(moved), AddressOf(moved) + size});
   } else if (kept >= kLarge) {
-    moved = AllocateFromNext(size, [](size_t request) { return next_allocator.calloc(1, request); });
+    moved =
+        AllocateFromNext(size, [](size_t request) { return next_allocator.calloc(1, request); });
   } else {
     moved = Allocate(size);
   }

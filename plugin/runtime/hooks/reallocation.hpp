@@ -7,7 +7,8 @@
 
 namespace leakgate::runtime {
 
-// Call it inside a ScopedRuntime, and record the block that it gives. As in realloc, null means that it has freed the block if `size` is 0, and else has failed.
+// Call it inside a ScopedRuntime, and record the block that it gives. As in realloc, null means
+// that it has freed the block if `size` is 0, and else has failed.
 void* Resize(void* memory, std::size_t size);
 
 // For a call from inside a hook, or with tracking off.

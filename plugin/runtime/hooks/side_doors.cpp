@@ -11,47 +11,21 @@
 #include "runtime/hooks/side_doors.hpp"
 
 #include <dlfcn.h>
-#include <sys/mman.h>
 
 #include <array>
+#include <cstring>
 #include <utility>
 
-#include "runtime/base/pages.hpp"
 #include "runtime/hooks/allocation.hpp"
 #include "runtime/hooks/blocking_call.hpp"
+#include "runtime/hooks/rebinding.hpp"
 #include "runtime/process/dynamic_section.hpp"
-#include "runtime/process/elf_image.hpp"
 #include "runtime/process/glibc.hpp"
 
 namespace leakgate::runtime {
 namespace {
 
 using Symbol = DynamicSection::Symbol;
-
-int ProtectionAt(const link_map& module, Address address) {
-  const ElfImage image(module, ModuleRangeAt(address).begin);
-  ElfW(Word) flags = PF_R | PF_W;
-  bool is_sealed = false;
-  for (const auto& segment : image) {
-    const Range extent = image.Extent(segment);
-    if (!extent.Contains(address)) continue;
-    if (segment.p_type == PT_LOAD) flags = segment.p_flags;
-    is_sealed |= segment.p_type == PT_GNU_RELRO && address < AlignDown(extent.end, PageSize());
-  }
-  return PROT_READ | ((flags & PF_X) != 0 ? PROT_EXEC : 0) |
-         ((flags & PF_W) != 0 && !is_sealed ? PROT_WRITE : 0);
-}
-
-// False where the system forbids it.
-template <typename Edit>
-bool WhileWritable(const link_map& module, Range range, Edit edit) {
-  const Address begin = AlignDown(range.begin, PageSize());
-  const int protection = ProtectionAt(module, range.begin);
-  if (SystemCall(SYS_mprotect, begin, range.end - begin, protection | PROT_WRITE) != 0) return false;
-  edit();
-  SystemCall(SYS_mprotect, begin, range.end - begin, protection);
-  return true;
-}
 
 // A function that another library wraps after us stays as it is: that library could look it up
 // later, get our hook, and call in a circle. A whole allocator passes nothing on.
@@ -137,30 +111,13 @@ constexpr auto StandIns(std::index_sequence<kIndexes...> /*indexes*/) {
 }
 constexpr auto kStandIns = StandIns(std::make_index_sequence<kOwnFunctions.size()>());
 
-// For callers that are yet to be bound.
-void RebindOwnFunctions(const link_map& allocator) {
-  const DynamicSection section(allocator);
-  WhileWritable(allocator, section.Exports(), [&] {
-    for (std::size_t index = 0; index < kOwnFunctions.size(); ++index) {
-      section.ForEachFunctionNamed(kOwnFunctions[index].name, [&](Symbol& symbol) {
-        own_functions[index].address = PointerTo(section.TargetOf(symbol));
-        symbol.st_value = AddressOf(kStandIns[index]) - allocator.l_addr;
-      });
-    }
-  });
-}
-
-// The callers that the loader has bound already.
-void RebindCallersIn(const link_map& module) {
-  DynamicSection(module).ForEachBoundSlot([&module](Address slot) {
-    const Address target = Load(slot);
-    if (!next_allocator.module.Contains(target)) return;
-    for (std::size_t index = 0; index < own_functions.size(); ++index) {
-      if (target != AddressOf(own_functions[index].address)) continue;
-      WhileWritable(module, {slot, slot + sizeof(Address)},
-                    [&] { *PointerTo<Address>(slot) = AddressOf(kStandIns[index]); });
-    }
-  });
+Address StandInFor(const char* name, Address function) {
+  for (std::size_t index = 0; index < kOwnFunctions.size(); ++index) {
+    if (std::strcmp(name, kOwnFunctions[index].name) != 0) continue;
+    own_functions[index].address = PointerTo(function);
+    return AddressOf(kStandIns[index]);
+  }
+  return 0;
 }
 
 }  // namespace
@@ -177,11 +134,7 @@ bool CloseSideDoors() {
   if (libc == nullptr || allocator != LinkMapAt(AddressOf(next_allocator.free))) return false;
   if (allocator != libc && !IsWholeAllocator(*allocator)) return false;
   const bool is_led = LeadToHooks(*libc, allocator);
-  if (allocator == libc) return is_led;
-  RebindOwnFunctions(*allocator);
-  for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next) {
-    if (module != allocator) RebindCallersIn(*module);
-  }
+  if (allocator != libc) RebindFunctions(*allocator, StandInFor);
   return is_led;
 }
 

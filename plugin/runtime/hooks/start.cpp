@@ -8,6 +8,7 @@
 #include "runtime/base/fault.hpp"
 #include "runtime/heap/block_table.hpp"
 #include "runtime/hooks/allocation.hpp"
+#include "runtime/hooks/annotations.hpp"
 #include "runtime/hooks/bootstrap_arena.hpp"
 #include "runtime/hooks/fork.hpp"
 #include "runtime/hooks/hook.hpp"
@@ -16,6 +17,7 @@
 #include "runtime/process/glibc.hpp"
 #include "runtime/process/heap_placement.hpp"
 #include "runtime/process/main_arena.hpp"
+#include "runtime/process/off_switch.hpp"
 #include "runtime/process/system_unwinder.hpp"
 #include "runtime/process/threads.hpp"
 
@@ -77,6 +79,7 @@ void FindNextAllocator() {
 void FindSystemUnwinder() {
   FindNext(system_unwinder.backtrace, "_Unwind_Backtrace");
   FindNext(system_unwinder.get_program_counter, "_Unwind_GetIP");
+  FindNext(system_unwinder.get_place, "_Unwind_GetIPInfo");
   FindNext(system_unwinder.get_stack_pointer, "_Unwind_GetCFA");
   FindNext(system_unwinder.get_register, "_Unwind_GetGR");
   FindNext(system_unwinder.get_function, "_Unwind_GetRegionStart");
@@ -101,6 +104,13 @@ int FindAllocatorsThreadLocals(dl_phdr_info* module, std::size_t /*size*/, void*
     }
   }
   return 0;
+}
+
+// The C library may not have set `environ` yet. The kernel has left it at the top of the stack.
+bool IsTurnedOff() {
+  if (glibc.main_stack_top == 0) return false;
+  const auto* arguments = PointerTo<const char*>(glibc.main_stack_top) + 1;
+  return MeansOff(GivenEnabled(arguments, arguments + Load(glibc.main_stack_top) + 1));
 }
 
 // Only a real call shows whether malloc reaches us: Valgrind redirects it.
@@ -144,6 +154,10 @@ void WakeUpFor(Address caller) {
 bool WakeUp() {
   EnsureStarted();
   if (this_thread.in_runtime || settings.tracking.load() != Tracking::kDormant) return false;
+  if (IsTurnedOff()) {
+    settings.tracking.store(Tracking::kOff);
+    return false;
+  }
   const ScopedRuntime runtime;
   NoteEmulatorTasks();
   PrepareThreadRecords();
@@ -156,6 +170,7 @@ bool WakeUp() {
     small_heap.spans().PlaceBelow(glibc.main_stack_top);
     settings.small_sizes.store(SmallHeap::kLargestBlock + 1);
   }
+  HonourOtherAnnotations();
   settings.tracking.store(Tracking::kOn);
   return true;
 }

@@ -2,10 +2,13 @@
 
 #include <pthread.h>
 
+#include <csignal>
+
 #include "runtime/heap/origin.hpp"
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/hooks/dead_stack.hpp"
 #include "runtime/hooks/handle_origin.hpp"
+#include "runtime/process/glibc.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -19,6 +22,7 @@ LEAKGATE_NEXT(next_join, pthread_join);
 LEAKGATE_NEXT(next_try_join, pthread_tryjoin_np);
 LEAKGATE_NEXT(next_timed_join, pthread_timedjoin_np);
 LEAKGATE_NEXT(next_clock_join, pthread_clockjoin_np);
+LEAKGATE_NEXT(next_signal_stack, sigaltstack);
 // C11's functions do not pass through POSIX's. Both report success as 0.
 LEAKGATE_NEXT(next_c_create, thrd_create);
 LEAKGATE_NEXT(next_c_detach, thrd_detach);
@@ -57,20 +61,24 @@ class ScopedOuterFrames {
 constexpr std::size_t kUnwipedStack = 20 << 10;
 constexpr std::size_t kOnSmallStack = 1 << 10;
 
-template <std::size_t kBytesToClear>
 void* RunThread(void* argument) {
   auto& record = *static_cast<ThreadRecord*>(argument);
-  ClearDeadStack<kBytesToClear>();
+  // The descriptor lies at the top of the stack.
+  this_thread.stack = {pthread_self() - record.stack_room, pthread_self()};
+  record.stack_room >= 4 * kUnwipedStack ? ClearDeadStack<kUnwipedStack>()
+                                         : ClearDeadStack<kOnSmallStack>();
   const ScopedOuterFrames outer_frames(record);
   BindRecord(record);
   return HoldResult(record.routine(record.argument));
 }
 
-Routine RunnerFor(const pthread_attr_t* attributes) {
-  constexpr std::size_t kLargeStack = 1 << 20;
-  std::size_t size = kLargeStack;
-  if (attributes != nullptr) pthread_attr_getstacksize(attributes, &size);
-  return size >= kLargeStack ? RunThread<kUnwipedStack> : RunThread<kOnSmallStack>;
+// What is left of a new thread's stack for its frames, at least.
+std::size_t StackRoom(const pthread_attr_t* attributes) {
+  pthread_attr_t defaults;  // These give the size that pthread_setattr_default_np has set.
+  pthread_attr_init(&defaults);
+  std::size_t size = 0;
+  pthread_attr_getstacksize(attributes != nullptr ? attributes : &defaults, &size);
+  return size - std::min(size, glibc.static_tls_size + kLeastPage);
 }
 
 bool IsJoinable(const pthread_attr_t* attributes) {
@@ -109,7 +117,8 @@ template <typename Create>
     if (record != nullptr) id = record->id;
   }
   if (record == nullptr) return create(routine, argument);
-  const int error = create(RunnerFor(attributes), record);
+  record->stack_room = StackRoom(attributes);
+  const int error = create(RunThread, record);
   const ScopedRuntime runtime;
   FinishCreatingThread(*record, id, error == 0 ? thread : nullptr);
   return error;
@@ -140,6 +149,18 @@ LEAKGATE_HOOK(thrd_detach, int, DetachCThread, (pthread_t thread)) {
 
 LEAKGATE_HOOK(thrd_join, int, JoinCThread, (pthread_t thread, int* result)) {
   return LetGoOf(next_c_join, thread, result);
+}
+
+// Only the thread itself can ask the kernel for it.
+LEAKGATE_HOOK(sigaltstack, int, SetSignalStack, (const stack_t* stack, stack_t* old_stack)) {
+  WakeUpFor(AddressOf(__builtin_return_address(0)));
+  const int result = next_signal_stack.Call<int>(stack, old_stack);
+  if (stack == nullptr || !ShouldTrack()) return result;
+  const ScopedRuntime runtime;
+  stack_t now{};
+  SystemCall(SYS_sigaltstack, nullptr, &now);
+  if (ThreadRecord* record = ThisThreadRecord()) record->signal_stack = AddressOf(now.ss_sp);
+  return result;
 }
 
 LEAKGATE_HOOK(pthread_exit, void, ExitThread, (void* result)) {

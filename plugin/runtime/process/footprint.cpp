@@ -22,7 +22,8 @@ void (*mimalloc_figures)(size_t*, size_t*, size_t*, size_t*, size_t*, size_t*, s
 template <typename Function>
 void FindInAllocator(Function*& function, const char* symbol) {
   const Address address = AddressOf(dlsym(RTLD_NEXT, symbol));
-  if (next_allocator.module.Contains(address) || ModuleRangeAt(AddressOf(&glibc)).Contains(address)) {
+  if (next_allocator.module.Contains(address) ||
+      ModuleRangeAt(AddressOf(&glibc)).Contains(address)) {
     function = PointerTo<Function>(address);
   }
 }

@@ -13,10 +13,10 @@ struct GlibcLayout {
   Range loader;
   Range libc;
   Range popen;
-  Address stream_list = 0;     // The variable at the head of the list of open streams.
-  Address main_stack_top = 0;  // Above it lie the arguments and the environment.
-  Address main_frame_top = 0;  // 0 until main starts.
-  Address keys = 0;            // The table of pthread keys, or 0 if unknown.
+  Address stream_list = 0;            // The variable at the head of the list of open streams.
+  Address main_stack_top = 0;         // Above it lie the arguments and the environment.
+  Address main_frame_top = 0;         // 0 until main starts.
+  Address keys = 0;                   // The table of pthread keys, or 0 if unknown.
   std::size_t key_groups_offset = 0;  // In a descriptor, of the pointers to its keys' values.
   std::size_t descriptor_size = 0;
   std::size_t static_tls_size = 0;

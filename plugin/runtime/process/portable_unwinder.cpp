@@ -6,7 +6,7 @@
 #include "runtime/process/system_unwinder.hpp"
 
 // Boost calls these two by name.
-#define _Unwind_Backtrace leakgate::runtime::system_unwinder.backtrace
+#define _Unwind_Backtrace leakgate::runtime::WalkStack
 #define _Unwind_GetIP leakgate::runtime::system_unwinder.get_program_counter
 #include <boost/stacktrace/safe_dump_to.hpp>
 

@@ -1,5 +1,6 @@
 #include "runtime/process/registers.hpp"
 
+#include "runtime/process/safepoint.hpp"
 #include "runtime/process/system_unwinder.hpp"
 
 namespace leakgate::runtime {
@@ -37,14 +38,16 @@ _Unwind_Reason_Code VisitFunction(_Unwind_Context* context, void* argument) {
 }  // namespace
 
 const void* FrameOf(const void* function) {
+  if (this_thread.in_runtime) return nullptr;  // A signal handler; the walk takes our locks.
   FunctionSearch search{AddressOf(function), 0};
-  system_unwinder.backtrace(VisitFunction, &search);
+  const ScopedRuntime runtime;
+  WalkStack(VisitFunction, &search);
   return PointerTo(search.stack_pointer);
 }
 
 void UnwindToCallerOf(const void* frame, CallerState& state) {
   Search search{AddressOf(frame), &state};
-  system_unwinder.backtrace(VisitFrame, &search);
+  WalkStack(VisitFrame, &search);
 }
 
 }  // namespace leakgate::runtime

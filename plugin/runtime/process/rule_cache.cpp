@@ -61,13 +61,19 @@ class ProcessRules {
 
 ProcessRules process_rules;
 
+constexpr FrameRule kOutermost{FrameRule::Kind::kOutermost};
+
 // By the system's own look-up, so that both unwinders read the same entry. libgcc allocates under
 // the lock that this takes, so hold none of ours.
-std::optional<RuledCode> ReadRow(Address call) {
+RuledCode ReadRow(Address return_address) {
+  const Address call = return_address - 1;
   std::array<void*, 3> bases{};  // Of text, of data, and of the function.
   const Address entry = AddressOf(system_unwinder.find_frame_entry(PointerTo(call), bases.data()));
-  if (entry == 0) return std::nullopt;
-  return ReadFrameRule({0, kAddressMask}, entry, AddressOf(bases[2]), call);
+  const RuledCode row = entry == 0
+                            ? RuledCode{kOutermost, {}}
+                            : ReadFrameRule({0, kAddressMask}, entry, AddressOf(bases[2]), call);
+  process_rules.Add(return_address, row.rule);
+  return row;
 }
 
 }  // namespace
@@ -86,13 +92,16 @@ FrameRule RuleCache::LookFurther(Address return_address) {
     return Keep(return_address, *rule);
   }
 
-  constexpr FrameRule kOutermost{FrameRule::Kind::kOutermost};
-  // Generated code comes and goes unannounced, so nothing is cached for it.
-  if (ModuleAt(call) == kNoModule) return ReadRow(call) ? FrameRule{} : kOutermost;
-  const RuledCode row = ReadRow(call).value_or(RuledCode{kOutermost, {}});
+  // A stack ends at generated code. That comes and goes unannounced, so nothing is cached for it.
+  if (ModuleAt(call) == kNoModule) return kOutermost;
+  const RuledCode row = ReadRow(return_address);
   latest_rows_[rows_read_++ % latest_rows_.size()] = row;
-  process_rules.Add(return_address, row.rule);
   return Keep(return_address, row.rule);
+}
+
+FrameRule RuleOfProcess(Address return_address) {
+  const std::optional<FrameRule> rule = process_rules.Find(return_address);
+  return rule ? *rule : ReadRow(return_address).rule;
 }
 
 void ForgetUnloadedCode() { process_rules.ForgetUnloaded(); }

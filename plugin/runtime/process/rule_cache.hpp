@@ -51,6 +51,9 @@ class RuleCache {
   std::size_t rows_read_;
 };
 
+// The second level alone, for an address in a module.
+FrameRule RuleOfProcess(Address return_address);
+
 // Call this before anything can be loaded or mapped where an unloaded library was.
 void ForgetUnloadedCode();
 

@@ -12,6 +12,7 @@ extern "C" const void* FindFrameEntry(void* address, void** bases) __asm__("_Unw
 struct SystemUnwinder {
   decltype(&_Unwind_Backtrace) backtrace = _Unwind_Backtrace;
   decltype(&_Unwind_GetIP) get_program_counter = _Unwind_GetIP;
+  decltype(&_Unwind_GetIPInfo) get_place = _Unwind_GetIPInfo;
   decltype(&_Unwind_GetCFA) get_stack_pointer = _Unwind_GetCFA;
   decltype(&_Unwind_GetGR) get_register = _Unwind_GetGR;
   decltype(&_Unwind_GetRegionStart) get_function = _Unwind_GetRegionStart;
@@ -19,5 +20,9 @@ struct SystemUnwinder {
 };
 
 inline SystemUnwinder system_unwinder;
+
+// As _Unwind_Backtrace, but it ends where that could crash or abort: at the first frame of
+// generated code, whose tables serve only its own exceptions, and at a frame that leads to no code.
+_Unwind_Reason_Code WalkStack(_Unwind_Trace_Fn visit, void* argument);
 
 }  // namespace leakgate::runtime

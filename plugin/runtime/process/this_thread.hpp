@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "runtime/base/address.hpp"
+
 namespace leakgate::runtime {
 
 class Budget;
@@ -16,9 +18,10 @@ struct ThreadState {
   ThreadRecord* record;
   ThreadHeapState* heap;
   Budget* budget;  // The innermost.
+  Range stack;     // Most of the stack that it was given, if we saw it start.
 };
 
 // Trivial and initial-exec: any other kind of thread-local access can call malloc.
-inline __thread ThreadState this_thread __attribute__((tls_model("initial-exec")));
+inline __thread ThreadState this_thread __attribute__((tls_model("initial-exec"))){};
 
 }  // namespace leakgate::runtime

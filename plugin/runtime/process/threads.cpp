@@ -55,6 +55,7 @@ ThreadRecord* TakeRecord(const ThreadHistory& history) {
   record->tid = 0;
   record->descriptor = 0;
   record->outer_frames.store(0);
+  record->signal_stack = 0;
   record->argument = nullptr;
   record->result = nullptr;
   return record;

@@ -35,6 +35,8 @@ struct alignas(64) ThreadRecord {
   CallerState blocked_caller;  // Valid while in_blocking_call.
   // While its routine runs, where the frames begin that called that. They own nothing.
   std::atomic<Address> outer_frames;
+  std::size_t stack_room;  // Set by its creator.
+  Address signal_stack;
 
   // The rest is guarded by the lock.
   Stage stage;

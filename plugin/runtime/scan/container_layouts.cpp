@@ -45,7 +45,8 @@ void ForEachDequeBuffer(Range slots, const BlockTable& table, MemoryReader& read
       if (!reader.Read(slot, begin) || !table.Find(begin & kAddressMask, block)) return;
       if (size != 0 && block.size != size) return;
       size = block.size;
-      if (is_checked) visit(ExtentOf(block), static_cast<std::uint32_t>((slot - slots.begin) / kWord));
+      if (is_checked)
+        visit(ExtentOf(block), static_cast<std::uint32_t>((slot - slots.begin) / kWord));
     }
   }
 }
@@ -65,7 +66,8 @@ void AddGnuDeque(Range object, Range map, const BlockTable& table, MemoryReader&
                      [&](Range storage, std::uint32_t index) {
                        Range counted = storage;
                        if (index == 0) counted.begin = deque.start.element;
-                       if (storage.Contains(deque.finish.element)) counted.end = deque.finish.element;
+                       if (storage.Contains(deque.finish.element))
+                         counted.end = deque.finish.element;
                        buffers.Append({storage, object, Container::kDeque, false, index, counted});
                      });
 }
@@ -138,8 +140,12 @@ void AddBuffers(Address address, Address limit, const Block& block, const BlockT
     if (buffers.size() != before) return;
   }
   if (third == storage.end) {
-    buffers.Append(
-        {storage, {address, address + sizeof(words)}, Container::kVector, false, 0, {begin, second}});
+    buffers.Append({storage,
+                    {address, address + sizeof(words)},
+                    Container::kVector,
+                    false,
+                    0,
+                    {begin, second}});
   }
 }
 
@@ -162,7 +168,8 @@ bool FlatTable::Fits(Range block, Address control, std::size_t capacity, MemoryR
   if (control_end >= block.end || ByteAt(control + capacity, reader) != kSentinel) return false;
   for (std::size_t index = 0; index < kGroup - 1; ++index) {
     const std::uint8_t copy = ByteAt(control + capacity + 1 + index, reader);
-    if (copy == kSentinel || copy != (index < capacity ? ByteAt(control + index, reader) : kEmpty)) {
+    if (copy == kSentinel ||
+        copy != (index < capacity ? ByteAt(control + index, reader) : kEmpty)) {
       return false;
     }
   }
@@ -185,11 +192,13 @@ bool FlatTable::IsEmptySlot(Address address, MemoryReader& reader) const {
 
 bool IsKeyOfMock(Range node, Address address, Address value, const Block& target,
                  MemoryReader& reader) {
-  const auto* layout = std::find_if(kMockNodes.begin(), kMockNodes.end(), [&](const MockNode& each) {
-    return each.size == node.size() && each.key.Contains(address - node.begin);
-  });
+  const auto* layout =
+      std::find_if(kMockNodes.begin(), kMockNodes.end(), [&](const MockNode& each) {
+        return each.size == node.size() && each.key.Contains(address - node.begin);
+      });
   if (layout == kMockNodes.end()) return false;
-  if (layout->kind == MockNode::Kind::kState) return ByteAt(node.begin + layout->detail, reader) == 0;
+  if (layout->kind == MockNode::Kind::kState)
+    return ByteAt(node.begin + layout->detail, reader) == 0;
   // A method, like most mocks, starts with a pointer to its vtable. Its next word names its mock.
   std::array<Address, 2> start{};
   if (!reader.Read(value, start[0]) || LinkMapAt(start[0]) == nullptr) return false;

@@ -5,6 +5,7 @@
 #include "runtime/process/glibc.hpp"
 #include "runtime/process/main_arena.hpp"
 #include "runtime/process/next_allocator.hpp"
+#include "runtime/scan/roots.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -72,6 +73,14 @@ void Marker::MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_
     if (passed_over != nullptr && passed_over->Notice(root, value, block)) return;
     Follow(root.extent, value, {block, address, index, true});
   });
+}
+
+bool Marker::MarkFromUnaligned(Address address, Address value, std::uint32_t index) {
+  Block block;
+  if (!table_.FindAround(value, block) || !CanBeFinding(block)) return false;
+  const std::size_t marked_before = marked_.size();
+  if (value == block.begin || ExtentOf(block).Contains(value)) Mark({block, address, index, true});
+  return marked_.size() != marked_before;
 }
 
 bool Marker::Spread(const MappedVector<Block>& wanted) {

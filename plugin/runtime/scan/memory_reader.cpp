@@ -1,9 +1,9 @@
 #include "runtime/scan/memory_reader.hpp"
 
+#include <sys/sysinfo.h>
 #include <sys/uio.h>
 
 #include <algorithm>
-#include <cerrno>
 
 #include "runtime/base/pages.hpp"
 #include "runtime/base/text_cursor.hpp"
@@ -22,9 +22,20 @@ bool CopyThroughKernel(Range from, void* to) {
   return ReadThroughKernel(from, to) == static_cast<long>(from.size());
 }
 
-bool IsGuardPage(Address page) {
-  Address word = 0;
-  return ReadThroughKernel({page, page + sizeof(word)}, &word) == -EFAULT;
+// A page of a readable mapping still faults if it lies beyond the end of its file, is a guard, or
+// has a protection key.
+Range ReadableStart(Range range) {
+  Address end = range.begin;
+  while (end < range.end && CanRead(end)) end = AlignUp(end + 1, PageSize());
+  return range.ClippedTo({range.begin, end});
+}
+
+constexpr std::uint64_t kPresent = std::uint64_t{1} << 63;
+constexpr std::uint64_t kSwapped = std::uint64_t{1} << 62;
+
+bool IsAnythingSwapped() {
+  struct sysinfo system {};
+  return SystemCall(SYS_sysinfo, &system) != 0 || system.freeswap != system.totalswap;
 }
 
 // Reading a device can have effects.
@@ -38,8 +49,7 @@ bool IsDevice(const Mapping& mapping) {
 bool MemoryReader::CopyIfReadable(Range range, void* to) {
   if (!map_.IsReadable(range)) return false;
   if (changing_) return CopyThroughKernel(range, to);
-  // Beyond the end of its file, a page of a mapping faults.
-  if (map_.Find(range.begin)->inode != 0 && FirstTouchedRun(range).size() != range.size()) return false;
+  if (map_.Find(range.begin)->inode != 0 && ReadableStart(range).end != range.end) return false;
   std::memcpy(to, PointerTo(range.begin), range.size());
   return true;
 }
@@ -49,15 +59,17 @@ MemoryReader::Piece MemoryReader::NextPiece(Range range) {
        mapping != map_.end() && mapping->extent.begin < range.end; ++mapping) {
     if (!mapping->readable || IsDevice(*mapping)) continue;
     Range part = range.ClippedTo(mapping->extent);
-    // Beyond the end of its file, a page of a mapping faults. It is never present either.
     const bool from_file = mapping->inode != 0;
-    if (!from_file && !changing_) last_ = mapping->extent;
-    if (from_file || part.size() >= kSparseSize) part = FirstTouchedRun(part);
-    if (!changing_) {
-      if (!part.empty()) return {part, PointerTo<const Address>(part.begin)};
-      continue;
+    if (!from_file && !changing_) {
+      last_ = mapping->extent;
+      // Guards and keys take whole pages.
+      if (part.size() < kLeastPage) return {part, PointerTo<const Address>(part.begin)};
     }
+    if (from_file || part.size() >= kSparseSize) part = FirstTouchedRun(part);
     if (part.empty()) continue;
+    if (const Range direct = changing_ ? Range{} : ReadableStart(part); !direct.empty()) {
+      return {direct, PointerTo<const Address>(direct.begin)};
+    }
     part.end = std::min(part.end, AlignUp(part.begin + 1, PageSize()));
     if (copy_.Resize(part.size() / sizeof(Address)) && CopyThroughKernel(part, copy_.begin())) {
       return {part, copy_.begin()};
@@ -76,26 +88,30 @@ Range MemoryReader::FirstTouchedRun(Range range) {
   return range.ClippedTo({begin, end});
 }
 
+void MemoryReader::DescribePages(Address first, std::size_t count) {
+  const std::size_t bytes = count * sizeof(std::uint64_t);
+  if (!page_map_) page_map_.emplace("/proc/thread-self/pagemap");
+  const std::size_t offset = first / PageSize() * sizeof(std::uint64_t);
+  if (page_map_->ReadAt(page_entries_.begin(), bytes, offset) == static_cast<long>(bytes)) return;
+  // mincore cannot tell an untouched page from a swapped one.
+  MappedVector<std::uint8_t> resident;
+  const bool is_known = !IsAnythingSwapped() && resident.Resize(count) &&
+                        SystemCall(SYS_mincore, first, count * PageSize(), resident.begin()) == 0;
+  for (std::size_t index = 0; index < count; ++index) {
+    page_entries_[index] = !is_known || (resident[index] & 1) != 0 ? kPresent : 0;
+  }
+}
+
 bool MemoryReader::IsTouched(Address page, Address end) {
   constexpr std::size_t kMostEntries = 8192;
-  constexpr std::uint64_t kPresent = std::uint64_t{1} << 63;
-  constexpr std::uint64_t kSwapped = std::uint64_t{1} << 62;
   const auto page_bits = static_cast<unsigned>(__builtin_ctzl(PageSize()));
   if (!described_pages_.Contains(page)) {
     const std::size_t count = std::min(((end - 1 - page) >> page_bits) + 1, kMostEntries);
-    const std::size_t bytes = count * sizeof(std::uint64_t);
     if (!page_entries_.Resize(count)) return false;
-    if (!page_map_) page_map_.emplace("/proc/thread-self/pagemap");
-    const std::size_t offset = (page >> page_bits) * sizeof(std::uint64_t);
-    if (page_map_->ReadAt(page_entries_.begin(), bytes, offset) != static_cast<long>(bytes)) {
-      std::fill(page_entries_.begin(), page_entries_.end(), kPresent);
-    }
+    DescribePages(page, count);
     described_pages_ = {page, page + (count << page_bits)};
   }
-  const std::uint64_t entry = page_entries_[(page - described_pages_.begin) >> page_bits];
-  if ((entry & kPresent) != 0) return true;
-  // A guard page counts as swapped.
-  return (entry & kSwapped) != 0 && !IsGuardPage(page);
+  return (page_entries_[(page - described_pages_.begin) >> page_bits] & (kPresent | kSwapped)) != 0;
 }
 
 }  // namespace leakgate::runtime

@@ -7,6 +7,7 @@
 #include "runtime/base/branch.hpp"
 #include "runtime/base/file.hpp"
 #include "runtime/base/mapped_vector.hpp"
+#include "runtime/base/pages.hpp"
 #include "runtime/process/memory_map.hpp"
 
 namespace leakgate::runtime {
@@ -28,7 +29,7 @@ class MemoryReader {
     range = {AlignUp(range.begin, sizeof(Address)), AlignDown(range.end, sizeof(Address))};
     if (range.empty()) return;
     const bool direct =
-        range.begin >= last_.begin && range.end <= last_.end && range.size() < kSparseSize;
+        range.begin >= last_.begin && range.end <= last_.end && range.size() < kLeastPage;
     for (Address at = range.begin; at < range.end;) {
       const Piece piece =
           Likely(direct) ? Piece{range, PointerTo<const Address>(at)} : NextPiece({at, range.end});
@@ -59,11 +60,8 @@ class MemoryReader {
   }
 
  private:
-  // From this size on, untouched pages are looked for and skipped. That covers the smallest stack,
-  // whose guard page glibc 2.42 keeps inside the stack's writable mapping.
+  // From this size on, untouched pages are looked for and skipped.
   static constexpr std::size_t kSparseSize = 16 << 10;
-
-  static constexpr std::size_t kLeastPage = 4096;
 
   struct Piece {
     Range extent;
@@ -75,6 +73,7 @@ class MemoryReader {
   Piece NextPiece(Range range);
   Range FirstTouchedRun(Range range);
   bool IsTouched(Address page, Address end);
+  void DescribePages(Address first, std::size_t count);
 
   const MemoryMap& map_;
   bool changing_;

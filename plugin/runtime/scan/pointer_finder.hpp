@@ -35,7 +35,8 @@ class PointerFinder {
 
   // The part of a block that the program may have written.
   static Range Contents(const Block& block) {
-    return {block.begin, block.begin + (Unlikely(block.uses_slack) ? UsableSize(block) : block.size)};
+    return {block.begin,
+            block.begin + (Unlikely(block.uses_slack) ? UsableSize(block) : block.size)};
   }
 
  private:

@@ -22,6 +22,8 @@ struct Root {
     kIgnoredBlock,
     kLoaderBlock,
     kOlderBlock,  // Older than the suspects, and written since they were allocated.
+    kKernel,      // See AddKernelPointers.
+    kUnaligned,   // One pointer, in a root or in a reachable block.
   };
 
   Kind kind;

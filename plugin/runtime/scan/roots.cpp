@@ -103,7 +103,8 @@ void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVecto
   if (thread.descriptor != 0) {
     roots.Append({Root::Kind::kThreadLocals, ThreadStorage(thread.descriptor), thread.tid});
   }
-  for (Root* root = &roots[first]; root != roots.end(); ++root) root->is_running = thread.was_running;
+  for (Root* root = &roots[first]; root != roots.end(); ++root)
+    root->is_running = thread.was_running;
 }
 
 // Reads the loader's list as a debugger does. dl_iterate_phdr would wait for the loader's lock,

@@ -7,9 +7,12 @@
 #include "runtime/heap/block_table.hpp"
 #include "runtime/heap/small_heap.hpp"
 #include "runtime/process/glibc.hpp"
+#include "runtime/process/proc_access.hpp"
 #include "runtime/process/registers.hpp"
+#include "runtime/scan/kernel_pointers.hpp"
 #include "runtime/scan/roots.hpp"
 #include "runtime/scan/stopped_world.hpp"
+#include "runtime/scan/unaligned_pointers.hpp"
 #include "runtime/scan/watched_values.hpp"
 #include "runtime/scan/written_pages.hpp"
 
@@ -71,12 +74,14 @@ class Search {
   Status Run() {
     constexpr std::size_t kBlocksAhead = 4096;
     if (MarkFromAllRoots()) {
-      if (scene_.spare != nullptr && scene_.spare->MayLackContainers()) marker_.LookAhead(kBlocksAhead);
+      if (scene_.spare != nullptr && scene_.spare->MayLackContainers())
+        marker_.LookAhead(kBlocksAhead);
       return Status::kAllReached;
     }
     result_.unreached.EraseIf([](const Block& block) { return block_table.IsMarked(block.begin); });
     if (result_.unreached.empty() && watched_.all_met()) return Status::kAllReached;
-    if (scene_.world.outcome() == StoppedWorld::Outcome::kTimedOut) return Status::kThreadDidNotStop;
+    if (scene_.world.outcome() == StoppedWorld::Outcome::kTimedOut)
+      return Status::kThreadDidNotStop;
     ListEdges();
     return Status::kSomeUnreached;
   }
@@ -95,8 +100,9 @@ class Search {
     if (names_holders && MarkFromNewRoots()) return true;
     AddRootsOfThreads();
     AddRecordedRoots(roots);
-    roots.Append({Root::Kind::kGiven,
-                  {AddressOf(request_.given_roots.begin()), AddressOf(request_.given_roots.end())}});
+    roots.Append(
+        {Root::Kind::kGiven,
+         {AddressOf(request_.given_roots.begin()), AddressOf(request_.given_roots.end())}});
     if (scene_.written_pages != nullptr) AddWrittenSmallBlocks();
     if (MarkFromNewRoots()) return true;
 
@@ -104,7 +110,44 @@ class Search {
     if (MarkFromNewRoots()) return true;
 
     scene_.written_pages != nullptr ? AddOtherOlderBlocks() : SortOutUnmarked();
-    return MarkFromNewRoots();
+    if (MarkFromNewRoots()) return true;
+
+    // Owners that are rare, and costly to look for.
+    if (UnreachedExtent().empty()) return false;
+    AddKernelPointers(scene_.world, kernel_pointers_);
+    roots.Append({Root::Kind::kKernel,
+                  {AddressOf(kernel_pointers_.begin()), AddressOf(kernel_pointers_.end())}});
+    return MarkFromNewRoots() || MarkFromUnalignedPointers();
+  }
+
+  [[nodiscard]] Range UnreachedExtent() const {
+    Range extent{kAddressMask, 0};
+    for (const Block& block : result_.unreached) {
+      if (block_table.IsMarked(block.begin)) continue;
+      extent = {std::min(extent.begin, block.begin),
+                std::max(extent.end, block.begin + block.size + 1)};
+    }
+    return extent;
+  }
+
+  bool MarkFromUnalignedPointers() {
+    MappedVector<Root>& roots = result_.roots;
+    const Range targets = UnreachedExtent();
+    const auto look_in = [&](Range holder) {
+      ForEachUnalignedPointer(scene_.reader, holder, targets, [&](Address address, Address value) {
+        if (marker_.MarkFromUnaligned(address, value, static_cast<std::uint32_t>(roots.size()))) {
+          roots.Append({Root::Kind::kUnaligned, {address, address}});
+        }
+      });
+    };
+    for (std::size_t index = 0, count = roots.size(); index < count; ++index) {
+      if (roots[index].kind != Root::Kind::kRegisters) look_in(roots[index].extent);
+    }
+    for (std::size_t index = 0; index < marker_.marked().size();) {
+      for (; index < marker_.marked().size(); ++index) look_in(marker_.marked()[index]);
+      if (MarkFromNewRoots()) return true;
+    }
+    return false;
   }
 
   void AddRootsOfThreads() {
@@ -137,7 +180,8 @@ class Search {
         AddIfOlder(block);
       }
       for (Address region = pages.begin; region < pages.end; region += BlockTable::kRegion) {
-        block_table.ForEachInRegion(region, kNoContext, [this](const Block& block) { AddIfOlder(block); });
+        block_table.ForEachInRegion(region, kNoContext,
+                                    [this](const Block& block) { AddIfOlder(block); });
       }
     }
   }
@@ -202,6 +246,7 @@ class Search {
   PointerFinder finder_;
   Marker marker_;
   WatchedValues watched_;
+  MappedVector<Address> kernel_pointers_;
   std::uint32_t marked_roots_ = 0;
   std::size_t looked_into_ = 0;
 };
@@ -292,6 +337,7 @@ void Scan(ScanRequest& request, ScanResult& result) {
   result.edges.Clear();
   result.roots.Clear();
   result.reaches.Clear();
+  const ScopedProcAccess proc_access;
   const StoppedWorld world(request.patience);
   result.straggler = world.straggler();
   result.status = world.outcome() == StoppedWorld::Outcome::kCannotListThreads

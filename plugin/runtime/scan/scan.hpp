@@ -5,8 +5,9 @@
 //   2. Mark from the stacks, the globals and the thread-locals, and finish as soon as every suspect
 //      is marked. For a clean test this nearly always happens within a few steps.
 //   3. Mark from the program's mappings, and then from the blocks that are roots.
-//   4. If a suspect was marked through a container's spare storage, mark again without that.
-//   5. List what is still unmarked, and the pointers among those blocks.
+//   4. Look harder: mark from what the kernel holds, and from unaligned pointers.
+//   5. If a suspect was marked through a container's spare storage, mark again without that.
+//   6. List what is still unmarked, and the pointers among those blocks.
 
 #include <sys/types.h>
 
@@ -67,7 +68,8 @@ struct ScanResult {
   pid_t straggler = 0;
   bool threads_were_running = false;
   bool passed_over_faint_word = false;  // With kSomeUnreached.
-  // With kSomeUnreached. If there are any, "unreached" is not yet "lost": settle them and scan again.
+  // With kSomeUnreached. If there are any, "unreached" is not yet "lost": settle them and scan
+  // again.
   MappedVector<StorageClaim> claims;
   // With kSomeUnreached: every unreached block that can be a finding, suspect or not, by address.
   MappedVector<Block> unreached;

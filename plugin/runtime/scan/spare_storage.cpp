@@ -82,8 +82,9 @@ SpareStorage::Buffers SpareStorage::BuffersAt(Address holder) const {
   const Buffer* end = buffers_.begin() + known_buffers_;
   const Buffer* first = std::partition_point<const Buffer*>(
       buffers_.begin(), end, [holder](const Buffer& each) { return each.storage.begin < holder; });
-  return {first, std::find_if(first, end,
-                              [holder](const Buffer& each) { return each.storage.begin != holder; })};
+  return {first, std::find_if(first, end, [holder](const Buffer& each) {
+            return each.storage.begin != holder;
+          })};
 }
 
 bool SpareStorage::IsSpare(Address holder, Address address) {
@@ -181,19 +182,20 @@ void SpareStorage::SortWhatWasMet() {
 
 bool SpareStorage::MayLackContainers() {
   SortWhatWasMet();
-  return std::any_of(threads_pointers_.begin(), threads_pointers_.end(), [this](const auto& pointer) {
-    Block block;
-    return table_.FindAround(pointer.value, block) && BuffersAt(block.begin).empty() &&
-           std::any_of(answers_.begin(), answers_.end(),
-                       [&block](const Answer& answer) { return answer.holder == block.begin; });
-  });
+  return std::any_of(
+      threads_pointers_.begin(), threads_pointers_.end(), [this](const auto& pointer) {
+        Block block;
+        return table_.FindAround(pointer.value, block) && BuffersAt(block.begin).empty() &&
+               std::any_of(answers_.begin(), answers_.end(),
+                           [&block](const Answer& answer) { return answer.holder == block.begin; });
+      });
 }
 
 bool SpareStorage::Reconsider() {
   SortWhatWasMet();
-  const bool has_changed = std::any_of(answers_.begin(), answers_.end(), [this](const Answer& each) {
-    return each.counts == IsSpare(each.holder, each.address);
-  });
+  const bool has_changed = std::any_of(
+      answers_.begin(), answers_.end(),
+      [this](const Answer& each) { return each.counts == IsSpare(each.holder, each.address); });
   answers_.Clear();
   return has_changed;
 }

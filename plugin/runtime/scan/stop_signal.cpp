@@ -1,10 +1,12 @@
 #include "runtime/scan/stop_signal.hpp"
 
+#include <linux/futex.h>
 #include <ucontext.h>
 
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <optional>
 
 #include "runtime/process/glibc.hpp"
 #include "runtime/process/safepoint.hpp"
@@ -52,6 +54,12 @@ struct BlockedCall {
   }
 };
 
+// The kernel repeats the taking of a priority-inheriting lock after any signal.
+bool CanBeInterrupted(const BlockedCall& call, Address second_argument) {
+  const Address operation = second_argument & FUTEX_CMD_MASK;
+  return call.number != SYS_futex || operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
+}
+
 #ifdef __x86_64__
 
 constexpr std::size_t kRedZone = 128;
@@ -73,6 +81,15 @@ Range VectorRegisters(const mcontext_t& state) {
 bool IsInSystemCall(const mcontext_t& state) {
   return state.gregs[REG_RCX] == state.gregs[REG_RIP] ||
          state.gregs[REG_RCX] == state.gregs[REG_RIP] + 2;
+}
+
+void InterruptIfRepeated(mcontext_t& state, const BlockedCall& call) {
+  if (state.gregs[REG_RAX] != call.number || state.gregs[REG_RCX] != state.gregs[REG_RIP] + 2 ||
+      !CanBeInterrupted(call, state.gregs[REG_RSI])) {
+    return;
+  }
+  state.gregs[REG_RAX] = -EINTR;
+  state.gregs[REG_RIP] += 2;
 }
 
 void RepeatIfInterrupted(mcontext_t& state, const BlockedCall& call) {
@@ -101,6 +118,16 @@ Range VectorRegisters(const mcontext_t& state) {
 // Never claimed: eight vector registers survive a call here, so they always have to be scanned.
 bool IsInSystemCall(const mcontext_t& /*state*/) { return false; }
 
+void InterruptIfRepeated(mcontext_t& state, const BlockedCall& call) {
+  if (static_cast<long>(state.regs[8]) != call.number ||
+      Load<std::uint32_t>(state.pc) != kSystemCallInstruction ||
+      !CanBeInterrupted(call, state.regs[1])) {
+    return;
+  }
+  state.regs[0] = -EINTR;
+  state.pc += 4;
+}
+
 void RepeatIfInterrupted(mcontext_t& state, const BlockedCall& call) {
   if (static_cast<long>(state.regs[0]) != -EINTR ||
       static_cast<long>(state.regs[8]) != call.number ||
@@ -112,6 +139,46 @@ void RepeatIfInterrupted(mcontext_t& state, const BlockedCall& call) {
 }
 
 #endif
+
+// A signal for the whole process is pending on every thread. This makes it the caller's alone.
+bool ClaimSignal(int signal) {
+  // Sent again, a real-time signal would lose its place in the queue.
+  if (signal >= kStopSignal) return true;
+  const std::uint64_t wanted = std::uint64_t{1} << (signal - 1);
+  const timespec no_wait{};
+  siginfo_t info{};
+  if (SystemCall(SYS_rt_sigtimedwait, &wanted, &info, &no_wait, sizeof(wanted)) != signal)
+    return false;
+  SystemCall(SYS_rt_tgsigqueueinfo, SystemCall(SYS_getpid), SystemCall(SYS_gettid), signal, &info);
+  return true;
+}
+
+// The action of a signal that has come while the thread was parked, and whose handler will run.
+std::optional<KernelAction> NextAction(const sigset_t& blocked) {
+  std::uint64_t pending = 0;
+  SystemCall(SYS_rt_sigpending, &pending, sizeof(pending));
+  pending &= ~Load<std::uint64_t>(AddressOf(&blocked)) & ~kStopSignalBit;
+  for (; pending != 0; pending &= pending - 1) {
+    const int signal = __builtin_ctzl(pending) + 1;
+    KernelAction action{};
+    SystemCall(SYS_rt_sigaction, signal, nullptr, &action, sizeof(action.blocked));
+    const Address handler = AddressOf(action.handler);
+    if (handler != AddressOf(SIG_DFL) && handler != AddressOf(SIG_IGN) && ClaimSignal(signal)) {
+      return action;
+    }
+  }
+  return std::nullopt;
+}
+
+// Leaves the call as it would be if only the program's own signals had come.
+void ResumeCall(ucontext_t& context, const BlockedCall& call) {
+  const std::optional<KernelAction> action = NextAction(context.uc_sigmask);
+  if (!action) {
+    RepeatIfInterrupted(context.uc_mcontext, call);
+  } else if ((action->flags & SA_RESTART) == 0) {
+    InterruptIfRepeated(context.uc_mcontext, call);
+  }
+}
 
 void HandleStopSignal(int signal, siginfo_t* info, void* context) {
   if (info->si_code != SI_QUEUE || info->si_uid != kOurMark) {
@@ -136,7 +203,7 @@ void HandleStopSignal(int signal, siginfo_t* info, void* context) {
     }
     Park(roots);
   }
-  if (was_blocked) RepeatIfInterrupted(state, call);
+  if (was_blocked) ResumeCall(*static_cast<ucontext_t*>(context), call);
 }
 
 }  // namespace

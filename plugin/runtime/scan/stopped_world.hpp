@@ -45,6 +45,14 @@ class StoppedWorld {
     }
   }
 
+  // Those of Outcome::kAsleep.
+  template <typename Visit>
+  void ForEachSleeper(Visit visit) const {
+    for (const Target& target : targets_) {
+      if (target.stage == Stage::kAsleep) visit(target.tid);
+    }
+  }
+
  private:
   enum class Stage : std::uint8_t { kWaiting, kSignalled, kAsleep, kStopped, kGone };
 

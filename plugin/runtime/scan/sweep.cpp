@@ -99,7 +99,8 @@ class Sweeper {
     MappedVector<ProgramMapping> mappings;
     CopyMappings(mappings);
     for (const ProgramMapping& mapping : mappings) {
-      if (mapping.is_of_file || IsGuestOrigin(mapping.origin.stack, mapping.origin.context)) continue;
+      if (mapping.is_of_file || IsGuestOrigin(mapping.origin.stack, mapping.origin.context))
+        continue;
       ReadResidentPages(mapping.extent.ClippedTo({0, mapping.extent.begin + kMappingReach}));
     }
     MappedVector<Range> declared;
@@ -125,7 +126,8 @@ class Sweeper {
   // Whether a word is a pointer cannot be predicted, so they are sorted out without a branch.
   void ReadWords(const Address* words, std::size_t count) {
     work_ += count * sizeof(Address);
-    const Range wanted = has_quarantine_ ? Range{BlockTable::kLowestBlock, kAddressMask} : small_extent_;
+    const Range wanted =
+        has_quarantine_ ? Range{BlockTable::kLowestBlock, kAddressMask} : small_extent_;
     while (count != 0) {
       if (found_ > pointers.size() / 2) KeepWhatWasFound();
       const std::size_t step = std::min(count, pointers.size() / 2);
@@ -184,7 +186,7 @@ class Sweeper {
   const long process_ = SystemCall(SYS_getpid);
   const Range small_extent_ = small_heap.extent();
   const bool has_quarantine_ = HasUnsweptBlocks();
-  Range copied_;  // What the window holds.
+  Range copied_;           // What the window holds.
   std::size_t found_ = 0;  // In `pointers`.
   std::size_t work_ = 0;
   MappedVector<Address> marked_;

@@ -107,7 +107,8 @@ void NoteLengthOfScan(std::size_t marked_blocks) {
   if (marked_blocks < kShortScan || marked_in_long_scans >= kBlocksBeforeWatching) return;
   // Not for one scan, however long: many a process has no second.
   marked_in_long_scans += std::min(marked_blocks, kBlocksBeforeWatching / 3);
-  if (marked_in_long_scans >= kBlocksBeforeWatching && !small_heap.extent().empty()) StartWatching();
+  if (marked_in_long_scans >= kBlocksBeforeWatching && !small_heap.extent().empty())
+    StartWatching();
 }
 
 bool ListPagesWrittenSince(Epoch epoch, MappedVector<Range>& pages) {

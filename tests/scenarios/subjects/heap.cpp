@@ -50,7 +50,8 @@ void Shuffle(std::array<char*, 64>& dangling, unsigned seed) {
     char* const old = block.bytes;
     const std::size_t kept = std::min(block.size, size);
     const bool moves = old != nullptr && random() % 4 == 0;
-    const bool is_whole = kept == 0 || (old[0] == block.fill && std::memcmp(old, old + 1, kept - 1) == 0);
+    const bool is_whole =
+        kept == 0 || (old[0] == block.fill && std::memcmp(old, old + 1, kept - 1) == 0);
     ASSERT_TRUE(is_whole) << "step " << step;
     char* const inside = old == nullptr ? nullptr : old + random() % block.size;
     // From before the block is freed. A sweep cannot see another thread's registers.
@@ -217,9 +218,7 @@ TEST(Pool, OfGlibHidesNoLeak) {
 
 TEST(Switch, IsPrinted) { std::printf("G_SLICE is %s\n", std::getenv("G_SLICE")); }
 
-TEST(Held, ByAnIgnoredBlock) {
-  *leakgate::IgnoreObject(new void*) = std::malloc(33);
-}
+TEST(Held, ByAnIgnoredBlock) { *leakgate::IgnoreObject(new void*) = std::malloc(33); }
 
 TEST(Held, ByAGlobal) {
   static auto* registry = new std::map<int, void*>;

@@ -8,6 +8,7 @@
 #include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -201,6 +202,37 @@ TEST(Unnoticed, ByAThreadThatJumpedOutOfACall) {
   jumper.join();
 }
 
+// The signal comes while the stop signal holds the thread, which has left its call to be repeated.
+TEST(Unnoticed, ByACallThatASignalShouldInterrupt) {
+  static std::atomic<pid_t> tid;
+  static std::atomic<int> error;
+  struct sigaction action {};
+  action.sa_handler = [](int) {};
+  sigaction(SIGUSR2, &action, nullptr);
+  const pid_t child = fork();
+  if (child == 0) _exit(static_cast<int>(sleep(3)));
+  tid = error = 0;
+  std::thread waiter([child] {
+    tid = gettid();
+    error = waitpid(child, nullptr, 0) == -1 ? errno : -1;
+  });
+  WaitUntilBlocked(tid);
+  // Another process, since no thread of this one runs during a scan.
+  const std::string status = "/proc/" + std::to_string(tid) + "/status";
+  const pid_t sender = fork();
+  if (sender == 0) {
+    for (std::string word; word != "fffffffffffbfeff";) {
+      for (std::ifstream text(status); text >> word && word != "fffffffffffbfeff";) continue;
+    }
+    _exit(tgkill(getppid(), tid, SIGUSR2));
+  }
+  const std::vector<void*> long_to_scan(8 << 20, &error);
+  while (waitpid(sender, nullptr, WNOHANG) == 0 && error == 0) StopEveryThread();
+  waiter.join();
+  EXPECT_EQ(error, EINTR);
+  for (const pid_t process : {child, sender}) kill(process, SIGKILL);
+}
+
 // It blocks even the signals that the C library keeps for itself.
 class Deaf : public testing::Test {
  protected:
@@ -227,6 +259,24 @@ TEST_F(Deaf, SpinsBesideALeak) {
   StartThread(Spin);
   EXPECT_NE(new int[4], nullptr);
 }
+
+#ifdef __x86_64__
+TEST_F(Deaf, SleepsWithABlockInARegister) {
+  static std::atomic<pid_t> tid = 0;
+  static std::uintptr_t hidden = ~reinterpret_cast<std::uintptr_t>(new int[4]);
+  StartThread([] {
+    epoll_event event{};
+    long result = SYS_epoll_wait;
+    tid = gettid();
+    asm volatile("mov %1, %%rbx\n not %%rbx\n mov $-1, %%r10\n syscall"
+                 : "+a"(result)
+                 : "m"(hidden), "D"(epoll_create1(0)), "S"(&event), "d"(1)
+                 : "rbx", "rcx", "r10", "r11", "memory");
+    ADD_FAILURE() << "the call has returned " << result;
+  });
+  WaitUntilBlocked(tid);
+}
+#endif
 
 TEST_F(Deaf, SleepsBesideALeak) {
   StartThread([] { SystemCall(SYS_ppoll, nullptr, 0, nullptr, nullptr, 0); });

@@ -9,6 +9,7 @@
 #include "formats/report_json.hpp"
 #include "formats/report_reader.hpp"
 #include "formats/report_writer.hpp"
+#include "formats/this_process.hpp"
 #include "model/input_error.hpp"
 #include "support/findings.hpp"
 #include "support/temporary_folder.hpp"
@@ -142,6 +143,16 @@ TEST(BaselineFile, AnErrorNamesTheCause) {
     EXPECT_THAT([&each] { ParseBaseline(each.first, "leaks.json"); },
                 ThrowsMessage<model::InputError>(HasSubstr(each.second)));
   }
+}
+
+TEST(GoogleTestShard, IsReadFromFlagsAndFilesOfFlags) {
+  const support::TemporaryFolder folder;
+  const std::string file = folder.Write("flags", "--gtest_total_shards=4\r\n");
+  const model::Shard shard = GoogleTestShard({"test", "--gtest_shard_index=0",
+                                              "--gtest_flagfile=" + file, "--gtest_shard_index=3"})
+                                 .value_or(model::Shard{});
+  EXPECT_EQ(shard.index, 3U);
+  EXPECT_EQ(shard.total, 4U);
 }
 
 }  // namespace

@@ -76,7 +76,7 @@ TEST(ValgrindRule, MatchesAPrefixOfTheStack) {
        {"fun:_Znwm", "fun:_Znw?\nfun:Grow\nfun:_ZN2ns4Load*", "...\nobj:*/libcodec.so",
         "fun:*\nsrc:t.cc:7\nsrc:load.*", "obj:*/vgpreload_memcheck-amd64-linux.so\nfun:Grow",
         "...\nfun:_ZN2ns4LoadEv\nfun:???\nfun:(below main)\n..."}) {
-    EXPECT_EQ(Match(Entry(lines)), Suppressed::kBlockOnly) << lines;
+    EXPECT_EQ(Match(Entry(lines)), Suppressed::kWithReachable) << lines;
   }
 }
 
@@ -94,7 +94,7 @@ TEST(ValgrindRule, MayListWhatGlibcInlined) {
                                MakeFrame("Resolve")};
   EXPECT_EQ(Load(Entry("fun:malloc\nfun:gaih_inet\nfun:getaddrinfo@@GLIBC_2.2.5\nfun:Resolve"))
                 .Match(frames, Kind::kLost),
-            Suppressed::kBlockOnly);
+            Suppressed::kWithReachable);
   for (const char* lines :
        {"fun:malloc\nfun:gaih_inet", "fun:malloc\nfun:other\nfun:*", "fun:malloc\nfun:Resolve"}) {
     EXPECT_EQ(Load(Entry(lines)).Match(frames, Kind::kLost), Suppressed::kNo) << lines;
@@ -103,16 +103,17 @@ TEST(ValgrindRule, MayListWhatGlibcInlined) {
 
 TEST(ValgrindRule, KnowsAlignedAllocAsMemalign) {
   EXPECT_EQ(Load(Entry("fun:memalign")).Match({support::HookFrame("aligned_alloc")}, Kind::kLost),
-            Suppressed::kBlockOnly);
+            Suppressed::kWithReachable);
 }
 
 TEST(ValgrindRule, HonoursLeakKinds) {
   const std::string reachable = Entry("match-leak-kinds: reachable\nfun:_Znwm");
   EXPECT_EQ(Match(reachable), Suppressed::kNo);
-  EXPECT_EQ(Match(reachable, Kind::kRetained), Suppressed::kBlockOnly);
+  EXPECT_EQ(Match(reachable, Kind::kRetained), Suppressed::kWithReachable);
   const std::string definite = Entry("match-leak-kinds: definite,possible\nfun:_Znwm");
-  EXPECT_EQ(Match(definite), Suppressed::kBlockOnly);
+  EXPECT_EQ(Match(definite), Suppressed::kWithReachable);
   EXPECT_EQ(Match(definite, Kind::kLost, Reach::kIndirect), Suppressed::kNo);
+  EXPECT_EQ(Match(Entry("fun:_Znwm"), Kind::kLost, Reach::kIndirect), Suppressed::kBlockOnly);
   EXPECT_EQ(Match(Entry("match-leak-kinds: none\nfun:_Znwm")), Suppressed::kNo);
 }
 
@@ -130,6 +131,9 @@ TEST(SuppressionFile, AnErrorNamesTheLine) {
             "leaks.supp:2: this entry has no closing '}'");
   for (const char* lines : {"function:a", "match-leak-kinds: lost\nfun:a", "src:a.c:x"}) {
     EXPECT_EQ(ErrorOf(Entry(lines)).substr(0, 13), "leaks.supp:4:") << lines;
+  }
+  for (const std::string empty : {"leak:", "leak:^", "leak:  \r"}) {
+    EXPECT_EQ(ErrorOf("leak:a\n" + empty).substr(0, 32), "leaks.supp:2: expected a pattern");
   }
   EXPECT_EQ(ErrorOf(Entry("...")).substr(0, 13), "leaks.supp:5:");
   EXPECT_EQ(ErrorOf("{\nname\nMemcheck:Leek\nfun:a\n}").substr(0, 13), "leaks.supp:3:");

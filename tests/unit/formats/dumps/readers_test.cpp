@@ -405,5 +405,17 @@ TEST(BadInput, LimitsHoldExactly) {
               HasSubstr("dump:1: the line is longer than the limit"));
 }
 
+TEST(SymbolSection, NamesTheFramesOfTheProfileBelowIt) {
+  const model::Dump dump = Read(
+      "--- symbol\r\nbinary=./app\r\n0x0000000000001000 Grow<int><00000000000011dc>\r\n"
+      "0x0000000000001fff Cursor::operator--<0000000000001200>--Inlined[inline]\r\n"
+      "0x0000000000002fff Start@@APP_1.0\r\n0x0000000000003fff ??\r\n---\r\n--- heap\r\n"
+      "heap_v2/1\r\n  t*: 1: 8 [0: 0]\r\n@ 0x1000 0x2000 0x3000 0x4000\r\n  t*: 1: 8 [0: 0]\r\n");
+  std::vector<std::string> names;
+  names.reserve(dump.locations.size());
+  for (const model::Location& location : dump.locations) names.push_back(location.function);
+  EXPECT_THAT(names, ElementsAre("Grow<int>", "Cursor::operator--", "Start", ""));
+}
+
 }  // namespace
 }  // namespace leakgate::formats

@@ -1,0 +1,51 @@
+// The two checks of <sanitizer/lsan_interface.h>. Its annotations are in runtime/hooks.
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <exception>
+#include <mutex>
+
+#include "check/inspect/internal_work.hpp"
+#include "check/program/program_events.hpp"
+#include "check/session/session.hpp"
+#include "runtime/hooks/hook.hpp"
+
+namespace leakgate::check {
+namespace {
+
+// True if it has printed a leak, or why it could not look for one.
+bool ComplainOfLeaks(const void* frame) {
+  const InternalWork work;
+  Session& session = Session::Get();
+  // Not WithSession: a death test's child may ask too.
+  const std::scoped_lock lock(session.mutex());
+  std::string complaint;
+  try {
+    complaint = session.DescribeAllLost(frame);
+  } catch (const std::exception& error) {
+    complaint = error.what();
+  }
+  if (!complaint.empty()) std::fprintf(stderr, "leakgate: %s\n", complaint.c_str());
+  return !complaint.empty();
+}
+
+}  // namespace
+
+LEAKGATE_HOOK(__lsan_do_recoverable_leak_check, int, CheckAndGoOn, ()) {
+  return ComplainOfLeaks(__builtin_frame_address(0)) ? 1 : 0;
+}
+
+// It stands in for the check at exit, so only the first call counts.
+LEAKGATE_HOOK(__lsan_do_leak_check, void, CheckForGood, ()) {
+  constexpr int kLeakSanitizersStatus = 23;
+  static std::atomic<bool> is_done{false};
+  if (is_done.exchange(true)) return;
+  const bool leaks = ComplainOfLeaks(__builtin_frame_address(0));
+  EndProgramCheck(__builtin_frame_address(0));
+  if (!leaks) return;
+  std::fflush(nullptr);
+  _exit(kLeakSanitizersStatus);
+}
+
+}  // namespace leakgate::check

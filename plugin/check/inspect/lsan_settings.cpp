@@ -1,0 +1,69 @@
+#include "check/inspect/lsan_settings.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "formats/environment.hpp"
+#include "formats/printable.hpp"
+#include "formats/suppression_reader.hpp"
+
+#define LEAKGATE_IF_DEFINED extern "C" __attribute__((weak, visibility("default")))
+LEAKGATE_IF_DEFINED const char* BuiltInSuppressions() __asm__("__lsan_default_suppressions");
+LEAKGATE_IF_DEFINED const char* BuiltInOptions() __asm__("__lsan_default_options");
+LEAKGATE_IF_DEFINED int IsTurnedOff() __asm__("__lsan_is_turned_off");
+
+namespace leakgate::check {
+namespace {
+
+namespace fs = std::filesystem;
+
+// NAME=VALUE, again and again. A value may be quoted.
+void TakeSuppressionsPath(std::string_view options, std::string& path) {
+  constexpr std::string_view kSeparators = " ,:\t\r\n";
+  for (std::size_t equals = 0; (equals = options.find('=')) != std::string_view::npos;) {
+    std::string_view name = options.substr(0, equals);
+    name.remove_prefix(name.find_last_of(kSeparators) + 1);
+    options.remove_prefix(equals + 1);
+    const std::string_view quote = options.substr(0, options.find_first_of("\"'") == 0 ? 1 : 0);
+    options.remove_prefix(quote.size());
+    const std::string_view value =
+        options.substr(0, options.find_first_of(quote.empty() ? kSeparators : quote));
+    options.remove_prefix(std::min(value.size() + 1, options.size()));
+    if (name == "suppressions") path = value;
+  }
+}
+
+std::vector<model::SuppressionRule> RulesOfOptions() {
+  std::string path;
+  if (BuiltInOptions != nullptr) TakeSuppressionsPath(BuiltInOptions(), path);
+  TakeSuppressionsPath(formats::EnvironmentVariable("LSAN_OPTIONS"), path);
+  if (path.empty()) return {};
+  std::error_code missing;
+  const fs::path beside_program = fs::read_symlink("/proc/self/exe", missing).parent_path() / path;
+  for (const fs::path& place : {fs::path(path), beside_program}) {
+    if (fs::exists(place, missing)) return formats::ReadSuppressions(place);
+  }
+  // No error: the variable may be meant for another program, and lacking rules hides no leak.
+  std::fprintf(stderr, "leakgate: LSAN_OPTIONS names the suppressions %s, which do not exist.\n",
+               formats::Printable(path).c_str());
+  return {};
+}
+
+}  // namespace
+
+bool IsLsanTurnedOff() { return IsTurnedOff != nullptr && IsTurnedOff() != 0; }
+
+std::vector<model::SuppressionRule> LsanSuppressions() {
+  std::vector<model::SuppressionRule> rules = RulesOfOptions();
+  if (BuiltInSuppressions == nullptr) return rules;
+  for (model::SuppressionRule& rule :
+       formats::ParseSuppressions(BuiltInSuppressions(), "__lsan_default_suppressions()")) {
+    rules.push_back(std::move(rule));
+  }
+  return rules;
+}
+
+}  // namespace leakgate::check

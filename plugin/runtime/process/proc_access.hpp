@@ -1,0 +1,26 @@
+#pragma once
+
+#include <sys/prctl.h>
+
+#include "runtime/base/system_call.hpp"
+
+namespace leakgate::runtime {
+
+// A process that has changed its user, or has forbidden core dumps, may not open its own pagemap
+// or see what its threads wait in. This lifts the ban while it lives, as LeakSanitizer's scan does.
+class ScopedProcAccess {
+ public:
+  ScopedProcAccess() : was_banned_(SystemCall(SYS_prctl, PR_GET_DUMPABLE) != 1) {
+    if (was_banned_) SystemCall(SYS_prctl, PR_SET_DUMPABLE, 1);
+  }
+  ScopedProcAccess(const ScopedProcAccess&) = delete;
+  ScopedProcAccess& operator=(const ScopedProcAccess&) = delete;
+  ~ScopedProcAccess() {
+    if (was_banned_) SystemCall(SYS_prctl, PR_SET_DUMPABLE, 0);
+  }
+
+ private:
+  bool was_banned_;
+};
+
+}  // namespace leakgate::runtime

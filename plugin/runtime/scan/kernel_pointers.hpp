@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/base/address.hpp"
+#include "runtime/base/mapped_vector.hpp"
+#include "runtime/scan/stopped_world.hpp"
+
+namespace leakgate::runtime {
+
+// Adds the words that the kernel keeps for the program and will hand back to it: signal stacks, the
+// data of epoll registrations and of timers, and the registers of threads that cannot be signalled.
+void AddKernelPointers(const StoppedWorld& world, MappedVector<Address>& values);
+
+}  // namespace leakgate::runtime
