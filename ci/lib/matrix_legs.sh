@@ -101,6 +101,13 @@ leg_conda_googletest() {
   from_conda gtest
   use_prefix "$work/conda"
   conform g++ -O2 "${flags[@]}"
+  # Flags that Debian's GoogleTest lacks.
+  local program=("$work/native_test" "--leakgate_output=$work/reports")
+  rm -rf "$work/reports"
+  "${program[@]}" --gtest_filter=None --gtest_fail_if_no_test_selected || true
+  "${program[@]}" --gtest_total_shards=2 --gtest_shard_index=0 || true
+  grep -qr '"shard":{"index":0,"total":2}' "$work/reports"
+  (($(grep -lr '"state":"finished"' "$work/reports" | wc -l) == 2))
 }
 
 leg_conda_cmake() {

@@ -197,7 +197,7 @@ TEST(Options, AMistakeStopsTheRunBeforeTheFirstTest) {
       Shows(Listen("Plain.Clean", {}, {{"LEAKGATE_ROOT", "/opt"}, {"LEAKGATE_DEPTH", ""}}), 0));
 }
 
-TEST(Suppressions, FollowTheirOwnToolsRules) {
+TEST(Suppressions, CoverWhatABlockHolds) {
   TemporaryFolder folder;
   const std::string lsan = folder.Write("lsan", "leak:TakeHeader\r\nleak:NoSuchFunction\r\n");
   const std::string valgrind = folder.Write(
@@ -206,8 +206,7 @@ TEST(Suppressions, FollowTheirOwnToolsRules) {
       Listen("Sizes.HeaderHoldsBody", {"--leakgate_suppressions=" + lsan});
   EXPECT_TRUE(Shows(with_children, 0, {"unused suppression " + lsan + ":2: leak:NoSuchFunction"}));
   EXPECT_EQ(Occurrences(with_children.out, "unused"), 1U);
-  EXPECT_TRUE(Shows(Listen("Sizes.HeaderHoldsBody", {"--leakgate_suppressions=" + valgrind}), 1,
-                    {"Leaked 5,000 bytes in 1 block"}));
+  EXPECT_TRUE(Shows(Listen("Sizes.HeaderHoldsBody", {"--leakgate_suppressions=" + valgrind}), 0));
   EXPECT_TRUE(Shows(
       Listen("Sizes.HeaderHoldsBody", {"--leakgate_suppressions=" + valgrind + "," + lsan}), 0));
   EXPECT_TRUE(

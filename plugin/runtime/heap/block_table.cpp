@@ -12,12 +12,18 @@ constexpr std::size_t kFirstStride = kFanOut * BlockTable::kGranule;
 
 }  // namespace
 
-BlockTable::Leaf* BlockTable::MakeLeaf(Address address, Leaf* mapped) {
+BlockTable::Branch* BlockTable::MakeBranch(Address address) {
   const ScopedLock lock(LockFor(LockName::kBlockTable));
   std::atomic<Branch*>& branch = trunk_[TrunkIndex(address)];
   if (branch.load() == nullptr) branch.store(MapZeroed<Branch>());
-  if (branch.load() == nullptr) return nullptr;
-  std::atomic<Leaf*>& leaf = (*branch.load())[BranchIndex(address)];
+  return branch.load();
+}
+
+BlockTable::Leaf* BlockTable::MakeLeaf(Address address, Leaf* mapped) {
+  Branch* branch = MakeBranch(address);
+  if (branch == nullptr) return nullptr;
+  const ScopedLock lock(LockFor(LockName::kBlockTable));
+  std::atomic<Leaf*>& leaf = branch->leaves[BranchIndex(address)];
   if (leaf.load() == nullptr) leaf.store(mapped != nullptr ? mapped : MapZeroed<Leaf>());
   return leaf.load();
 }
@@ -36,18 +42,19 @@ void BlockTable::Write(Address address, std::uint64_t word) {
 }
 
 void BlockTable::InsertLongParts(Address begin, std::size_t size) {
+  constexpr std::size_t kLeafSpan = std::size_t{1} << kLeafBits;
   const Address second = AlignDown(begin, kGranule) + kGranule;
   // The last granule can hold the next block's head, unless this block fills it.
-  const Address end = AlignDown(begin + size, kGranule);
+  const Address next_leaf = AlignUp(begin + 1, kLeafSpan);
+  const Address end = std::min(AlignDown(begin + size, kGranule), next_leaf);
   Address at = AlignUp(second, kFirstStride);
   for (std::size_t stride = kFirstStride; at < end; stride *= kFanOut) {
     for (; at < end && (at & (stride * kFanOut - 1)) != 0; at += stride) Write(at, begin);
   }
   Write(second, size << 2 | kSizeWordTag);
-  // FindAround gives up at once on an address that has no leaf.
-  constexpr std::size_t kLeafSpan = std::size_t{1} << kLeafBits;
-  for (at = AlignUp(begin, kLeafSpan); at <= begin + size; at += kLeafSpan) {
-    if (LeafOf(at) == nullptr) MakeLeaf(at);
+  // A leaf for each would take a quarter as many addresses as the block, which ulimit -v counts.
+  for (at = next_leaf; at <= begin + size; at += kLeafSpan) {
+    if (Branch* branch = MakeBranch(at)) branch->entrants[BranchIndex(at)].store(begin);
   }
 }
 
@@ -62,7 +69,7 @@ Address BlockTable::EarlierStart(Address address, std::uint64_t& word) const {
     if (Has<kTag>(word)) return reaches_from(granule) ? granule : 0;
     if (IsHead(word)) return 0;
   }
-  for (std::size_t stride = kFirstStride; stride <= kAddressMask; stride *= kFanOut) {
+  for (std::size_t stride = kFirstStride; stride < Address{1} << kLeafBits; stride *= kFanOut) {
     const Address round = AlignDown(previous, stride);
     const std::uint64_t hint = Read(round);
     if (hint == 0) continue;
@@ -72,7 +79,9 @@ Address BlockTable::EarlierStart(Address address, std::uint64_t& word) const {
     word = Read(granule);
     if (Has<kTag>(word) && reaches_from(granule)) return granule;
   }
-  return 0;
+  const Address entrant = AlignDown(EntrantOf(address), kGranule);
+  word = entrant == 0 ? 0 : Read(entrant);
+  return Has<kTag>(word) && reaches_from(entrant) ? entrant : 0;
 }
 
 bool BlockTable::FindStartingEarlier(Address address, Block& block) const {
@@ -83,7 +92,7 @@ bool BlockTable::FindStartingEarlier(Address address, Block& block) const {
 }
 
 Address BlockTable::FindFreedAround(Address address) const {
-  if (LeafOf(address) == nullptr && Leaf::Index(address, 0) >= kSizeElsewhere) return 0;
+  if (LeafOf(address) == nullptr && !MayBeReached(address)) return 0;
   std::uint64_t word = Read(address);
   if (Has<kLive>(word) && BeginOf<kLive>(address, word) <= address) return 0;
   if (Has<kFreed>(word) && BeginOf<kFreed>(address, word) <= address) {

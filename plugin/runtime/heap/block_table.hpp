@@ -5,9 +5,9 @@
 //
 // A block's first granule holds its head. A size too large for the head goes in the second. So that
 // an interior pointer leads to its block in constant time, a long block also leaves its address in
-// granules at round addresses: at most 15 for each power of 16. Removal clears the head alone, so
-// whatever leads to a head is only a hint. Until a freed block's address is given out again, a
-// tombstone stands in the place of its head.
+// granules at round addresses, at most 15 for each power of 16, and in place of each later leaf
+// that it reaches. Removal clears the head alone, so whatever leads to a head is only a hint. Until
+// a freed block's address is given out again, a tombstone stands in the place of its head.
 
 #include <array>
 #include <atomic>
@@ -122,11 +122,8 @@ class BlockTable {
   // long at least, to cover tags in a pointer's low bits.
   [[gnu::always_inline]] bool FindAround(Address address, Block& block) const {
     const Leaf* leaf = LeafOf(address);
-    if (leaf == nullptr) {
-      // A short block can reach into a leaf that no block starts in.
-      return Unlikely(Leaf::Index(address, 0) < kSizeElsewhere) &&
-             FindStartingEarlier(address, block);
-    }
+    if (leaf == nullptr)
+      return Unlikely(MayBeReached(address)) && FindStartingEarlier(address, block);
     const std::uint64_t word = leaf->WordAt(address).load(std::memory_order_acquire);
     if (IsHead(word)) {
       block = Unpack(address, word);
@@ -200,7 +197,11 @@ class BlockTable {
   static constexpr std::uint64_t kTombstoneTag = 4;
   enum Tag : std::uint8_t { kLive, kFreed };
 
-  using Branch = std::array<std::atomic<Leaf*>, 1U << kBranchBits>;
+  struct Branch {
+    std::array<std::atomic<Leaf*>, 1U << kBranchBits> leaves;
+    // The long block that last reached into each leaf from an earlier one.
+    std::array<std::atomic<Address>, 1U << kBranchBits> entrants;
+  };
 
   static std::size_t TrunkIndex(Address address) {
     return address >> (kLeafBits + kBranchBits) & ((1U << kTrunkBits) - 1);
@@ -247,7 +248,19 @@ class BlockTable {
   [[nodiscard, gnu::always_inline]] Leaf* LeafOf(Address address) const {
     const Branch* branch = trunk_[TrunkIndex(address)].load(std::memory_order_acquire);
     if (branch == nullptr) return nullptr;
-    return (*branch)[BranchIndex(address)].load(std::memory_order_acquire);
+    return branch->leaves[BranchIndex(address)].load(std::memory_order_acquire);
+  }
+
+  [[nodiscard, gnu::always_inline]] Address EntrantOf(Address address) const {
+    const Branch* branch = trunk_[TrunkIndex(address)].load(std::memory_order_acquire);
+    return branch == nullptr
+               ? 0
+               : branch->entrants[BranchIndex(address)].load(std::memory_order_relaxed);
+  }
+
+  // For an address that has no leaf. A short block can reach a little way into one too.
+  [[nodiscard, gnu::always_inline]] bool MayBeReached(Address address) const {
+    return Leaf::Index(address, 0) < kSizeElsewhere || EntrantOf(address) != 0;
   }
 
   [[nodiscard]] std::uint64_t Read(Address address) const {
@@ -275,6 +288,7 @@ class BlockTable {
     return block;
   }
 
+  Branch* MakeBranch(Address address);
   Leaf* MakeLeaf(Address address, Leaf* mapped = nullptr);
   static void TouchRegion(Leaf& leaf, Address region);
   void Write(Address address, std::uint64_t word);

@@ -75,7 +75,7 @@ void Marker::MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_
   });
 }
 
-bool Marker::MarkFromUnaligned(Address address, Address value, std::uint32_t index) {
+bool Marker::MarkFromPointer(Address address, Address value, std::uint32_t index) {
   Block block;
   if (!table_.FindAround(value, block) || !CanBeFinding(block)) return false;
   const std::size_t marked_before = marked_.size();

@@ -41,8 +41,8 @@ class Marker {
   // Marks what the root points to, but not through `passed_over`. `index` names it in the reaches.
   void MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_over = nullptr);
 
-  // The same for a root that is one unaligned pointer. False if that marks nothing new.
-  bool MarkFromUnaligned(Address address, Address value, std::uint32_t index);
+  // The same for a root that is one pointer, and no word of memory. False if it marks nothing new.
+  bool MarkFromPointer(Address address, Address value, std::uint32_t index);
 
   // Marks the block, so that what it holds is never read.
   void MarkAsEmpty(Block block);

@@ -114,9 +114,10 @@ class Search {
 
     // Owners that are rare, and costly to look for.
     if (UnreachedExtent().empty()) return false;
-    AddKernelPointers(scene_.world, kernel_pointers_);
-    roots.Append({Root::Kind::kKernel,
-                  {AddressOf(kernel_pointers_.begin()), AddressOf(kernel_pointers_.end())}});
+    MappedVector<Address> values;
+    AddKernelPointers(scene_.world, values);
+    for (const Address value : values)
+      MarkFromPointer(Root::Kind::kKernel, 0, value & kAddressMask);
     return MarkFromNewRoots() || MarkFromUnalignedPointers();
   }
 
@@ -130,14 +131,17 @@ class Search {
     return extent;
   }
 
+  void MarkFromPointer(Root::Kind kind, Address address, Address value) {
+    const auto index = static_cast<std::uint32_t>(result_.roots.size());
+    if (marker_.MarkFromPointer(address, value, index)) result_.roots.Append({kind, {}});
+  }
+
   bool MarkFromUnalignedPointers() {
-    MappedVector<Root>& roots = result_.roots;
+    const MappedVector<Root>& roots = result_.roots;
     const Range targets = UnreachedExtent();
     const auto look_in = [&](Range holder) {
       ForEachUnalignedPointer(scene_.reader, holder, targets, [&](Address address, Address value) {
-        if (marker_.MarkFromUnaligned(address, value, static_cast<std::uint32_t>(roots.size()))) {
-          roots.Append({Root::Kind::kUnaligned, {address, address}});
-        }
+        MarkFromPointer(Root::Kind::kUnaligned, address, value);
       });
     };
     for (std::size_t index = 0, count = roots.size(); index < count; ++index) {
@@ -246,7 +250,6 @@ class Search {
   PointerFinder finder_;
   Marker marker_;
   WatchedValues watched_;
-  MappedVector<Address> kernel_pointers_;
   std::uint32_t marked_roots_ = 0;
   std::size_t looked_into_ = 0;
 };

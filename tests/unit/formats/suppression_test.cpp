@@ -49,7 +49,7 @@ std::string ErrorOf(const std::string& text) {
 
 TEST(LsanRule, MatchesAPartOfAnyFunctionFileOrModule) {
   for (const char* pattern : {"Grow", "ns::Load()", "^ns::L*()$", "libcodec", "src/*.cpp",
-                              "operator new", "", "t.cc$ignored", "^*Load"}) {
+                              "operator new", "*", "t.cc$ignored", "^*Load"}) {
     EXPECT_EQ(Match(std::string("leak:") + pattern), Suppressed::kWithReachable) << pattern;
   }
 }
