@@ -1,4 +1,4 @@
-"""Scores leakgate and AddressSanitizer on the service of tests/soak, whose tests leak now and then."""
+"""Scores leakgate and AddressSanitizer on the service of tests/soak, whose tests often leak."""
 
 import re
 from collections import Counter
@@ -41,7 +41,8 @@ def compare(folder: Path, tests: int, first_seed: int, processes: int) -> bool:
             with ThreadPoolExecutor(processes) as pool:
                 runs = [pool.submit(run, folder / name, seed, each) for seed in seeds]
             total = sum((job.result() for job in runs), Counter[str]())
-            print(f"Service, {each:,} in a process, {tool}: {total['found']:,} of {total['leaks']:,} "
+            print(f"Service, {each:,} in a process, {tool}: "
+                  f"{total['found']:,} of {total['leaks']:,} "
                   f"leaks failed their own test, {total['clean tests failed']:,} clean tests "
                   f"failed, {total['broken runs']} runs broke", flush=True)
             if tool == "leakgate":

@@ -36,7 +36,8 @@ def entry_points(files: list[Path]) -> list[Path]:
 def check(tidy: str, database: Path, file: Path) -> subprocess.CompletedProcess[str]:
     # A file outside the build, such as an example, borrows the flags of a neighbour.
     flags = [f"-I{Path(folder).resolve()}" for folder in ("include", "plugin", "tests")]
-    flags += ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+    flags += ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+              "-fno-sanitize=all"]
     if javac := shutil.which("javac"):
         jni = Path(javac).resolve().parents[1] / "include"
         flags += [f"-isystem{jni}", f"-isystem{jni}/linux"]

@@ -25,8 +25,9 @@ namespace leakgate {
 // The block that `pointer` points into is never a finding, and nor is anything that it points to.
 template <typename T>
 T* IgnoreObject(T* pointer) {
-  if (leakgate_ignore_object != nullptr) leakgate_ignore_object(pointer);
-  if (__lsan_ignore_object != nullptr) __lsan_ignore_object(pointer);
+  const auto* block = static_cast<const void*>(pointer);
+  if (leakgate_ignore_object != nullptr) leakgate_ignore_object(block);
+  if (__lsan_ignore_object != nullptr) __lsan_ignore_object(block);
   return pointer;
 }
 

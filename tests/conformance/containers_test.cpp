@@ -20,8 +20,9 @@
 
 #include "expect.hpp"
 
+namespace {
+
 // Named, so that no optimiser can tell that nothing reads the containers.
-namespace containers {
 
 constexpr int kSize = 72;
 
@@ -262,4 +263,4 @@ TEST(Mocks, CleanTablesShapedLikeGmocks) {
   Immortal<std::set<Port*>>().insert(NewPort<MockPort>());
 }
 
-}  // namespace containers
+}  // namespace

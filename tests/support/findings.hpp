@@ -31,11 +31,11 @@ inline model::Frame HookFrame(const std::string& function = "malloc",
 inline model::Stack TestStack(const std::vector<std::string>& functions) {
   model::Stack frames = {HookFrame()};
   for (const std::string& function : functions) {
-    frames.push_back(
+    frames.emplace_back(
         MakeFrame(function, "/src/app.cpp", static_cast<std::uint32_t>(10 * frames.size())));
   }
-  frames.push_back(MakeFrame("testing::Test::Run()"));
-  frames.push_back(MakeFrame("main", "/src/main.cpp", 5));
+  frames.emplace_back(MakeFrame("testing::Test::Run()"));
+  frames.emplace_back(MakeFrame("main", "/src/main.cpp", 5));
   return frames;
 }
 

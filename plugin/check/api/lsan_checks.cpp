@@ -32,6 +32,7 @@ bool ComplainOfLeaks(const void* frame) {
 
 }  // namespace
 
+// NOLINTBEGIN(misc-use-internal-linkage)
 LEAKGATE_HOOK(__lsan_do_recoverable_leak_check, int, CheckAndGoOn, ()) {
   return ComplainOfLeaks(__builtin_frame_address(0)) ? 1 : 0;
 }
@@ -47,5 +48,6 @@ LEAKGATE_HOOK(__lsan_do_leak_check, void, CheckForGood, ()) {
   std::fflush(nullptr);
   _exit(kLeakSanitizersStatus);
 }
+// NOLINTEND(misc-use-internal-linkage)
 
 }  // namespace leakgate::check

@@ -72,8 +72,8 @@ leakgate_failure* leakgate_end_statement(leakgate_statement*, const void*) { ret
 void leakgate_free_failures(leakgate_failure*) {}
 
 // So that code that is annotated for LeakSanitizer links.
-#define LEAKGATE_DOES_NOTHING(symbol)                           \
-  __attribute__((weak)) int Nothing##symbol() __asm__(#symbol); \
+#define LEAKGATE_DOES_NOTHING(symbol)                                      \
+  extern "C" __attribute__((weak)) int Nothing##symbol() __asm__(#symbol); \
   int Nothing##symbol() { return 0; }
 LEAKGATE_DOES_NOTHING(__lsan_ignore_object)
 LEAKGATE_DOES_NOTHING(__lsan_disable)

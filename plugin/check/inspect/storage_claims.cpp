@@ -49,7 +49,9 @@ bool IsFunction(string_view type) {
 // Programs reserve a vector of these as an arena, and use it past its size.
 bool IsRawMemory(string_view type) {
   type = model::WithoutPrefix(type, {"std::__1::", "std::"});
-  if (model::StartsWith(type, "array<")) return IsRawMemory(ElementType(type, {"array<"}));
+  while (model::StartsWith(type, "array<")) {
+    type = model::WithoutPrefix(ElementType(type, {"array<"}), {"std::__1::", "std::"});
+  }
   if (model::StartsWithAny(type, {"aligned_storage<", "aligned_union<"})) return true;
   const auto words = model::Split(type, ' ');
   return std::all_of(words.begin(), words.end(), [](string_view word) {
@@ -121,9 +123,9 @@ runtime::StorageClaim JudgeClaim(StackNames& names, runtime::StorageClaim claim)
   claim.is_true = !IsRawMemory(type);
   if (claim.is_true && claim.container == Container::kDeque) {
     constexpr std::uint32_t kFunctionInLibcxx = 48;
-    claim.element_size = IsPointer(type)    ? sizeof(void*)
-                         : IsFunction(type) ? kFunctionInLibcxx
-                                            : names.AllocatedTypeSize(claim.stack);
+    const std::uint32_t known_size = IsPointer(type) ? sizeof(void*) : kFunctionInLibcxx;
+    claim.element_size =
+        IsPointer(type) || IsFunction(type) ? known_size : names.AllocatedTypeSize(claim.stack);
   }
   return claim;
 }

@@ -1,6 +1,7 @@
 #include "runtime/heap/trace_cache.hpp"
 
 #include "runtime/process/readable_stack.hpp"
+#include "runtime/process/system_unwinder.hpp"
 
 namespace leakgate::runtime {
 
@@ -73,6 +74,7 @@ using Kind = FrameRule::Kind;
 
 StackId TraceCache::Walk(FrameKey key, Address stack_pointer, Address frame_pointer,
                          std::uint32_t depth) {
+  if (Unlikely(system_unwinder.module.Contains(key & kAddressMask))) return kInexpressible;
   if (Unlikely(!IsCurrent(depth) || count_ > kCapacity - steps_.size())) Reset(depth);
   std::uint32_t known = count_;
   std::uint32_t walked = 0;

@@ -84,6 +84,7 @@ void FindSystemUnwinder() {
   FindNext(system_unwinder.get_register, "_Unwind_GetGR");
   FindNext(system_unwinder.get_function, "_Unwind_GetRegionStart");
   FindNext(system_unwinder.find_frame_entry, "_Unwind_Find_FDE");
+  system_unwinder.module = ModuleRangeAt(AddressOf(system_unwinder.backtrace));
 }
 
 void FindNextFunctions() {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/process/glibc.hpp"
 #include "runtime/process/system_unwinder.hpp"
 
 // Boost calls these two by name.
@@ -14,8 +13,7 @@ namespace leakgate::runtime {
 
 std::size_t UnwindWithBoost(Address innermost, Address* frames, std::size_t depth) {
   Address* end = frames;
-  // After __register_frame, libgcc allocates under the lock that unwinding would take again.
-  if (!ModuleRangeAt(AddressOf(system_unwinder.backtrace)).Contains(innermost)) {
+  if (!system_unwinder.module.Contains(innermost)) {
     end += boost::stacktrace::safe_dump_to(frames, (depth + kOwnFramesAllowance) * sizeof(Address));
   }
   end = std::find(frames, end, 0);

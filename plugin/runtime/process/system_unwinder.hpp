@@ -2,6 +2,8 @@
 
 #include <unwind.h>
 
+#include "runtime/base/address.hpp"
+
 namespace leakgate::runtime {
 
 // No header declares this one. `bases` gets those of text, of data and of the function.
@@ -17,6 +19,9 @@ struct SystemUnwinder {
   decltype(&_Unwind_GetGR) get_register = _Unwind_GetGR;
   decltype(&_Unwind_GetRegionStart) get_function = _Unwind_GetRegionStart;
   decltype(&FindFrameEntry) find_frame_entry = FindFrameEntry;
+  // After __register_frame, libgcc allocates under the lock that any look-up takes. So no walk may
+  // start in here.
+  Range module;
 };
 
 inline SystemUnwinder system_unwinder;

@@ -144,6 +144,7 @@ class Search {
         MarkFromPointer(Root::Kind::kUnaligned, address, value);
       });
     };
+    // NOLINTNEXTLINE(modernize-loop-convert): it adds roots.
     for (std::size_t index = 0, count = roots.size(); index < count; ++index) {
       if (roots[index].kind != Root::Kind::kRegisters) look_in(roots[index].extent);
     }

@@ -80,7 +80,7 @@ bool SpareStorage::Counts(Range holder, Address address, Address value, const Bl
 
 SpareStorage::Buffers SpareStorage::BuffersAt(Address holder) const {
   const Buffer* end = buffers_.begin() + known_buffers_;
-  const Buffer* first = std::partition_point<const Buffer*>(
+  const auto* first = std::partition_point<const Buffer*>(
       buffers_.begin(), end, [holder](const Buffer& each) { return each.storage.begin < holder; });
   return {first, std::find_if(first, end, [holder](const Buffer& each) {
             return each.storage.begin != holder;
@@ -129,7 +129,7 @@ bool SpareStorage::IsSpareInBuffer(Address holder, Address address) {
 bool SpareStorage::IsInUseByThread(Range storage, Range side) {
   const Buffers buffers = BuffersAt(storage.begin);
   const ThreadsPointer* last = threads_pointers_.begin() + known_pointers_;
-  for (const ThreadsPointer* pointer = std::partition_point<const ThreadsPointer*>(
+  for (const auto* pointer = std::partition_point<const ThreadsPointer*>(
            threads_pointers_.begin(), last,
            [storage](const ThreadsPointer& each) { return each.value < storage.begin; });
        pointer != last && pointer->value < storage.end; ++pointer) {

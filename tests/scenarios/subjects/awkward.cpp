@@ -43,7 +43,8 @@ void RunLua(lua_State* lua) {
   luaL_openlibs(lua);
   EXPECT_EQ(luaL_dostring(lua,
                           "local t, x = {}, 0.5 for i = 1, 200000 do x = x * 1.000001 "
-                          "if i % 7 == 0 then t[i] = {x} else t[i] = i .. 'x' end end"),
+                          "if i % 7 == 0 then t[i] = {x} else t[i] = i .. 'x' end end "
+                          "for i = 1, 2000 do pcall(error, {i}) end"),
             0);
   lua_close(lua);
 }

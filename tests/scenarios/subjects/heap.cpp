@@ -30,7 +30,8 @@ constexpr std::size_t kMebibyte = 1 << 20;
 
 std::size_t AnySize(Random& random) {
   const auto kind = random() % 2000;
-  return random() % (kind == 0 ? 6 * kMebibyte : kind < 100 ? 40'000 : 600);
+  if (kind == 0) return random() % (6 * kMebibyte);
+  return random() % (kind < 100 ? 40'000 : 600);
 }
 
 // Allocates, moves and frees at random. No block may change, and none may lie where one of the
@@ -182,8 +183,8 @@ void ReleaseTwice(std::size_t size) {
 
 TEST(BadFree, SmallTwice) { ReleaseTwice(10); }
 TEST(BadFree, LargeTwice) { ReleaseTwice(100'000); }
-TEST(BadFree, InsideSmall) { Release(static_cast<char*>(std::malloc(100)) + 32); }
-TEST(BadFree, InsideLarge) { Release(static_cast<char*>(std::malloc(100'000)) + 4096); }
+TEST(BadFree, InsideSmall) { Release(static_cast<char*>(Opaque(std::malloc(100))) + 32); }
+TEST(BadFree, InsideLarge) { Release(static_cast<char*>(Opaque(std::malloc(100'000))) + 4096); }
 
 TEST(BadFree, Global) {
   alignas(16) static std::array<char, 64> global;

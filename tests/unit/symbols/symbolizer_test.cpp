@@ -59,7 +59,8 @@ class Subject {
   [[nodiscard]] model::Stack StackOf(const std::string& label, Symbolizer& symbolizer) const {
     model::Stack stack;
     for (const std::uint64_t address : addresses_.at(label)) {
-      for (const model::Frame& frame : symbolizer.Frames(module(), address)) stack.push_back(frame);
+      for (const model::Frame& frame : symbolizer.Frames(module(), address))
+        stack.emplace_back(frame);
     }
     return stack;
   }
