@@ -275,6 +275,12 @@ Status MarkAroundSpareStorage(Scene scene, ScanResult& result) {
   });
   scene.spare = &spare;
 
+  // What is lost from before the first scope fails nothing, and is not worth reading debug data
+  // for.
+  while (scene.first_context < NextContext() &&
+         GetContext(scene.first_context).epoch == kFirstEpoch) {
+    ++scene.first_context;
+  }
   MappedVector<Range> written_pages;
   if (!request.suspects.empty()) {
     Epoch first_epoch = current_epoch.load();

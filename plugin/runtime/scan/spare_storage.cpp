@@ -4,6 +4,7 @@
 #include <array>
 #include <climits>
 #include <tuple>
+#include <utility>
 
 #include "runtime/base/locks.hpp"
 #include "runtime/process/glibc.hpp"
@@ -182,13 +183,16 @@ void SpareStorage::SortWhatWasMet() {
 
 bool SpareStorage::MayLackContainers() {
   SortWhatWasMet();
-  return std::any_of(
-      threads_pointers_.begin(), threads_pointers_.end(), [this](const auto& pointer) {
-        Block block;
-        return table_.FindAround(pointer.value, block) && BuffersAt(block.begin).empty() &&
-               std::any_of(answers_.begin(), answers_.end(),
-                           [&block](const Answer& answer) { return answer.holder == block.begin; });
-      });
+  Address holder = 0;
+  return std::any_of(answers_.begin(), answers_.end(), [&](const Answer& answer) {
+    if (std::exchange(holder, answer.holder) == answer.holder) return false;
+    const auto* pointer = std::partition_point<const ThreadsPointer*>(
+        threads_pointers_.begin(), threads_pointers_.end(),
+        [holder](const ThreadsPointer& each) { return each.value < holder; });
+    Block block;
+    return pointer != threads_pointers_.end() && table_.FindAround(pointer->value, block) &&
+           block.begin == holder && BuffersAt(holder).empty();
+  });
 }
 
 bool SpareStorage::Reconsider() {
