@@ -199,9 +199,23 @@ class Search {
     for (const Block& suspect : request_.suspects) result_.unreached.Append(suspect);
   }
 
+  // Large blocks are read in every scan, and comparing their words is cheaper than looking them up.
+  bool IsBesideThePoint(const Root& root) {
+    constexpr std::size_t kLarge = 16 << 10;
+    if (root.kind != Root::Kind::kOlderBlock || root.extent.size() < kLarge) return false;
+    const Block& last = request_.suspects.end()[-1];
+    const Range suspects{request_.suspects[0].begin, last.begin + last.size + sizeof(Address) + 1};
+    bool may_point = false;
+    scene_.reader.ForEachWord(root.extent, [&](Address, Address word) {
+      may_point |= suspects.Contains(word & kAddressMask);
+    });
+    return !may_point;
+  }
+
   // Marks from the roots added since the last call. True once every suspect is marked.
   bool MarkFromNewRoots() {
     for (; marked_roots_ < result_.roots.size(); ++marked_roots_) {
+      if (IsBesideThePoint(result_.roots[marked_roots_])) continue;
       marker_.MarkFrom(result_.roots[marked_roots_], marked_roots_, scene_.passed_over);
       watched_.LookIn(result_.roots[marked_roots_].extent, scene_.reader);
     }
