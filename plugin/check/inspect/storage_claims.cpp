@@ -88,6 +88,8 @@ string_view ProvenElementType(const model::Stack& frames, Container container) {
 const Frame* FirstOutsideLibrary(const model::Stack& frames) {
   for (const Frame& frame : frames) {
     const model::FrameRole role = model::RoleOf(frame);
+    // A shared libgmock has its own copies of the library's templates.
+    if (model::StartsWith(model::BareName(frame.function), "std::")) continue;
     if (role != model::FrameRole::kAllocator && role != model::FrameRole::kStandardLibrary) {
       return &frame;
     }
