@@ -72,6 +72,7 @@ const model::Stack& StackNames::Frames(runtime::StackId stack) {
         symbolizer_.Frames(FileOf(node.module), call - runtime::GetModule(node.module).bias);
     frames.insert(frames.end(), named.begin(), named.end());
   }
+  frames.shrink_to_fit();
   return frames;
 }
 
