@@ -15,6 +15,7 @@ else()
 endif()
 option(LEAKGATE_BUILD_COMMAND "Build the leakgate command" ${LEAKGATE_IS_TOP_LEVEL})
 option(LEAKGATE_INSTALL "Add install rules" ${LEAKGATE_IS_TOP_LEVEL})
+option(LEAKGATE_UNITY_BUILD "Compile several of leakgate's sources as one unit" ON)
 option(LEAKGATE_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
 
 include(GNUInstallDirs)

@@ -1,28 +1,28 @@
 leakgate_add_layer(leakgate SHARED
   api/abi.cpp
   api/lsan_checks.cpp
-  inspect/extension.cpp
   inspect/inspector.cpp
+  inspect/jvm_support.cpp
   inspect/lost_blocks.cpp
   inspect/lsan_settings.cpp
   inspect/options.cpp
-  inspect/patient_scan.cpp
   inspect/process_arguments.cpp
+  inspect/rescan.cpp
   inspect/scopes.cpp
   inspect/stack_names.cpp
   inspect/storage_claims.cpp
-  kinds/census.cpp
   kinds/containers.cpp
   kinds/descriptor_text.cpp
   kinds/evictions.cpp
-  kinds/growth.cpp
-  kinds/holders.cpp
-  kinds/keepers.cpp
+  kinds/growth_tracker.cpp
+  kinds/holder_chains.cpp
+  kinds/holder_kinds.cpp
   kinds/left_mappings.cpp
   kinds/left_threads.cpp
   kinds/open_descriptors.cpp
   kinds/repeated_growth.cpp
   kinds/retained_blocks.cpp
+  kinds/stack_totals.cpp
   kinds/variables.cpp
   program/bad_free.cpp
   program/program_check.cpp
@@ -38,6 +38,7 @@ leakgate_add_layer(leakgate SHARED
   statements/budget_statement.cpp
   statements/statement.cpp
 )
+leakgate_compile_together(leakgate BY_FOLDER)
 target_link_libraries(leakgate PRIVATE
   leakgate_runtime leakgate_hooks leakgate_formats leakgate_symbols leakgate_fmt)
 # Bound at load time, and never unloaded: threads run through its hooks to the very end.

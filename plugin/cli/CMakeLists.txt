@@ -34,6 +34,7 @@ add_executable(leakgate_command
   watch/watcher.cpp
 )
 leakgate_configure_target(leakgate_command)
+leakgate_compile_together(leakgate_command BY_FOLDER)
 target_link_libraries(leakgate_command PRIVATE
   leakgate_cli
   leakgate_gate_formats

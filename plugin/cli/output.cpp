@@ -6,8 +6,8 @@
 
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
-#include "formats/atomic_file.hpp"
-#include "formats/printable.hpp"
+#include "formats/io/atomic_file.hpp"
+#include "formats/io/printable.hpp"
 
 namespace leakgate::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/parameters.hpp"
-#include "formats/palette.hpp"
+#include "formats/io/palette.hpp"
 
 namespace leakgate::cli {
 

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "cli/terminal.hpp"
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 
 namespace leakgate::cli {
 namespace {

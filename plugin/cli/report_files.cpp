@@ -7,10 +7,10 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "formats/dumps/text_stream.hpp"
-#include "formats/report_reader.hpp"
-#include "formats/text_file.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "formats/io/text_file.hpp"
+#include "formats/stored/report_reader.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/parameters.hpp"
-#include "model/merger.hpp"
+#include "model/verdicts/merger.hpp"
 
 namespace leakgate::cli {
 

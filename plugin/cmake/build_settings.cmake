@@ -37,5 +37,22 @@ function(leakgate_add_layer target type)
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
 endfunction()
 
+# Compiles the target's sources as one unit, or with BY_FOLDER as one for each folder. Most
+# of the time for a small file goes into the standard headers and their templates. So two files of
+# one unit must not define the same name, even in unnamed namespaces.
+function(leakgate_compile_together target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg BY_FOLDER "" "")
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LEAKGATE_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    set(group all)
+    if(arg_BY_FOLDER)
+      cmake_path(GET source PARENT_PATH group)
+      string(MAKE_C_IDENTIFIER "in_${group}" group)
+    endif()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Whatever generates a header at build time hangs itself on this target, which ci/lint builds.
 add_custom_target(leakgate_generated)

@@ -1,7 +1,7 @@
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
-leakgate_add_layer(leakgate_fmt STATIC fmt_library.cpp)
+leakgate_add_layer(leakgate_fmt STATIC io/fmt_library.cpp)
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(leakgate_fmt SYSTEM PUBLIC ${fmt_headers})
 # What the library must hold differs between versions. The others build more slowly, but they build.
@@ -11,20 +11,21 @@ endif()
 
 # What libleakgate.so reads and writes. The command's own formats are in the subfolders.
 leakgate_add_layer(leakgate_formats STATIC
-  atomic_file.cpp
-  printable.cpp
-  baseline_file.cpp
-  failure_text.cpp
-  finding_text.cpp
-  json_document.cpp
-  json_fields.cpp
-  report_json.cpp
-  report_writer.cpp
-  suppression_reader.cpp
-  text_file.cpp
-  this_process.cpp
-  utc_time.cpp
+  console/failure_text.cpp
+  console/finding_text.cpp
+  inputs/suppression_reader.cpp
+  io/atomic_file.cpp
+  io/printable.cpp
+  io/text_file.cpp
+  io/this_process.cpp
+  io/utc_time.cpp
+  stored/baseline_file.cpp
+  stored/json_document.cpp
+  stored/json_fields.cpp
+  stored/report_json.cpp
+  stored/report_writer.cpp
 )
+leakgate_compile_together(leakgate_formats BY_FOLDER)
 target_link_libraries(leakgate_formats
   PUBLIC leakgate_model
   PRIVATE leakgate_fmt nlohmann_json::nlohmann_json)
@@ -34,9 +35,9 @@ if(LEAKGATE_BUILD_COMMAND)
   add_subdirectory(views)
   add_subdirectory(watch)
   leakgate_add_layer(leakgate_gate_formats STATIC
-    ctest_log.cpp
-    gate_text.cpp
-    report_reader.cpp)
+    inputs/ctest_log.cpp
+    console/gate_text.cpp
+    stored/report_reader.cpp)
   target_link_libraries(leakgate_gate_formats
     PUBLIC leakgate_formats
     PRIVATE leakgate_fmt nlohmann_json::nlohmann_json)

@@ -12,43 +12,41 @@ if(LEAKGATE_WITH_JVM AND Java_FOUND)
 endif()
 if(NOT LEAKGATE_WITH_JVM OR NOT LEAKGATE_JNI_INCLUDE_DIR)
   message(STATUS "leakgate: no JDK 17 or later, so the JNI support and leakgate-junit.jar are left out")
+  target_sources(leakgate PRIVATE absent/jvm_support.cpp absent/upcalls.cpp)
   return()
 endif()
 
 leakgate_add_layer(leakgate_jvm OBJECT
-  attach_hooks.cpp
-  call_hooks.cpp
-  collection.cpp
-  discovery.cpp
-  extension.cpp
-  fresh_references.cpp
-  heap_walk.cpp
-  java_frames.cpp
-  java_growth.cpp
-  java_holders.cpp
-  java_names.cpp
-  java_roots.cpp
-  java_threads.cpp
-  jdk_modules.cpp
-  jni_hooks.cpp
-  junit_natives.cpp
-  last_java_stack.cpp
-  ledger.cpp
-  machine.cpp
-  origins.cpp
-  staged_search.cpp
-  unreturned_loans.cpp
-  unsafe_memory.cpp
+  agent/discovery.cpp
+  agent/hotspot_support.cpp
+  agent/junit_natives.cpp
+  heap/collection.cpp
+  heap/heap_walk.cpp
+  heap/java_holders.cpp
+  heap/java_roots.cpp
+  heap/java_threads.cpp
+  jni/attach_hooks.cpp
+  jni/call_hooks.cpp
+  jni/fresh_references.cpp
+  jni/jni_hooks.cpp
+  jni/jni_resources.cpp
+  kinds/java_growth.cpp
+  kinds/staged_search.cpp
+  kinds/unreleased_resources.cpp
+  origins/java_frames.cpp
+  origins/last_java_stack.cpp
+  origins/origins.cpp
+  origins/unsafe_memory.cpp
+  vm/java_names.cpp
+  vm/java_vm.cpp
+  vm/jdk_modules.cpp
 )
 target_include_directories(leakgate_jvm SYSTEM PRIVATE
   ${LEAKGATE_JNI_INCLUDE_DIR} ${LEAKGATE_JNI_INCLUDE_DIR}/linux)
-find_package(fmt CONFIG REQUIRED)
-target_link_libraries(leakgate_jvm PRIVATE fmt::fmt-header-only)
-# As for the other hooks. Link-time optimisation could also fold in the weak functions replaced here.
-target_compile_options(leakgate_jvm PRIVATE -fno-lto -fasynchronous-unwind-tables)
-set_source_files_properties(attach_hooks.cpp call_hooks.cpp fresh_references.cpp heap_walk.cpp
-  java_frames.cpp java_roots.cpp jdk_modules.cpp jni_hooks.cpp last_java_stack.cpp ledger.cpp
-  machine.cpp origins.cpp unsafe_memory.cpp PROPERTIES COMPILE_OPTIONS -O2)
+leakgate_compile_together(leakgate_jvm BY_FOLDER)
+target_link_libraries(leakgate_jvm PRIVATE leakgate_fmt)
+# As for the hooks in runtime/.
+target_compile_options(leakgate_jvm PRIVATE -O2 -fno-lto -fasynchronous-unwind-tables)
 target_link_libraries(leakgate PRIVATE leakgate_jvm)
 
 add_subdirectory(junit)

@@ -1,22 +1,26 @@
 leakgate_add_layer(leakgate_model STATIC
-  baseline.cpp
-  baseline_update.cpp
-  byte_size.cpp
-  fail_on.cpp
-  fingerprint.cpp
-  frame_role.cpp
-  function_name.cpp
-  kind.cpp
-  merger.cpp
-  ownership.cpp
+  harnesses/googletest.cpp
+  harnesses/harness.cpp
+  harnesses/junit.cpp
+  harnesses/whole_program.cpp
   processes/growth.cpp
   processes/watch.cpp
-  reproduction.cpp
-  summary.cpp
-  suppression.cpp
-  user_stack.cpp
-  valgrind_match.cpp
-  verdict.cpp
+  stacks/fingerprint.cpp
+  stacks/frame_role.cpp
+  stacks/pointer_graph.cpp
+  stacks/user_stack.cpp
+  suppressions/suppression.cpp
+  suppressions/valgrind_match.cpp
+  values/byte_size.cpp
+  values/fail_on.cpp
+  values/function_name.cpp
+  values/kind.cpp
+  verdicts/baseline.cpp
+  verdicts/baseline_update.cpp
+  verdicts/merger.cpp
+  verdicts/reproduction.cpp
+  verdicts/summary.cpp
+  verdicts/verdict.cpp
 )
 
 # What only the command's views need.
@@ -30,3 +34,4 @@ if(LEAKGATE_BUILD_COMMAND)
     profiles/stack_filter.cpp
     profiles/top.cpp)
 endif()
+leakgate_compile_together(leakgate_model BY_FOLDER)

@@ -2,45 +2,35 @@ find_package(Boost CONFIG REQUIRED)
 
 # Everything but the hooks, so that tests can link it without replacing their own allocator.
 leakgate_add_layer(leakgate_runtime OBJECT
-  base/fault.cpp
+  accounting/accounting.cpp
+  accounting/budget.cpp
+  accounting/footprint.cpp
+  accounting/snapshot.cpp
+  accounting/stack_counts.cpp
+  accounting/tally.cpp
   base/pages.cpp
-  heap/accounting.cpp
-  heap/block_table.cpp
-  heap/budget.cpp
-  heap/declared_roots.cpp
-  heap/descriptors.cpp
-  heap/epochs.cpp
-  heap/origin.cpp
-  heap/own_blocks.cpp
-  heap/passing_stacks.cpp
-  heap/program_mappings.cpp
-  heap/proven_stacks.cpp
-  heap/quarantine.cpp
-  heap/small_heap.cpp
-  heap/snapshot.cpp
-  heap/spans.cpp
-  heap/stack_counts.cpp
-  heap/stack_depot.cpp
-  heap/tally.cpp
-  heap/trace_cache.cpp
-  process/dynamic_section.cpp
-  process/eh_frame.cpp
-  process/elf_image.cpp
-  process/footprint.cpp
-  process/glibc.cpp
-  process/heap_placement.cpp
-  process/main_arena.cpp
+  blocks/block_table.cpp
+  blocks/epochs.cpp
+  blocks/heap_placement.cpp
+  blocks/origin.cpp
+  blocks/own_blocks.cpp
+  blocks/quarantine.cpp
+  blocks/small_heap.cpp
+  blocks/spans.cpp
+  blocks/stack_recycling.cpp
+  core/fault.cpp
+  handles/descriptors.cpp
+  handles/mappings.cpp
+  platform/dynamic_section.cpp
+  platform/elf_image.cpp
+  platform/glibc.cpp
   process/memory_map.cpp
   process/modules.cpp
-  process/portable_unwinder.cpp
-  process/registers.cpp
-  process/rule_cache.cpp
   process/safepoint.cpp
-  process/system_unwinder.cpp
   process/tasks.cpp
   process/threads.cpp
-  process/traced_registers.cpp
   scan/container_layouts.cpp
+  scan/declared_roots.cpp
   scan/kernel_pointers.cpp
   scan/marker.cpp
   scan/memory_reader.cpp
@@ -48,16 +38,25 @@ leakgate_add_layer(leakgate_runtime OBJECT
   scan/roots.cpp
   scan/scan.cpp
   scan/spare_storage.cpp
-  scan/stop_signal.cpp
-  scan/stopped_world.cpp
   scan/sweep.cpp
-  scan/vector_registers.cpp
   scan/written_pages.cpp
+  stop_the_world/stop_signal.cpp
+  stop_the_world/stopped_world.cpp
+  stop_the_world/traced_registers.cpp
+  unwind/caller_frames.cpp
+  unwind/eh_frame.cpp
+  unwind/fast_unwinder.cpp
+  unwind/portable_unwinder.cpp
+  unwind/rule_cache.cpp
+  unwind/stack_depot.cpp
+  unwind/stack_predictor.cpp
+  unwind/system_unwinder.cpp
 )
 target_link_libraries(leakgate_runtime PRIVATE Boost::headers)
 
 leakgate_add_layer(leakgate_hooks OBJECT
   hooks/allocation.cpp
+  hooks/allocator_rebinding.cpp
   hooks/allocator_statistics.cpp
   hooks/annotations.cpp
   hooks/blocking_calls.cpp
@@ -71,11 +70,10 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/new_delete.cpp
   hooks/pool_switches.cpp
   hooks/reallocation.cpp
-  hooks/rebinding.cpp
-  hooks/side_doors.cpp
   hooks/start.cpp
   hooks/string_copies.cpp
   hooks/strtok.cpp
+  hooks/symbol_rebinding.cpp
   hooks/threads.cpp
 )
 

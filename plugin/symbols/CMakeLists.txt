@@ -15,6 +15,7 @@ leakgate_add_layer(leakgate_symbols STATIC
   symbol_table.cpp
   symbolizer.cpp)
 target_include_directories(leakgate_symbols SYSTEM PRIVATE ${LEAKGATE_LIBDW_INCLUDE_DIR})
+leakgate_compile_together(leakgate_symbols)
 target_link_libraries(leakgate_symbols PRIVATE ${CMAKE_DL_LIBS})
 
 if(LEAKGATE_BUILD_COMMAND)
@@ -23,5 +24,6 @@ if(LEAKGATE_BUILD_COMMAND)
     dump_frames.cpp
     module_search.cpp
     zip_archive.cpp)
+  leakgate_compile_together(leakgate_dump_symbols)
   target_link_libraries(leakgate_dump_symbols PUBLIC leakgate_symbols leakgate_model)
 endif()

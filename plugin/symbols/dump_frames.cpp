@@ -7,9 +7,9 @@
 #include <set>
 #include <utility>
 
-#include "model/fingerprint.hpp"
-#include "model/frame_role.hpp"
-#include "model/text.hpp"
+#include "model/stacks/fingerprint.hpp"
+#include "model/stacks/frame_role.hpp"
+#include "model/values/text.hpp"
 #include "symbols/demangle.hpp"
 #include "symbols/module_search.hpp"
 #include "symbols/range_index.hpp"
@@ -44,7 +44,7 @@ class Resolver {
   Resolver(const model::Dump& dump, const std::vector<std::string>& places)
       : has_return_addresses_(dump.has_return_addresses), search_(places) {
     for (const std::string& place : places) symbolizer_.AddDebugRoot(place);
-    for (const model::Mapping& mapping : dump.mappings) {
+    for (const model::DumpedMapping& mapping : dump.mappings) {
       ranges_.Add(mapping.start, mapping.end, &mapping);
       by_path_[mapping.path].push_back(&mapping);
     }
@@ -95,9 +95,9 @@ class Resolver {
 
   model::Stack FromMaps(std::uint64_t address) {
     std::uint64_t call = has_return_addresses_ ? address - 1 : address;
-    const model::Mapping* const* entry = ranges_.Find(call);
+    const model::DumpedMapping* const* entry = ranges_.Find(call);
     if (entry == nullptr) return Unnamed("", address);
-    const model::Mapping& mapping = **entry;
+    const model::DumpedMapping& mapping = **entry;
     const FoundModule& module = ModuleOf(mapping);
     // A return address in Thumb code has its lowest bit set.
     if (has_return_addresses_ && module.file && module.file->machine() == EM_ARM) {
@@ -118,7 +118,7 @@ class Resolver {
                          : Unnamed(location.module, location.module_offset);
   }
 
-  const FoundModule& ModuleOf(const model::Mapping& mapping) {
+  const FoundModule& ModuleOf(const model::DumpedMapping& mapping) {
     const auto [entry, is_new] = modules_.try_emplace(&mapping);
     FoundModule& module = entry->second;
     if (!is_new) return module;
@@ -131,9 +131,9 @@ class Resolver {
   bool has_return_addresses_;
   ModuleSearch search_;
   Symbolizer symbolizer_;
-  RangeIndex<const model::Mapping*> ranges_;
-  std::map<std::string, std::vector<const model::Mapping*>> by_path_;
-  std::map<const model::Mapping*, FoundModule> modules_;
+  RangeIndex<const model::DumpedMapping*> ranges_;
+  std::map<std::string, std::vector<const model::DumpedMapping*>> by_path_;
+  std::map<const model::DumpedMapping*, FoundModule> modules_;
   std::map<std::string, std::unique_ptr<ElfFile>> named_modules_;
   std::set<std::string> missing_;
   std::set<std::string> doubtful_;

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/frame.hpp"
+#include "model/values/frame.hpp"
 #include "symbols/dwarf_names.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/libdw.hpp"

@@ -4,14 +4,14 @@
 #include <filesystem>
 #include <tuple>
 
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 #include "symbols/zip_archive.hpp"
 
 namespace leakgate::symbols {
 namespace {
 
 namespace fs = std::filesystem;
-using Mappings = std::vector<const model::Mapping*>;
+using Mappings = std::vector<const model::DumpedMapping*>;
 
 // A sysroot can be a whole disk. Files past this many are found only under their own paths.
 constexpr std::size_t kMostIndexedEntries = 500'000;
@@ -21,7 +21,7 @@ constexpr std::size_t kMostIndexedEntries = 500'000;
 bool LayoutFits(const ElfFile& file, const Mappings& mappings, std::uint64_t start) {
   std::uint64_t mapped_start = UINT64_MAX;
   std::uint64_t mapped_end = 0;
-  for (const model::Mapping* mapping : mappings) {
+  for (const model::DumpedMapping* mapping : mappings) {
     if (!mapping->executable || !mapping->file_offset) continue;
     mapped_start = std::min(mapped_start, *mapping->file_offset - start);
     mapped_end =
@@ -58,7 +58,7 @@ std::size_t CommonEndSize(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-FoundModule ModuleSearch::Find(const model::Mapping& mapping, const Mappings& siblings) {
+FoundModule ModuleSearch::Find(const model::DumpedMapping& mapping, const Mappings& siblings) {
   if (model::EndsWith(mapping.path, ".apk")) return FindInApk(mapping);
   FoundModule found{mapping.path, 0, nullptr, false};
   if (model::StartsWith(mapping.path, "[")) return found;
@@ -80,7 +80,7 @@ FoundModule ModuleSearch::Find(const model::Mapping& mapping, const Mappings& si
   return found;
 }
 
-FoundModule ModuleSearch::FindInApk(const model::Mapping& mapping) {
+FoundModule ModuleSearch::FindInApk(const model::DumpedMapping& mapping) {
   std::vector<std::string> archives = Candidates(mapping.path);
   archives.push_back(mapping.path);
   const std::size_t with_same_name = archives.size();
@@ -117,7 +117,7 @@ FoundModule ModuleSearch::FindInApk(const model::Mapping& mapping) {
 }
 
 std::unique_ptr<ElfFile> ModuleSearch::FindByName(const std::string& path) {
-  model::Mapping mapping;
+  model::DumpedMapping mapping;
   mapping.path = path.substr(path.rfind('!') + 1);
   mapping.end = UINT64_MAX;
   return model::EndsWith(path, ".apk") ? nullptr : Find(mapping, {}).file;

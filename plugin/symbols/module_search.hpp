@@ -27,14 +27,14 @@ class ModuleSearch {
   explicit ModuleSearch(std::vector<std::string> places) : places_(std::move(places)) {}
 
   // `siblings` are all the mappings of the same path, `mapping` included.
-  FoundModule Find(const model::Mapping& mapping,
-                   const std::vector<const model::Mapping*>& siblings);
+  FoundModule Find(const model::DumpedMapping& mapping,
+                   const std::vector<const model::DumpedMapping*>& siblings);
 
   // For a module that only a path is known of, which may be `app.apk!libname.so`.
   std::unique_ptr<ElfFile> FindByName(const std::string& path);
 
  private:
-  FoundModule FindInApk(const model::Mapping& mapping);
+  FoundModule FindInApk(const model::DumpedMapping& mapping);
   std::vector<std::string> Candidates(const std::string& path);
   const std::multimap<std::string, std::string>& FilesByName();
 

@@ -25,9 +25,11 @@ bool IsSystemRuntime(std::string_view path) {
                      [&](std::string_view start) { return name.substr(0, start.size()) == start; });
 }
 
-class Module {
+}  // namespace
+
+class OpenModule {
  public:
-  Module(const ModuleFile& module, const DebugFileSearch& search)
+  OpenModule(const ModuleFile& module, const DebugFileSearch& search)
       : path_(module.path), search_(search), file_(ElfFile::Open(module.path, module.start)) {
     if (file_ && !module.build_id.empty() && file_->build_id() != module.build_id) file_.reset();
     if (file_ && file_->HasDwarf()) return;
@@ -94,13 +96,11 @@ class Module {
   std::unordered_map<std::uint64_t, model::Stack> frames_;
 };
 
-}  // namespace
-
 class Symbolizer::Modules {
  public:
   DebugFileSearch& search() { return search_; }
 
-  Module& Get(const ModuleFile& file) {
+  OpenModule& Get(const ModuleFile& file) {
     const auto key = std::tie(file.path, file.build_id, file.start);
     auto module = modules_.find(key);
     if (module == modules_.end()) module = modules_.try_emplace(key, file, search_).first;
@@ -109,7 +109,7 @@ class Symbolizer::Modules {
 
  private:
   DebugFileSearch search_;
-  std::map<std::tuple<std::string, std::string, std::uint64_t>, Module, std::less<>> modules_;
+  std::map<std::tuple<std::string, std::string, std::uint64_t>, OpenModule, std::less<>> modules_;
 };
 
 Symbolizer::Symbolizer() : modules_(std::make_unique<Modules>()) {}

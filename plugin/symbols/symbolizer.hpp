@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "model/frame.hpp"
+#include "model/values/frame.hpp"
 
 namespace leakgate::symbols {
 

@@ -3,7 +3,7 @@
 #include <exception>
 #include <iostream>
 
-#include "formats/suppression_reader.hpp"
+#include "formats/inputs/suppression_reader.hpp"
 
 int main(int argc, char** argv) {
   if (argc != 2) {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "formats/dumps/dump_reader.hpp"
-#include "model/input_error.hpp"
+#include "model/values/input_error.hpp"
 #include "symbols/dump_frames.hpp"
 #include "symbols/zip_archive.hpp"
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "model/function_name.hpp"
+#include "model/values/function_name.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string name(data, data + size);

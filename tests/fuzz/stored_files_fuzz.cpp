@@ -5,13 +5,13 @@
 #include <cstdlib>
 #include <string>
 
-#include "formats/baseline_file.hpp"
-#include "formats/failure_text.hpp"
-#include "formats/gate_text.hpp"
-#include "formats/report_reader.hpp"
-#include "model/baseline_update.hpp"
-#include "model/input_error.hpp"
-#include "model/merger.hpp"
+#include "formats/console/failure_text.hpp"
+#include "formats/console/gate_text.hpp"
+#include "formats/stored/baseline_file.hpp"
+#include "formats/stored/report_reader.hpp"
+#include "model/values/input_error.hpp"
+#include "model/verdicts/baseline_update.hpp"
+#include "model/verdicts/merger.hpp"
 
 namespace leakgate {
 namespace {

@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <string>
 
-#include "formats/suppression_reader.hpp"
-#include "model/input_error.hpp"
+#include "formats/inputs/suppression_reader.hpp"
+#include "model/values/input_error.hpp"
 #include "support/findings.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "runtime/process/eh_frame.hpp"
+#include "runtime/unwind/eh_frame.hpp"
 
 using leakgate::runtime::Address;
 using leakgate::runtime::FrameRule;

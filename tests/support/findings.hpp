@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "model/report.hpp"
+#include "model/values/report.hpp"
 
 // Findings as the check layer hands them on.
 namespace leakgate::support {

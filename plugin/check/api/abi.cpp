@@ -14,8 +14,8 @@
 #include "check/program/snapshots.hpp"
 #include "check/session/with_session.hpp"
 #include "check/statements/statement.hpp"
-#include "runtime/process/registers.hpp"
 #include "runtime/process/safepoint.hpp"
+#include "runtime/unwind/caller_frames.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 struct leakgate_statement {
@@ -35,7 +35,7 @@ leakgate_failure* ToList(std::vector<Failure> failures) {
   leakgate_failure* list = nullptr;
   for (auto failure = failures.rbegin(); failure != failures.rend(); ++failure) {
     auto* item = new ListedFailure{{}, std::move(*failure)};
-    const formats::Failure& text = item->failure.text;
+    const formats::FailureText& text = item->failure.text;
     item->next = std::exchange(list, item);
     item->message = text.message.c_str();
     item->file = text.file.empty() ? nullptr : text.file.c_str();

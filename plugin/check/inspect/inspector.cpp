@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "model/text.hpp"
-#include "model/user_stack.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/text.hpp"
 #include "runtime/process/tasks.hpp"
 #include "runtime/process/threads.hpp"
 

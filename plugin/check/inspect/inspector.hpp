@@ -3,11 +3,11 @@
 #include "check/inspect/options.hpp"
 #include "check/inspect/scopes.hpp"
 #include "check/inspect/stack_names.hpp"
-#include "model/finding.hpp"
-#include "model/suppression.hpp"
+#include "model/suppressions/suppression.hpp"
+#include "model/values/finding.hpp"
 #include "runtime/base/clock.hpp"
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/origin.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/origin.hpp"
 
 namespace leakgate::check {
 

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "model/ownership.hpp"
+#include "model/stacks/pointer_graph.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -40,17 +40,17 @@ class UnreachedBlocks {
 
   void Suppress() {
     const PointerGraph graph = Graph([](const runtime::Edge&) { return true; });
-    const std::vector<std::uint32_t> owners = graph.Owners(oldest_first_);
-    std::map<std::pair<runtime::StackId, model::Reach>, model::Suppressed> matches;
+    const std::vector<std::uint32_t> direct_leaks = graph.DirectLeaks(oldest_first_);
+    std::map<std::pair<runtime::StackId, model::Directness>, model::Suppressed> matches;
     std::vector<std::uint32_t> new_roots;
     for (const std::uint32_t index : oldest_first_) {
       const Block& block = blocks_[index];
-      const model::Reach reach =
-          owners[index] == index ? model::Reach::kDirect : model::Reach::kIndirect;
-      const auto [match, is_new] = matches.try_emplace({block.stack, reach});
+      const model::Directness directness =
+          direct_leaks[index] == index ? model::Directness::kDirect : model::Directness::kIndirect;
+      const auto [match, is_new] = matches.try_emplace({block.stack, directness});
       if (is_new) {
         match->second = inspector_.suppressions.Match(inspector_.names.Frames(block.stack),
-                                                      model::Kind::kLost, reach);
+                                                      model::Kind::kLost, directness);
       }
       if (match->second == model::Suppressed::kWithReachable) {
         SetState(block, runtime::BlockState::kRoot);
@@ -68,22 +68,23 @@ class UnreachedBlocks {
 
   std::vector<ScopeFindings> Group() {
     // A block belongs to its own scope, whoever points to it.
-    const std::vector<std::uint32_t> owners =
+    const std::vector<std::uint32_t> direct_leaks =
         Graph([this](const runtime::Edge& edge) {
           return judged_[edge.from] && judged_[edge.to] && ScopeOf(edge.from) == ScopeOf(edge.to);
-        }).Owners(oldest_first_);
+        }).DirectLeaks(oldest_first_);
 
     std::map<std::pair<runtime::ContextId, runtime::StackId>, model::Finding> by_origin;
     for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
       if (!judged_[index]) continue;
-      const Block& owner = blocks_[owners[index]];
-      const auto [place, is_new] = by_origin.try_emplace({owner.context, owner.stack});
+      const Block& direct_leak = blocks_[direct_leaks[index]];
+      const auto [place, is_new] = by_origin.try_emplace({direct_leak.context, direct_leak.stack});
       model::Finding& finding = place->second;
       if (is_new)
-        finding = inspector_.FindingFrom(model::Kind::kLost, {owner.stack, owner.context});
+        finding =
+            inspector_.FindingFrom(model::Kind::kLost, {direct_leak.stack, direct_leak.context});
       const model::Amount amount{blocks_[index].size, 1};
       finding.total += amount;
-      if (owners[index] != index) finding.indirect += amount;
+      if (direct_leaks[index] != index) finding.indirect += amount;
       SetState(blocks_[index], runtime::BlockState::kSettled);
     }
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "formats/environment.hpp"
-#include "formats/printable.hpp"
-#include "formats/suppression_reader.hpp"
+#include "formats/inputs/suppression_reader.hpp"
+#include "formats/io/environment.hpp"
+#include "formats/io/printable.hpp"
 
 #define LEAKGATE_IF_DEFINED extern "C" __attribute__((weak, visibility("default")))
 LEAKGATE_IF_DEFINED const char* BuiltInSuppressions() __asm__("__lsan_default_suppressions");

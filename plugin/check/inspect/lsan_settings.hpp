@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "model/suppression.hpp"
+#include "model/suppressions/suppression.hpp"
 
 namespace leakgate::check {
 

@@ -8,12 +8,12 @@
 #include <leakgate/flags.hpp>
 
 #include "check/inspect/lsan_settings.hpp"
-#include "formats/file_list.hpp"
-#include "model/byte_size.hpp"
-#include "model/fail_on.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
-#include "runtime/heap/trace_cache.hpp"
+#include "formats/io/file_list.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/fail_on.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
+#include "runtime/unwind/fast_unwinder.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "model/scope_result.hpp"
-#include "runtime/heap/settings.hpp"
+#include "model/values/scope_result.hpp"
+#include "runtime/blocks/settings.hpp"
 
 namespace leakgate::check {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/settings.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/settings.hpp"
 #include "runtime/process/safepoint.hpp"
 #include "runtime/scan/roots.hpp"
 
@@ -80,6 +80,7 @@ void Scopes::CollectSurvivors(const Window& window,
   for (const runtime::Address region : touched_) {
     runtime::block_table.ForEachInRegion(
         region, window.scope->first_context, [&](const runtime::Block& block) {
+          runtime::stack_depot.Keep(block.stack);  // The block outlives its test.
           if (Holds(window, block.context) && runtime::CanBeFinding(block)) survivors.Append(block);
         });
   }

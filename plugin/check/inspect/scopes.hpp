@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "model/scope_result.hpp"
-#include "runtime/heap/block.hpp"
-#include "runtime/heap/epochs.hpp"
+#include "model/values/scope_result.hpp"
+#include "runtime/blocks/block.hpp"
+#include "runtime/blocks/epochs.hpp"
 
 namespace leakgate::check {
 

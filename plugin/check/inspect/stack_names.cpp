@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "check/inspect/extension.hpp"
-#include "model/text.hpp"
-#include "runtime/heap/settings.hpp"
+#include "check/inspect/jvm_support.hpp"
+#include "model/values/text.hpp"
+#include "runtime/blocks/settings.hpp"
 #include "runtime/process/memory_map.hpp"
 #include "runtime/process/safepoint.hpp"
 #include "symbols/demangle.hpp"
@@ -52,14 +52,15 @@ const model::Stack& StackNames::Frames(runtime::StackId stack) {
   const auto [place, is_new] = stacks_.try_emplace(stack);
   model::Stack& frames = place->second;
   if (!is_new || stack == runtime::kEmptyStack) return frames;
+  runtime::stack_depot.Keep(stack);  // It is a key of `stacks_` from now on.
 
   frames.emplace_back(EntryFrame(runtime::stack_depot[stack].entry()));
   for (std::uint32_t left = runtime::settings.depth.load();
        left != 0 && stack != runtime::kEmptyStack;
        --left, stack = runtime::stack_depot[stack].caller) {
     const runtime::StackNode& node = runtime::stack_depot[stack];
-    if (node.is_guest_frame()) {
-      frames.emplace_back(TheExtension().NameFrame(node.guest_frame()));
+    if (node.is_java_frame()) {
+      frames.emplace_back(TheJvmSupport().NameFrame(node.java_frame()));
       continue;
     }
     // One back from the return address, which can belong to the next line or the next function.

@@ -3,8 +3,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "model/frame.hpp"
-#include "runtime/heap/stack_depot.hpp"
+#include "model/values/frame.hpp"
+#include "runtime/unwind/stack_depot.hpp"
 #include "symbols/symbolizer.hpp"
 
 namespace leakgate::check {

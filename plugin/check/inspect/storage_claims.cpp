@@ -4,9 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "model/frame_role.hpp"
-#include "model/function_name.hpp"
-#include "model/text.hpp"
+#include "model/harnesses/harness.hpp"
+#include "model/stacks/frame_role.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -107,9 +108,7 @@ bool IsFlatTable(const model::Stack& frames) {
 bool IsMockTable(const model::Stack& frames) {
   const Frame* caller = FirstOutsideLibrary(frames);
   if (caller == nullptr || model::RoleOf(*caller) != model::FrameRole::kFramework) return false;
-  // A stripped libgmock.so has no name for the last of these.
-  return caller->function.empty() || model::StartsWith(caller->function, "testing::Mock::") ||
-         Contains(caller->function, "SetReactionOnUninterestingCalls");
+  return model::AnyHarness(&model::Harness::AllocatesMockTable, *caller);
 }
 
 }  // namespace

@@ -4,22 +4,22 @@
 #include <map>
 #include <unordered_map>
 
-#include "check/kinds/holders.hpp"
+#include "check/kinds/holder_chains.hpp"
 #include "runtime/scan/roots.hpp"
 
 namespace leakgate::check {
 
 using runtime::Address;
 
-std::optional<std::uint64_t> ContainerSize(const runtime::Reach& reach,
+std::optional<std::uint64_t> ContainerSize(const runtime::HolderLink& link,
                                            runtime::MemoryReader& reader) {
   std::array<Address, 3> words{};
-  reader.ForEachWord({reach.pointer_address, reach.pointer_address + sizeof(words)},
+  reader.ForEachWord({link.pointer_address, link.pointer_address + sizeof(words)},
                      [&](Address address, Address word) {
-                       words[(address - reach.pointer_address) / sizeof(Address)] = word;
+                       words[(address - link.pointer_address) / sizeof(Address)] = word;
                      });
   const auto [data, extent, capacity] = words;
-  const runtime::Block& block = reach.block;
+  const runtime::Block& block = link.block;
   if (data != block.begin) return std::nullopt;
   if (capacity == data + block.size && extent - data <= block.size) return extent - data;
   if (capacity + 1 == block.size && extent <= capacity) return extent;
@@ -27,10 +27,10 @@ std::optional<std::uint64_t> ContainerSize(const runtime::Reach& reach,
 }
 
 void PreferContainers(runtime::ScanResult& scan) {
-  std::map<std::uint32_t, std::unordered_map<Address, runtime::Reach*>> by_stack;
-  for (runtime::Reach& reach : scan.reaches) {
-    if (reach.from_root && scan.roots[reach.holder].kind == runtime::Root::Kind::kStack) {
-      by_stack[reach.holder][reach.block.begin] = &reach;
+  std::map<std::uint32_t, std::unordered_map<Address, runtime::HolderLink*>> by_stack;
+  for (runtime::HolderLink& link : scan.links) {
+    if (link.from_root && scan.roots[link.holder].kind == runtime::Root::Kind::kStack) {
+      by_stack[link.holder][link.block.begin] = &link;
     }
   }
   if (by_stack.empty()) return;
@@ -41,11 +41,11 @@ void PreferContainers(runtime::ScanResult& scan) {
   for (const auto& [root, held] : by_stack) {
     stack_reader.ForEachWord(scan.roots[root].extent,
                              [&, &held = held](Address address, Address word) {
-                               const auto reach = held.find(word);
-                               if (reach == held.end()) return;
-                               runtime::Reach other = *reach->second;
+                               const auto link = held.find(word);
+                               if (link == held.end()) return;
+                               runtime::HolderLink other = *link->second;
                                other.pointer_address = address;
-                               if (ContainerSize(other, reader)) *reach->second = other;
+                               if (ContainerSize(other, reader)) *link->second = other;
                              });
   }
 }
@@ -64,15 +64,15 @@ SpareCapacity::SpareCapacity(Inspector& inspector, const void* frame) {
   runtime::ScanRequest request;
   runtime::ScanResult scan;
   request.whole_heap = true;
-  ScanForReaches(inspector, request, scan, frame);
+  ScanForHolders(inspector, request, scan, frame);
 
   runtime::MemoryMap map;
   map.Read();
   runtime::MemoryReader reader(map, true);
-  for (const runtime::Reach& reach : scan.reaches) {
-    if (reach.block.size < kSmallest || !runtime::CanBeFinding(reach.block)) continue;
-    const std::optional<std::uint64_t> size = ContainerSize(reach, reader);
-    if (size && *size + 1 < reach.block.size) buffers_.Append({reach, *size});
+  for (const runtime::HolderLink& link : scan.links) {
+    if (link.block.size < kSmallest || !runtime::CanBeFinding(link.block)) continue;
+    const std::optional<std::uint64_t> size = ContainerSize(link, reader);
+    if (size && *size + 1 < link.block.size) buffers_.Append({link, *size});
   }
 }
 
@@ -82,8 +82,8 @@ std::vector<runtime::Block> SpareCapacity::Filling(Inspector& inspector) const {
   runtime::MemoryReader reader(map, true);
   std::vector<runtime::Block> blocks;
   for (const Buffer& buffer : buffers_) {
-    if (ContainerSize(buffer.reach, reader).value_or(0) > buffer.size) {
-      blocks.push_back(buffer.reach.block);
+    if (ContainerSize(buffer.link, reader).value_or(0) > buffer.size) {
+      blocks.push_back(buffer.link.block);
     }
   }
   KeepProgramsOwn(inspector, model::Kind::kGrowing, blocks);

@@ -13,7 +13,7 @@
 namespace leakgate::check {
 
 // The bytes in use, if what holds the block looks like a std::vector or a std::string.
-std::optional<std::uint64_t> ContainerSize(const runtime::Reach& reach,
+std::optional<std::uint64_t> ContainerSize(const runtime::HolderLink& link,
                                            runtime::MemoryReader& reader);
 
 // A stack can hold copies of a container's pointer. Makes each reach name the container itself.
@@ -33,7 +33,7 @@ class SpareCapacity {
 
  private:
   struct Buffer {
-    runtime::Reach reach;
+    runtime::HolderLink link;
     std::uint64_t size;
   };
 

@@ -11,7 +11,7 @@
 #include <climits>
 #include <cstring>
 
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::check {
 namespace {

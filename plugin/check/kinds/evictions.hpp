@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "model/finding.hpp"
+#include "model/values/finding.hpp"
 
 namespace leakgate::check {
 

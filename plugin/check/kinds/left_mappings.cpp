@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "check/inspect/inconclusive.hpp"
-#include "model/byte_size.hpp"
-#include "runtime/heap/program_mappings.hpp"
+#include "model/values/byte_size.hpp"
+#include "runtime/handles/mappings.hpp"
 #include "runtime/process/memory_map.hpp"
 #include "runtime/process/safepoint.hpp"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "check/inspect/inspector.hpp"
-#include "runtime/heap/descriptors.hpp"
+#include "runtime/handles/descriptors.hpp"
 
 namespace leakgate::check {
 

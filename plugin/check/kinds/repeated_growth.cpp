@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "check/kinds/holders.hpp"
-#include "model/baseline.hpp"
-#include "model/fingerprint.hpp"
+#include "check/kinds/holder_chains.hpp"
+#include "model/stacks/fingerprint.hpp"
+#include "model/verdicts/baseline.hpp"
 
 namespace leakgate::check {
 
@@ -18,7 +18,7 @@ std::vector<model::Finding> RepeatedGrowth::ScopeClosed(Inspector& inspector, Sc
   const std::vector<runtime::Block> blocks =
       ProgramsSurvivors(inspector, {&scope}, model::Kind::kGrowing);
   const std::string label = model::ScopeLabel(scope.result);
-  Growth& growth = by_scope_[label];
+  GrowthTracker& growth = by_scope_[label];
   growth.Follow(blocks);
   growth.Measure(inspector, round + 1, frame);
   if (round == 0 || round == rounds - 2) growth.NoteOtherBlocks();

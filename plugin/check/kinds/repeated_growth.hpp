@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "check/kinds/growth.hpp"
+#include "check/kinds/growth_tracker.hpp"
 
 namespace leakgate::check {
 
@@ -26,8 +26,8 @@ class RepeatedGrowth {
 
  private:
   int rounds_;
-  std::map<std::string, Growth> by_scope_;
-  Growth whole_run_{Growth::Filling::kIsGrowth};
+  std::map<std::string, GrowthTracker> by_scope_;
+  GrowthTracker whole_run_{GrowthTracker::Filling::kIsGrowth};
   std::set<std::string> reported_;
 };
 

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "check/kinds/holders.hpp"
+#include "check/kinds/holder_chains.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -15,27 +15,27 @@ namespace {
 std::vector<model::Finding> GroupByHolder(Inspector& inspector, HolderChains& chains) {
   std::vector<model::Finding> findings;
   std::map<std::pair<runtime::ContextId, runtime::StackId>, std::size_t> by_origin;
-  std::unordered_map<std::uint32_t, std::size_t> by_reach;
+  std::unordered_map<std::uint32_t, std::size_t> by_link;
   for (const std::uint32_t index : chains.kept()) {
-    const runtime::Reach& reach = chains.reaches()[index];
-    const model::Amount amount{reach.block.size, 1};
-    const auto holder = reach.from_root ? by_reach.end() : by_reach.find(reach.holder);
+    const runtime::HolderLink& link = chains.links()[index];
+    const model::Amount amount{link.block.size, 1};
+    const auto holder = link.from_root ? by_link.end() : by_link.find(link.holder);
     std::size_t finding = 0;
-    if (holder != by_reach.end()) {
+    if (holder != by_link.end()) {
       finding = holder->second;
       findings[finding].indirect += amount;
     } else {
       const auto [place, is_new] =
-          by_origin.try_emplace({reach.block.context, reach.block.stack}, findings.size());
+          by_origin.try_emplace({link.block.context, link.block.stack}, findings.size());
       finding = place->second;
       if (is_new) {
-        findings.push_back(inspector.FindingFrom(model::Kind::kRetained,
-                                                 {reach.block.stack, reach.block.context}));
+        findings.push_back(
+            inspector.FindingFrom(model::Kind::kRetained, {link.block.stack, link.block.context}));
         findings.back().holders = chains.Describe(index);
       }
     }
     findings[finding].total += amount;
-    by_reach[index] = finding;
+    by_link[index] = finding;
   }
   return findings;
 }

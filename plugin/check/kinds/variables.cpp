@@ -4,9 +4,9 @@
 #include <link.h>
 #include <pthread.h>
 
-#include "model/function_name.hpp"
-#include "model/text.hpp"
-#include "runtime/process/glibc.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
+#include "runtime/platform/c_library.hpp"
 
 namespace leakgate::check {
 namespace {

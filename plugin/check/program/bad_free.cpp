@@ -8,8 +8,8 @@
 #include "check/inspect/process_arguments.hpp"
 #include "check/inspect/stack_names.hpp"
 #include "check/program/roomy_stack.hpp"
-#include "formats/finding_text.hpp"
-#include "model/user_stack.hpp"
+#include "formats/console/finding_text.hpp"
+#include "model/stacks/user_stack.hpp"
 #include "runtime/hooks/allocation.hpp"
 
 namespace leakgate::check {

@@ -6,9 +6,10 @@
 #include <iterator>
 
 #include "check/session/self_test.hpp"
-#include "formats/this_process.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "formats/io/this_process.hpp"
+#include "model/harnesses/harness.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -27,7 +28,7 @@ ProgramCheck::ProgramCheck(Session& session)
     : inspector_(session.inspector()), process_(formats::DescribeThisProcess()) {
   // Flags are the program's own business: it may be passing them on.
   session.Configure(ReadOptions({}, environ, {}));
-  process_.harness = "run";
+  process_.harness = model::WholeProgram().Name();
   process_.enabled = inspector_.options.enabled;
   if (!process_.enabled) {
     OpenReport();
@@ -61,7 +62,7 @@ ProgramCheck::ProgramCheck(Session& session, ChildOfListener /*tag*/)
       scope_(&inspector_.scopes.Innermost()),
       is_child_of_listener_(true),
       process_(formats::DescribeThisProcess()) {
-  process_.harness = "run";
+  process_.harness = model::WholeProgram().Name();
 }
 
 void ProgramCheck::OpenScope() {
@@ -88,7 +89,7 @@ void ProgramCheck::RestartInChild() {
   is_forked_ = true;
   process_.pid = getpid();
   if (scope_ != nullptr) OpenScope();
-  if (scope_ != nullptr && runtime::settings.beside_guest.load()) {
+  if (scope_ != nullptr && runtime::settings.beside_jvm.load()) {
     scope_->result.status = model::CheckStatus::kSkipped;
     scope_->result.reason = "it is a fork of a JVM, whose threads a check would wait for";
   }

@@ -6,7 +6,7 @@
 
 #include "check/session/scope_check.hpp"
 #include "check/session/session.hpp"
-#include "formats/report_writer.hpp"
+#include "formats/stored/report_writer.hpp"
 
 namespace leakgate::check {
 

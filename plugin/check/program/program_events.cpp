@@ -17,10 +17,10 @@
 #include "check/program/roomy_stack.hpp"
 #include "check/program/run_log.hpp"
 #include "check/program/snapshots.hpp"
-#include "runtime/heap/declared_roots.hpp"
 #include "runtime/hooks/lifetime.hpp"
-#include "runtime/process/registers.hpp"
 #include "runtime/process/safepoint.hpp"
+#include "runtime/scan/declared_roots.hpp"
+#include "runtime/unwind/caller_frames.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstddef>
 
 #include "runtime/base/pages.hpp"
-#include "runtime/heap/declared_roots.hpp"
-#include "runtime/process/glibc.hpp"
+#include "runtime/platform/c_library.hpp"
 #include "runtime/process/memory_map.hpp"
 #include "runtime/process/safepoint.hpp"
+#include "runtime/scan/declared_roots.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -34,7 +34,7 @@ bool HasRoomBelow(Address here) {
   const runtime::Mapping* stack = map.Read() ? map.Find(here) : nullptr;
   if (stack == nullptr) return false;
   // The main thread's stack grows on demand. Another's has the thread's descriptor at its top.
-  return stack->extent.Contains(runtime::glibc.main_stack_top) ||
+  return stack->extent.Contains(runtime::c_library.main_stack_top) ||
          (stack->extent.Contains(pthread_self()) && here - stack->extent.begin >= kRoomNeeded);
 }
 

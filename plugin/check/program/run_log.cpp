@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "runtime/base/system_call.hpp"
+#include "runtime/platform/system_call.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "formats/run_protocol.hpp"
+#include "formats/io/run_protocol.hpp"
 
 namespace leakgate::check {
 

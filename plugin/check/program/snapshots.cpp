@@ -14,15 +14,15 @@
 
 #include "check/inspect/internal_work.hpp"
 #include "check/program/run_log.hpp"
+#include "runtime/accounting/footprint.hpp"
+#include "runtime/accounting/snapshot.hpp"
+#include "runtime/accounting/stack_counts.hpp"
 #include "runtime/base/locks.hpp"
-#include "runtime/base/text_cursor.hpp"
-#include "runtime/heap/settings.hpp"
-#include "runtime/heap/snapshot.hpp"
-#include "runtime/heap/stack_counts.hpp"
+#include "runtime/blocks/settings.hpp"
+#include "runtime/core/text_cursor.hpp"
 #include "runtime/hooks/allocation.hpp"
-#include "runtime/process/footprint.hpp"
 #include "runtime/process/tasks.hpp"
-#include "runtime/scan/stopped_world.hpp"
+#include "runtime/stop_the_world/stopped_world.hpp"
 
 namespace leakgate::check {
 namespace {

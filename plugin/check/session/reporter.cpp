@@ -8,14 +8,15 @@
 #include <utility>
 
 #include "check/inspect/process_arguments.hpp"
-#include "formats/baseline_file.hpp"
-#include "formats/printable.hpp"
-#include "formats/this_process.hpp"
-#include "model/byte_size.hpp"
-#include "model/input_error.hpp"
-#include "model/reproduction.hpp"
-#include "model/text.hpp"
-#include "runtime/heap/origin.hpp"
+#include "formats/io/printable.hpp"
+#include "formats/io/this_process.hpp"
+#include "formats/stored/baseline_file.hpp"
+#include "model/harnesses/harness.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
+#include "model/verdicts/reproduction.hpp"
+#include "runtime/blocks/origin.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -77,7 +78,7 @@ void Reporter::BeginRun(const std::string& harness, const std::string& filter, i
   process_.repeat = rounds;
   process_.arguments = ProcessArguments();
   if (!process_.arguments.empty()) process_.program = process_.arguments.front();
-  process_.shard = formats::GoogleTestShard(process_.arguments);
+  process_.shard = formats::ShardOf(model::HarnessNamed(harness), process_.arguments);
   if (!options_.output.empty())
     report_.emplace(options_.output, formats::DescribeThisProcess(process_));
 }
@@ -166,9 +167,8 @@ formats::FailureOptions Reporter::TextOptions(const model::ScopeResult& scope,
   formats::FailureOptions text;
   text.depth = options_.depth;
   text.source_root = working_directory_;
-  text.junit = process_.harness == "junit";
-  if (process_.harness == "gtest" && !process_.program.empty() &&
-      scope.kind != ScopeKind::kProgram) {
+  text.has_cpp_api = model::HarnessNamed(process_.harness).HasCppTests();
+  if (text.has_cpp_api && !process_.program.empty() && scope.kind != ScopeKind::kProgram) {
     text.reproduce = ReproduceHere(process_, scope, verdict);
   }
   return text;

@@ -7,17 +7,17 @@
 #include <vector>
 
 #include "check/inspect/options.hpp"
-#include "formats/failure_text.hpp"
-#include "formats/report_writer.hpp"
-#include "model/baseline.hpp"
-#include "model/report.hpp"
-#include "model/suppression.hpp"
-#include "model/verdict.hpp"
+#include "formats/console/failure_text.hpp"
+#include "formats/stored/report_writer.hpp"
+#include "model/suppressions/suppression.hpp"
+#include "model/values/report.hpp"
+#include "model/verdicts/baseline.hpp"
+#include "model/verdicts/verdict.hpp"
 
 namespace leakgate::check {
 
 struct Failure {
-  formats::Failure text;
+  formats::FailureText text;
   model::Amount counted;
 };
 

@@ -7,17 +7,17 @@
 #include <string>
 #include <utility>
 
-#include "check/inspect/extension.hpp"
-#include "check/inspect/patient_scan.hpp"
+#include "check/inspect/jvm_support.hpp"
 #include "check/inspect/process_arguments.hpp"
+#include "check/inspect/rescan.hpp"
 #include "check/kinds/left_mappings.hpp"
 #include "check/kinds/left_threads.hpp"
 #include "check/kinds/retained_blocks.hpp"
 #include "check/session/reporter.hpp"
-#include "formats/finding_text.hpp"
-#include "formats/printable.hpp"
-#include "model/baseline.hpp"
-#include "model/input_error.hpp"
+#include "formats/console/finding_text.hpp"
+#include "formats/io/printable.hpp"
+#include "model/values/input_error.hpp"
+#include "model/verdicts/baseline.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -49,13 +49,13 @@ std::vector<model::Finding> FindLostIn(Inspector& inspector, const Window& windo
   request.own_frame = frame;
   request.may_trust_older_blocks = true;
   inspector.scopes.CollectSurvivors(window, request.suspects);
-  std::vector<ScopeFindings> lost = TheExtension().FindLost(inspector, &window, request);
+  std::vector<ScopeFindings> lost = TheJvmSupport().FindLost(inspector, &window, request);
   return lost.empty() ? std::vector<model::Finding>{} : std::move(lost.front().findings);
 }
 
 void ScopeCheck::BeginRun(int rounds) {
   runtime::settings.descriptors.store(Wants(Kind::kFd));
-  TheExtension().BeginRun(inspector_, rounds);
+  TheJvmSupport().BeginRun(inspector_, rounds);
   growth_.reset();
   if (rounds < 0 || rounds >= RepeatedGrowth::kFewestRounds) {
     if (Wants(Kind::kGrowing)) growth_.emplace(rounds);
@@ -97,7 +97,7 @@ void ScopeCheck::FindAllKinds(Scope& scope, const void* frame) {
   add(FindLostIn(inspector_, {&scope}, frame));
   if (inspector_.options.show_held) ShowHeld(inspector_, scope, frame);
   if (Wants(Kind::kRetained)) add(FindRetained(inspector_, {&scope}, frame));
-  add(TheExtension().FindOwnKinds(inspector_, scope));
+  add(TheJvmSupport().FindOwnKinds(inspector_, scope));
   if (!growth_) return;
   add(growth_->ScopeClosed(inspector_, scope, frame));
   if (scope.result.kind == model::ScopeKind::kEnvironment) {
@@ -107,7 +107,7 @@ void ScopeCheck::FindAllKinds(Scope& scope, const void* frame) {
 
 void ScopeCheck::Check(Scope& scope, const void* frame) {
   model::ScopeResult& result = scope.result;
-  TryToCheck(result, [&] { TheExtension().ScopeEnded(scope); });
+  TryToCheck(result, [&] { TheJvmSupport().ScopeEnded(scope); });
   if (result.status == model::CheckStatus::kChecked) {
     TryToCheck(result, [&] { FindAllKinds(scope, frame); });
   }

@@ -10,11 +10,11 @@
 #include <string>
 #include <string_view>
 
-#include "model/input_error.hpp"
-#include "model/text.hpp"
-#include "runtime/base/fault.hpp"
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/settings.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/settings.hpp"
+#include "runtime/core/fault.hpp"
 
 namespace leakgate::check {
 namespace {

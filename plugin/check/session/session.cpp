@@ -7,18 +7,20 @@
 #include <iterator>
 #include <utility>
 
-#include "check/inspect/extension.hpp"
+#include "check/inspect/jvm_support.hpp"
 #include "check/inspect/lsan_settings.hpp"
 #include "check/inspect/process_arguments.hpp"
 #include "check/session/early_exit.hpp"
 #include "check/session/self_test.hpp"
-#include "formats/printable.hpp"
-#include "formats/suppression_reader.hpp"
-#include "model/baseline.hpp"
-#include "model/input_error.hpp"
-#include "runtime/heap/passing_stacks.hpp"
+#include "formats/inputs/suppression_reader.hpp"
+#include "formats/io/printable.hpp"
+#include "model/harnesses/harness.hpp"
+#include "model/values/input_error.hpp"
+#include "model/verdicts/baseline.hpp"
+#include "runtime/accounting/tally.hpp"
+#include "runtime/blocks/stack_recycling.hpp"
 #include "runtime/hooks/allocation.hpp"
-#include "runtime/process/namespaces.hpp"
+#include "runtime/platform/c_library.hpp"
 #include "runtime/process/safepoint.hpp"
 
 namespace leakgate::check {
@@ -31,9 +33,7 @@ void ApplyToRuntime(const Options& options) {
   runtime::settings.zero_fill.store(options.zero_fill);
   if (!options.quarantine) runtime::StopQuarantine();
   runtime::settings.depth.store(std::max(options.depth, runtime::kMinDepth));
-#ifdef __x86_64__
-  runtime::settings.unwinder.store(options.unwinder);
-#endif
+  if (runtime::kHasFastUnwinder) runtime::settings.unwinder.store(options.unwinder);
 }
 
 void StopTracking() {
@@ -91,7 +91,7 @@ void Session::BeginRun(const std::string& harness, const std::string& filter, in
   try {
     PrepareToCheck();
     if (checking_) check_.BeginRun(rounds);
-    if (checking_ && harness == "gtest") check_.RequireNamedFramework();
+    if (checking_ && model::HarnessNamed(harness).HasCppTests()) check_.RequireNamedFramework();
   } catch (const model::InputError& error) {
     reporter_.FinishReport(error.what());
     throw;
@@ -100,7 +100,7 @@ void Session::BeginRun(const std::string& harness, const std::string& filter, in
 }
 
 void Session::EndRun() {
-  if (checking_ && runtime::NamespaceAfter(_r_debug) != nullptr) {
+  if (checking_ && runtime::HasSeveralModuleLists()) {
     PrintLine(
         "leakgate: a library was loaded in a namespace of its own (dlmopen or LD_AUDIT). It has "
         "its own allocator, so what it allocates is not checked.");
@@ -140,12 +140,12 @@ void Session::OpenScope(ScopeKind kind, const std::string& name,
   Scope& scope = inspector_.scopes.Open(kind, name, repetition ? repetition->round : round_,
                                         inspector_.options.limits);
   if (repetition) scope.rounds = repetition->rounds;
-  TryToCheck(scope.result, [&] { TheExtension().ScopeOpened(inspector_, scope); });
+  TryToCheck(scope.result, [&] { TheJvmSupport().ScopeOpened(inspector_, scope); });
   reporter_.ScopeStarted(scope.result);
   ForbidExitDuring(model::ScopeLabel(scope.result));
   const runtime::ScopedRuntime in_runtime;
   if (IsTallied(scope)) runtime::StartTally();
-  if (kind == ScopeKind::kTest) runtime::BeginPassingStacks();
+  if (kind == ScopeKind::kTest) runtime::BeginRecyclingStacks();
 }
 
 std::vector<Failure> Session::CloseScope(leakgate_ending ending, const void* frame) {
@@ -166,7 +166,7 @@ std::vector<Failure> Session::CloseScope(leakgate_ending ending, const void* fra
   check_.Check(scope, frame);
   if (result.kind == ScopeKind::kTest && result.status == CheckStatus::kChecked) {
     const runtime::ScopedRuntime in_runtime;
-    runtime::DropPassingStacks();
+    runtime::RecycleStacks();
   }
   // Under --gtest_fail_fast, such a test has not even run.
   if (ending == LEAKGATE_ENDING_SKIPPED && result.status == CheckStatus::kChecked &&
@@ -189,7 +189,7 @@ void Session::ReportLostLater(const void* frame) {
   request.own_frame = frame;
   request.whole_heap = true;
   try {
-    for (ScopeFindings& lost : TheExtension().FindLost(inspector_, nullptr, request)) {
+    for (ScopeFindings& lost : TheJvmSupport().FindLost(inspector_, nullptr, request)) {
       model::ScopeResult result = lost.scope->result;
       if (result.status == CheckStatus::kSkipped) continue;
       result.status = CheckStatus::kChecked;
@@ -226,7 +226,7 @@ std::string Session::DescribeAllLost(const void* frame) {
   result.name = program_invocation_short_name;
   result.limits = inspector_.options.limits;
   result.limits.fail_on = {model::Kind::kLost};
-  for (ScopeFindings& lost : TheExtension().FindLost(inspector_, nullptr, request)) {
+  for (ScopeFindings& lost : TheJvmSupport().FindLost(inspector_, nullptr, request)) {
     if (lost.scope->result.status == CheckStatus::kSkipped) continue;
     std::move(lost.findings.begin(), lost.findings.end(), std::back_inserter(result.findings));
   }

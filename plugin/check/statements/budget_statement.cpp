@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "check/inspect/process_arguments.hpp"
-#include "formats/finding_text.hpp"
-#include "model/byte_size.hpp"
-#include "runtime/base/fault.hpp"
+#include "formats/console/finding_text.hpp"
+#include "model/values/byte_size.hpp"
+#include "runtime/core/fault.hpp"
 
 namespace leakgate::check {
 

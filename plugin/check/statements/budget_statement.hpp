@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "check/statements/statement.hpp"
-#include "runtime/heap/budget.hpp"
+#include "runtime/accounting/budget.hpp"
 
 namespace leakgate::check {
 

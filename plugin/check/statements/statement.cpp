@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "check/kinds/containers.hpp"
-#include "check/kinds/growth.hpp"
-#include "check/kinds/holders.hpp"
+#include "check/kinds/growth_tracker.hpp"
+#include "check/kinds/holder_chains.hpp"
 #include "check/session/scope_check.hpp"
 #include "check/statements/budget_statement.hpp"
 
@@ -120,7 +120,7 @@ class NoGrowth : public NoLeaks {
   }
 
   Window batch_;
-  Growth growth_{Growth::Filling::kIsGrowth};
+  GrowthTracker growth_{GrowthTracker::Filling::kIsGrowth};
   std::optional<SpareCapacity> spare_;
   runtime::Nanoseconds batch_start_ = runtime::ReadClock();
   runtime::Nanoseconds running_time_ = 0;

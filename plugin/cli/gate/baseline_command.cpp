@@ -4,12 +4,12 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/report_files.hpp"
-#include "formats/baseline_file.hpp"
-#include "formats/printable.hpp"
-#include "formats/utc_time.hpp"
-#include "model/baseline_update.hpp"
-#include "model/byte_size.hpp"
-#include "model/input_error.hpp"
+#include "formats/io/printable.hpp"
+#include "formats/io/utc_time.hpp"
+#include "formats/stored/baseline_file.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/input_error.hpp"
+#include "model/verdicts/baseline_update.hpp"
 
 namespace leakgate::cli {
 namespace {

@@ -4,13 +4,13 @@
 #include <fstream>
 
 #include "cli/report_files.hpp"
-#include "formats/ctest_log.hpp"
-#include "formats/report_reader.hpp"
-#include "formats/report_writer.hpp"
-#include "formats/text_file.hpp"
-#include "formats/this_process.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "formats/inputs/ctest_log.hpp"
+#include "formats/io/text_file.hpp"
+#include "formats/io/this_process.hpp"
+#include "formats/stored/report_reader.hpp"
+#include "formats/stored/report_writer.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::cli {
 namespace {

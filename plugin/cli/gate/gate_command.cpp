@@ -6,11 +6,11 @@
 #include "cli/gate/ctest_run.hpp"
 #include "cli/output.hpp"
 #include "cli/report_files.hpp"
-#include "formats/baseline_file.hpp"
-#include "formats/environment.hpp"
-#include "formats/failure_text.hpp"
-#include "formats/gate_text.hpp"
-#include "model/text.hpp"
+#include "formats/console/failure_text.hpp"
+#include "formats/console/gate_text.hpp"
+#include "formats/io/environment.hpp"
+#include "formats/stored/baseline_file.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::cli {
 namespace {

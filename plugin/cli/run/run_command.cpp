@@ -14,11 +14,11 @@
 #include "cli/run/run_process.hpp"
 #include "cli/run/run_target.hpp"
 #include "cli/terminal.hpp"
-#include "formats/baseline_file.hpp"
-#include "formats/failure_text.hpp"
-#include "formats/gate_text.hpp"
-#include "formats/printable.hpp"
-#include "model/byte_size.hpp"
+#include "formats/console/failure_text.hpp"
+#include "formats/console/gate_text.hpp"
+#include "formats/io/printable.hpp"
+#include "formats/stored/baseline_file.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::cli {
 namespace {

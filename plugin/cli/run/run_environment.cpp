@@ -14,11 +14,11 @@
 #include <system_error>
 
 #include "cli/command.hpp"
-#include "formats/file_list.hpp"
-#include "formats/run_protocol.hpp"
-#include "model/byte_size.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "formats/io/file_list.hpp"
+#include "formats/io/run_protocol.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::cli {
 namespace {

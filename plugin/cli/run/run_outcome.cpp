@@ -10,12 +10,12 @@
 #include <utility>
 
 #include "cli/report_files.hpp"
-#include "formats/report_reader.hpp"
-#include "formats/run_protocol.hpp"
-#include "formats/text_file.hpp"
-#include "model/input_error.hpp"
-#include "model/merger.hpp"
-#include "model/text.hpp"
+#include "formats/io/run_protocol.hpp"
+#include "formats/io/text_file.hpp"
+#include "formats/stored/report_reader.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
+#include "model/verdicts/merger.hpp"
 
 namespace leakgate::cli {
 namespace {

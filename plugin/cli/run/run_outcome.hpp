@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cli/run/run_process.hpp"
-#include "model/baseline.hpp"
-#include "model/summary.hpp"
+#include "model/verdicts/baseline.hpp"
+#include "model/verdicts/summary.hpp"
 
 namespace leakgate::cli {
 

@@ -10,8 +10,8 @@
 #include <fstream>
 #include <optional>
 
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 #include "symbols/elf_file.hpp"
 
 namespace leakgate::cli {

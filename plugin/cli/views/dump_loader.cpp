@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "formats/dumps/dump_reader.hpp"
-#include "model/input_error.hpp"
+#include "model/values/input_error.hpp"
 #include "symbols/dump_frames.hpp"
 
 namespace leakgate::cli {

@@ -10,14 +10,14 @@
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 #include "cli/report_files.hpp"
-#include "formats/baseline_file.hpp"
-#include "formats/printable.hpp"
-#include "formats/report_reader.hpp"
-#include "model/byte_size.hpp"
-#include "model/input_error.hpp"
+#include "formats/io/printable.hpp"
+#include "formats/stored/baseline_file.hpp"
+#include "formats/stored/report_reader.hpp"
 #include "model/profiles/diff.hpp"
 #include "model/profiles/run_profile.hpp"
-#include "model/text.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::cli {
 namespace {

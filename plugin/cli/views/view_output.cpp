@@ -6,9 +6,9 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/report_files.hpp"
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/writers.hpp"
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::cli {
 namespace {

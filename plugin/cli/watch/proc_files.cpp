@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <sstream>
 
-#include "formats/text_file.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "formats/io/text_file.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::cli {
 namespace {

@@ -15,9 +15,9 @@
 #include "cli/watch/stop_signals.hpp"
 #include "cli/watch/watcher.hpp"
 #include "formats/watch/writers.hpp"
-#include "model/byte_size.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::cli {
 namespace {

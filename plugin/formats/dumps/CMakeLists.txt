@@ -18,4 +18,5 @@ leakgate_add_layer(leakgate_dumps STATIC
   symbol_section.cpp
   text_stream.cpp
   wrapped_stack.cpp)
+leakgate_compile_together(leakgate_dumps)
 target_link_libraries(leakgate_dumps PUBLIC leakgate_formats PRIVATE ZLIB::ZLIB)

@@ -10,8 +10,8 @@
 
 #include "formats/dumps/dump_builder.hpp"
 #include "formats/dumps/readers.hpp"
-#include "model/byte_size.hpp"
-#include "model/text.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "formats/dumps/limits.hpp"
 #include "formats/dumps/wrapped_stack.hpp"
-#include "model/byte_size.hpp"
-#include "model/text.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

@@ -7,8 +7,8 @@
 #include "formats/dumps/readers.hpp"
 #include "formats/dumps/sampling.hpp"
 #include "formats/dumps/symbol_section.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "formats/dumps/dump_builder.hpp"
 #include "formats/dumps/readers.hpp"
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

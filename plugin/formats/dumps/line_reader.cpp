@@ -6,9 +6,9 @@
 
 #include "formats/dumps/limits.hpp"
 #include "formats/dumps/scanner.hpp"
-#include "formats/printable.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "formats/io/printable.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

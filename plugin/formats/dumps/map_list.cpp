@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "formats/dumps/scanner.hpp"
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {
@@ -15,7 +15,7 @@ bool IsNameCharacter(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
 
-bool ReadLinuxFields(Scanner line, model::Mapping& mapping) {
+bool ReadLinuxFields(Scanner line, model::DumpedMapping& mapping) {
   const std::string_view permissions = line.Word();
   std::uint64_t offset = 0;
   if (permissions.size() != 4 ||
@@ -33,7 +33,7 @@ bool ReadLinuxFields(Scanner line, model::Mapping& mapping) {
 }
 
 // Removes the optional fields from the end of `text`.
-std::string_view ReadShortFields(std::string_view text, model::Mapping& mapping) {
+std::string_view ReadShortFields(std::string_view text, model::DumpedMapping& mapping) {
   constexpr std::size_t kShortestBuildId = 8;
   const auto last_word = [&] { return text.substr(text.find_last_of(" \t") + 1); };
   const auto drop = [&](std::string_view word) {
@@ -58,14 +58,14 @@ std::string_view ReadShortFields(std::string_view text, model::Mapping& mapping)
 }  // namespace
 
 bool MapList::Add(std::string_view line) {
-  if (std::optional<model::Mapping> last = std::exchange(without_path_, {});
+  if (std::optional<model::DumpedMapping> last = std::exchange(without_path_, {});
       last && model::StartsWith(line, "/")) {
     last->path = line;
     mappings_.push_back(std::move(*last));
     return true;
   }
   Scanner fields(line);
-  model::Mapping mapping;
+  model::DumpedMapping mapping;
   if (!fields.Hex(mapping.start) || !fields.Take("-") || !fields.Hex(mapping.end)) return false;
   if (fields.Take(":")) {
     mapping.path = Expand(ReadShortFields(fields.rest(), mapping));

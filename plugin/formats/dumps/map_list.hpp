@@ -20,13 +20,13 @@ class MapList {
   bool Define(std::string_view line);
 
   [[nodiscard]] std::size_t size() const { return mappings_.size(); }
-  std::vector<model::Mapping> Take() { return std::move(mappings_); }
+  std::vector<model::DumpedMapping> Take() { return std::move(mappings_); }
 
  private:
   [[nodiscard]] std::string Expand(std::string_view path) const;
 
-  std::vector<model::Mapping> mappings_;
-  std::optional<model::Mapping> without_path_;  // From the last line.
+  std::vector<model::DumpedMapping> mappings_;
+  std::optional<model::DumpedMapping> without_path_;  // From the last line.
   std::map<std::string, std::string, std::less<>> variables_;
 };
 

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "formats/dumps/limits.hpp"
-#include "model/byte_size.hpp"
 #include "model/processes/process_ranking.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 

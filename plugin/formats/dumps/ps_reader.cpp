@@ -2,7 +2,7 @@
 
 #include "formats/dumps/process_capture.hpp"
 #include "formats/dumps/readers.hpp"
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

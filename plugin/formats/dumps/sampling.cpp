@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "model/byte_size.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 namespace {

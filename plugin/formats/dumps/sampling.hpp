@@ -4,7 +4,7 @@
 #include <string>
 
 #include "formats/dumps/scanner.hpp"
-#include "model/finding.hpp"
+#include "model/values/finding.hpp"
 
 namespace leakgate::formats {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/dumps/limits.hpp"
-#include "model/byte_size.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "formats/dumps/process_capture.hpp"
 #include "formats/dumps/readers.hpp"
-#include "model/byte_size.hpp"
-#include "model/text.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {
@@ -17,21 +17,21 @@ namespace {
 constexpr std::uint64_t kSmallPage = 4096;
 
 // Commands and descriptions have spaces, so columns are counted from the right. The last is 1.
-struct Columns {
+struct SegmentColumns {
   std::size_t after_text = 0;
   std::size_t in_use = 0;
   std::size_t virtual_size = 0;
   std::size_t page_size = 0;  // 0 if there is none.
 };
 
-std::optional<Columns> ReadHeader(const Words& words, std::string_view first,
-                                  std::string_view text) {
+std::optional<SegmentColumns> ReadHeader(const Words& words, std::string_view first,
+                                         std::string_view text) {
   if (words[0] != first) return std::nullopt;
   const auto from_right = [&](std::string_view name) {
     return words.size() - IndexOf(words, name);
   };
-  const Columns columns{from_right(text) - 1, from_right("Inuse"), from_right("Virtual"),
-                        std::max(from_right("PSize"), from_right("LPage"))};
+  const SegmentColumns columns{from_right(text) - 1, from_right("Inuse"), from_right("Virtual"),
+                               std::max(from_right("PSize"), from_right("LPage"))};
   if (from_right(text) == 0 || columns.in_use == 0 || columns.virtual_size == 0 ||
       std::max({columns.in_use, columns.virtual_size, columns.page_size}) > columns.after_text) {
     return std::nullopt;
@@ -188,7 +188,7 @@ class SvmonReader {
   ProcessCapture capture_;
   std::uint64_t unit_ = 0;
   Table table_ = Table::kNone;
-  Columns columns_;
+  SegmentColumns columns_;
   bool lacks_segments_ = false;
 
   std::optional<model::ProcessSize> process_;

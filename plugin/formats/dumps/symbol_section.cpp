@@ -1,7 +1,7 @@
 #include "formats/dumps/symbol_section.hpp"
 
 #include "formats/dumps/scanner.hpp"
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

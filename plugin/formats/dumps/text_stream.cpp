@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "formats/dumps/limits.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/text_file.hpp"
+#include "formats/io/text_file.hpp"
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's.
 

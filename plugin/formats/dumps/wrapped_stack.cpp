@@ -4,7 +4,7 @@
 
 #include "formats/dumps/limits.hpp"
 #include "formats/dumps/scanner.hpp"
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

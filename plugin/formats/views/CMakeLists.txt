@@ -37,6 +37,7 @@ leakgate_add_layer(leakgate_views STATIC
   wording.cpp
   writers.cpp)
 target_include_directories(leakgate_views SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+leakgate_compile_together(leakgate_views)
 target_link_libraries(leakgate_views
   PUBLIC leakgate_formats
   PRIVATE leakgate_fmt pugixml::pugixml ZLIB::ZLIB)

@@ -5,11 +5,11 @@
 #include <map>
 #include <ostream>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
-#include "model/byte_size.hpp"
 #include "model/profiles/top.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 namespace {

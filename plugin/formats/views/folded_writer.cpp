@@ -2,7 +2,7 @@
 #include <map>
 #include <ostream>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/writers.hpp"
 #include "model/profiles/frame_label.hpp"
 

@@ -1,10 +1,10 @@
 #include <map>
 #include <ostream>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
-#include "model/byte_size.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 namespace {
@@ -14,7 +14,7 @@ constexpr std::size_t kMostOfALevel = 10;
 constexpr std::size_t kLongestCommand = 4096;
 constexpr std::size_t kLongestTitle = 250;
 constexpr std::size_t kLongestPath = 1000;
-constexpr std::size_t kMostTests = 5;
+constexpr std::size_t kMostTestsInGithub = 5;
 
 std::string Escape(std::string_view text, bool property) {
   std::string escaped;
@@ -50,8 +50,8 @@ std::string Annotation(const std::string& level, const View& view, const model::
   }
   properties += "title=" + Escape(Abbreviate(Title(view, group), kLongestTitle), true);
   return Command(level, properties,
-                 OneLine(view, group) + "\n" + Details(view, group, kMostTests) + "  Fingerprint " +
-                     Printable(group.fingerprint));
+                 OneLine(view, group) + "\n" + Details(view, group, kMostTestsInGithub) +
+                     "  Fingerprint " + Printable(group.fingerprint));
 }
 
 std::string Joined(const std::vector<std::string>& messages) {

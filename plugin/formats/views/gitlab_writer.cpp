@@ -1,12 +1,12 @@
 #include <array>
 #include <map>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/json_stream.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
-#include "model/fingerprint.hpp"
-#include "model/text.hpp"
+#include "model/stacks/fingerprint.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

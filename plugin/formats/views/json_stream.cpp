@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 
 namespace leakgate::formats {
 

@@ -4,7 +4,7 @@
 #include "formats/views/json_stream.hpp"
 #include "formats/views/process_table.hpp"
 #include "formats/views/writers.hpp"
-#include "model/user_stack.hpp"
+#include "model/stacks/user_stack.hpp"
 
 namespace leakgate::formats {
 namespace {

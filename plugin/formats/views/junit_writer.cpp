@@ -2,7 +2,7 @@
 #include <ostream>
 #include <pugixml.hpp>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
 
@@ -22,7 +22,7 @@ using Suite = std::map<std::string, TestCase>;
 using Suites = std::map<std::string, Suite>;
 
 constexpr const char* kOwnSuite = "leakgate";
-constexpr std::size_t kMostTests = 10;
+constexpr std::size_t kMostTestsInJunit = 10;
 
 TestCase& CaseOf(const std::string& test, Suites& suites) {
   const std::size_t dot = test.substr(0, test.find_first_of(" ([")).rfind('.');
@@ -65,7 +65,7 @@ Suites Collect(const View& view) {
     if (!by_test || !group->cause) {
       AddEntry(*group,
                {view.UrgencyOf(*group) <= Urgency::kGrowing, OneLine(view, *group),
-                Details(view, *group, kMostTests), view.Site(*group)},
+                Details(view, *group, kMostTestsInJunit), view.Site(*group)},
                suites[kOwnSuite][culprit + " [" + group->fingerprint + "]"]);
       continue;
     }

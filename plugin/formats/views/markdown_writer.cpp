@@ -1,9 +1,9 @@
 #include <ostream>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
-#include "model/byte_size.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 namespace {
@@ -13,8 +13,8 @@ constexpr std::size_t kRoomForGroups = 50000;
 constexpr std::size_t kRoomForMessages = 4000;
 constexpr std::size_t kLongestDetails = 4000;
 constexpr std::size_t kLongestCell = 200;
-constexpr std::size_t kDefaultLimit = 50;
-constexpr std::size_t kMostTests = 5;
+constexpr std::size_t kGroupsInMarkdown = 50;
+constexpr std::size_t kMostTestsInMarkdown = 5;
 
 std::string AsEntities(std::string_view text, std::string_view special) {
   std::string escaped;
@@ -88,7 +88,8 @@ std::string Section(const View& view, const model::Group& group, bool open) {
   return std::string(open ? "\n<details open>" : "\n<details>") + "<summary><code>" +
          AsEntities(Abbreviate(Title(view, group), 2 * kLongestCell), "") + " [" +
          AsEntities(Printable(group.fingerprint), "") + "]</code></summary>\n\n" +
-         Block(Abbreviate(Details(view, group, kMostTests), kLongestDetails)) + "\n</details>\n";
+         Block(Abbreviate(Details(view, group, kMostTestsInMarkdown), kLongestDetails)) +
+         "\n</details>\n";
 }
 
 }  // namespace
@@ -98,7 +99,7 @@ void WriteMarkdown(const View& view, std::ostream& out) {
   WriteMessages("**This evidence cannot be trusted:**\n\n", view.problems(), out);
   WriteMessages("Warnings:\n\n", view.profile().warnings, out);
 
-  const std::size_t limit = view.options().limit.value_or(kDefaultLimit);
+  const std::size_t limit = view.options().limit.value_or(kGroupsInMarkdown);
   std::string rows;
   std::string sections;
   std::size_t shown = 0;

@@ -9,10 +9,10 @@
 #include <protozero/pbf_writer.hpp>
 #include <unordered_map>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/writers.hpp"
 #include "model/profiles/frame_label.hpp"
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <ostream>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/wording.hpp"
 #include "model/processes/process_ranking.hpp"
 

@@ -1,17 +1,17 @@
 #include <algorithm>
 #include <ostream>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/process_table.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
-#include "model/byte_size.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 namespace {
 
-constexpr std::size_t kDefaultLimit = 100;
-constexpr std::size_t kMostTests = 10;
+constexpr std::size_t kGroupsInText = 100;
+constexpr std::size_t kMostTestsInText = 10;
 
 std::string PaintedStatus(const View& view, const model::Group& group) {
   const std::string status = view.StatusOf(group);
@@ -57,8 +57,8 @@ void WriteText(const View& view, std::ostream& out) {
     out << palette.Red("Not trusted:") << ' ' << Printable(problem) << '\n';
   }
 
-  const std::size_t limit = view.options().limit.value_or(view.profile().run ? 0 : kDefaultLimit);
-  const std::size_t most_tests = view.options().limit == 0U ? SIZE_MAX : kMostTests;
+  const std::size_t limit = view.options().limit.value_or(view.profile().run ? 0 : kGroupsInText);
+  const std::size_t most_tests = view.options().limit == 0U ? SIZE_MAX : kMostTestsInText;
   const std::vector<const model::Group*> groups = Choose(view, limit);
   for (const model::Group* group : groups) {
     out << '\n'

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <ostream>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/json_stream.hpp"
 #include "formats/views/wording.hpp"
-#include "model/byte_size.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 namespace {

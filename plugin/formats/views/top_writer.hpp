@@ -4,7 +4,7 @@
 #include <iosfwd>
 #include <string>
 
-#include "formats/palette.hpp"
+#include "formats/io/palette.hpp"
 #include "model/profiles/top.hpp"
 
 namespace leakgate::formats {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/frame_role.hpp"
 #include "model/profiles/diff.hpp"
 #include "model/profiles/frame_label.hpp"
-#include "model/text.hpp"
-#include "model/user_stack.hpp"
+#include "model/stacks/frame_role.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 

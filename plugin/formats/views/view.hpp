@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/palette.hpp"
+#include "formats/io/palette.hpp"
 #include "formats/views/source_tree.hpp"
 #include "model/profiles/measure.hpp"
 #include "model/profiles/profile.hpp"

@@ -9,13 +9,13 @@
 #include <map>
 #include <set>
 
-#include "formats/failure_text.hpp"
-#include "formats/finding_text.hpp"
-#include "formats/printable.hpp"
-#include "model/byte_size.hpp"
+#include "formats/console/failure_text.hpp"
+#include "formats/console/finding_text.hpp"
+#include "formats/io/printable.hpp"
 #include "model/profiles/diff.hpp"
 #include "model/profiles/frame_label.hpp"
-#include "model/user_stack.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 namespace {

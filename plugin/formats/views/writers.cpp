@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "model/text.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {

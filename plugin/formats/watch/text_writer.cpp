@@ -5,10 +5,10 @@
 #include <cmath>
 #include <ostream>
 
-#include "formats/printable.hpp"
+#include "formats/io/printable.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/watch/writers.hpp"
-#include "model/byte_size.hpp"
+#include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/palette.hpp"
+#include "formats/io/palette.hpp"
 #include "model/processes/watch.hpp"
 
 // What `leakgate watch` writes. Every process has at least one sample, and has been judged.

@@ -6,9 +6,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "model/byte_size.hpp"
 #include "model/profiles/frame_label.hpp"
-#include "model/text.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::model {
 namespace {

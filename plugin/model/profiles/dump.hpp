@@ -10,7 +10,7 @@
 namespace leakgate::model {
 
 // One line of a process's map list.
-struct Mapping {
+struct DumpedMapping {
   std::uint64_t start = 0;
   std::uint64_t end = 0;
   std::optional<std::uint64_t> file_offset;  // The short form of map list leaves it out.
@@ -31,7 +31,7 @@ struct Location {
 struct Dump {
   Profile profile;  // It has no frames yet, and its groups index `locations`.
   std::vector<Location> locations;
-  std::vector<Mapping> mappings;
+  std::vector<DumpedMapping> mappings;
   bool has_return_addresses = true;  // False if they already point into the call.
 };
 

@@ -1,8 +1,8 @@
 #include "model/profiles/frame_label.hpp"
 
-#include "model/function_name.hpp"
-#include "model/text.hpp"
-#include "model/user_stack.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::model {
 namespace {

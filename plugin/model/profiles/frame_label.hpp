@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "model/frame.hpp"
+#include "model/values/frame.hpp"
 
 namespace leakgate::model {
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "model/finding.hpp"
-#include "model/summary.hpp"
+#include "model/values/finding.hpp"
+#include "model/verdicts/summary.hpp"
 
 namespace leakgate::model {
 

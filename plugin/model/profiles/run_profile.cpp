@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "model/user_stack.hpp"
+#include "model/stacks/user_stack.hpp"
 
 namespace leakgate::model {
 namespace {

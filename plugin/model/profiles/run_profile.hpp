@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/profiles/profile.hpp"
-#include "model/summary.hpp"
+#include "model/verdicts/summary.hpp"
 
 namespace leakgate::model {
 

@@ -7,9 +7,9 @@
 #include <set>
 #include <utility>
 
-#include "model/input_error.hpp"
 #include "model/profiles/frame_label.hpp"
-#include "model/text.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::model {
 namespace {

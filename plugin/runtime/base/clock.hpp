@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <ctime>
 
-#include "runtime/base/system_call.hpp"
+#include "runtime/platform/system_call.hpp"
 
 namespace leakgate::runtime {
 

@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <cstddef>
 
-#include "runtime/base/system_call.hpp"
+#include "runtime/platform/system_call.hpp"
 
 namespace leakgate::runtime {
 

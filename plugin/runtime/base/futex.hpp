@@ -1,14 +1,14 @@
 #pragma once
 
 #include <linux/futex.h>
-#include <sys/single_threaded.h>
 
 #include <atomic>
 #include <climits>
 #include <cstdint>
 #include <ctime>
 
-#include "runtime/base/system_call.hpp"
+#include "runtime/platform/c_library.hpp"
+#include "runtime/platform/system_call.hpp"
 
 namespace leakgate::runtime {
 
@@ -28,7 +28,7 @@ inline void FutexWake(FutexWord& word, int threads = INT_MAX) {
 class Lock {
  public:
   bool TryAcquire() {
-    if (__libc_single_threaded != 0 && state_.load(std::memory_order_relaxed) == kFree) {
+    if (IsSingleThreaded() && state_.load(std::memory_order_relaxed) == kFree) {
       state_.store(kHeld, std::memory_order_relaxed);
       std::atomic_signal_fence(std::memory_order_seq_cst);
       return true;
@@ -45,7 +45,7 @@ class Lock {
   }
 
   void Release() {
-    if (__libc_single_threaded != 0) {
+    if (IsSingleThreaded()) {
       state_.store(kFree, std::memory_order_release);
     } else if (state_.exchange(kFree, std::memory_order_release) == kContended) {
       FutexWake(state_, 1);

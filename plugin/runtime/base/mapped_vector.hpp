@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "runtime/base/branch.hpp"
 #include "runtime/base/pages.hpp"
+#include "runtime/core/branch.hpp"
 
 namespace leakgate::runtime {
 

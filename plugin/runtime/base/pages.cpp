@@ -8,8 +8,8 @@
 #include <atomic>
 #include <cerrno>
 
-#include "runtime/base/fault.hpp"
-#include "runtime/base/system_call.hpp"
+#include "runtime/core/fault.hpp"
+#include "runtime/platform/system_call.hpp"
 
 namespace leakgate::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "runtime/process/glibc.hpp"
-#include "runtime/process/readable_stack.hpp"
+#include "runtime/platform/c_library.hpp"
+#include "runtime/unwind/readable_stack.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -77,7 +77,7 @@ void* WalkAndMalloc(FrameKey key, Address stack_pointer, Address frame_pointer, 
   ThreadHeapState& state = *this_thread.heap;
   const StackId stack = state.trace.CaptureUnrecalled(
       {key, stack_pointer, frame_pointer}, settings.depth.load(std::memory_order_relaxed));
-  if (Likely(stack != TraceCache::kInexpressible)) return MallocFrom(state, size, stack);
+  if (Likely(stack != FastUnwinder::kInexpressible)) return MallocFrom(state, size, stack);
   return TrackAnyMalloc(static_cast<EntryPoint>(key >> kAddressBits), size, key & kAddressMask,
                         stack_pointer, frame_pointer);
 }

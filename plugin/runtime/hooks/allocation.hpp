@@ -8,13 +8,13 @@
 #include <cstdint>
 #include <cstring>
 
-#include "runtime/heap/accounting.hpp"
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/freed_bytes.hpp"
-#include "runtime/heap/origin.hpp"
-#include "runtime/heap/own_blocks.hpp"
-#include "runtime/heap/quarantine.hpp"
-#include "runtime/heap/small_heap.hpp"
+#include "runtime/accounting/accounting.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/origin.hpp"
+#include "runtime/blocks/own_blocks.hpp"
+#include "runtime/blocks/quarantine.hpp"
+#include "runtime/blocks/small_heap.hpp"
+#include "runtime/blocks/sweep_trigger.hpp"
 #include "runtime/hooks/bootstrap_arena.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/process/next_allocator.hpp"

@@ -5,10 +5,11 @@
 #include <array>
 #include <cstring>
 
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/declared_roots.hpp"
+#include "runtime/blocks/block_table.hpp"
 #include "runtime/hooks/hook.hpp"
-#include "runtime/hooks/rebinding.hpp"
+#include "runtime/hooks/symbol_rebinding.hpp"
+#include "runtime/platform/c_library.hpp"
+#include "runtime/scan/declared_roots.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -57,7 +58,7 @@ Address StandInFor(const char* name, Address /*function*/) {
 }  // namespace
 
 void HonourOtherAnnotations() {
-  for (const link_map* module = _r_debug.r_map; module != nullptr; module = module->l_next) {
+  for (const link_map* module = FirstModule(); module != nullptr; module = module->l_next) {
     for (const char* library : {"libabsl_leak_check", "libabseil_dll", "libtcmalloc"}) {
       if (std::strstr(module->l_name, library) != nullptr) RebindFunctions(*module, StandInFor);
     }

@@ -5,7 +5,7 @@
 // finds them, and if the call returns during the scan, it waits before going back to the program.
 
 #include "runtime/hooks/hook.hpp"
-#include "runtime/process/registers.hpp"
+#include "runtime/platform/caller_state.hpp"
 #include "runtime/process/threads.hpp"
 
 namespace leakgate::runtime {

@@ -11,11 +11,7 @@
 
 namespace leakgate::runtime {
 
-#ifdef __x86_64__
 constexpr const char* kConditionVersion = "GLIBC_2.3.2";
-#else
-constexpr const char* kConditionVersion = nullptr;
-#endif
 
 // clang-format off
 LEAKGATE_BLOCKING(read, 3)

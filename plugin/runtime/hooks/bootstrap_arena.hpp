@@ -5,7 +5,7 @@
 #include <array>
 #include <cstddef>
 
-#include "runtime/base/address.hpp"
+#include "runtime/core/address.hpp"
 #include "runtime/process/next_allocator.hpp"
 
 namespace leakgate::runtime {

@@ -1,5 +1,5 @@
 // These only give a leaked descriptor its stack. The check finds it in /proc, hooked or not.
-#include "runtime/heap/descriptors.hpp"
+#include "runtime/handles/descriptors.hpp"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -4,16 +4,11 @@
 
 #include "runtime/base/clock.hpp"
 #include "runtime/base/locks.hpp"
-#include "runtime/heap/origin.hpp"
+#include "runtime/blocks/origin.hpp"
 #include "runtime/hooks/blocking_call.hpp"
+#include "runtime/platform/c_library.hpp"
 #include "runtime/process/safepoint.hpp"
 #include "runtime/process/threads.hpp"
-
-extern "C" {
-void LockStreamList() __asm__("_IO_list_lock");
-void UnlockStreamList() __asm__("_IO_list_unlock");
-void ResetStreamListLock() __asm__("_IO_list_resetlock");
-}
 
 namespace leakgate::runtime {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/heap/origin.hpp"
+#include "runtime/blocks/origin.hpp"
 
 namespace leakgate::runtime {
 

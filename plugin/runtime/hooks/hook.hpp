@@ -2,9 +2,9 @@
 
 // What every hook is made of.
 
-#include "runtime/base/address.hpp"
-#include "runtime/base/branch.hpp"
-#include "runtime/heap/settings.hpp"
+#include "runtime/blocks/settings.hpp"
+#include "runtime/core/address.hpp"
+#include "runtime/core/branch.hpp"
 #include "runtime/process/safepoint.hpp"
 
 // Defines the exported function `symbol` under the C++ name `Name`. The C library's headers declare
@@ -33,7 +33,8 @@ void WakeUpFor(Address caller);
 
 struct alignas(32) NextFunction {
   const char* symbol;
-  const char* version = nullptr;  // Where dlsym could pick an obsolete one.
+  const char* version =
+      nullptr;  // Preferred, if the C library has it: dlsym can pick an older one.
   void* address = nullptr;
 
   template <typename Result, typename... Arguments>

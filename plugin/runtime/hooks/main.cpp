@@ -1,7 +1,7 @@
 // Notes where main's frame begins, and tells `leakgate run` when main starts and has ended.
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/hooks/lifetime.hpp"
-#include "runtime/process/glibc.hpp"
+#include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -13,7 +13,7 @@ Main programs_main = nullptr;
 void (*finish_libraries)() = nullptr;
 
 int EnterMain(int argc, char** argv, char** environment) {
-  glibc.main_frame_top = AddressOf(__builtin_dwarf_cfa());
+  c_library.main_frame_top = AddressOf(__builtin_dwarf_cfa());
   if (lifetime_observer != nullptr) lifetime_observer->main_starts();
   return programs_main(argc, argv, environment);
 }

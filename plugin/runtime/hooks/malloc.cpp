@@ -2,11 +2,11 @@
 #include <cstdlib>
 
 #include "runtime/base/pages.hpp"
-#include "runtime/heap/usable_size.hpp"
+#include "runtime/blocks/usable_size.hpp"
 #include "runtime/hooks/allocation.hpp"
 #include "runtime/hooks/reallocation.hpp"
-#include "runtime/process/glibc.hpp"
-#include "runtime/process/rule_cache.hpp"
+#include "runtime/platform/c_library.hpp"
+#include "runtime/unwind/rule_cache.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -55,7 +55,7 @@ LEAKGATE_HOOK(calloc, void*, Calloc, (size_t count, size_t item_size)) {
   if (Unlikely(!ShouldTrack()) && !WakeUp()) return next_allocator.calloc(count, item_size);
   // The loader calls this for a library's record before it maps the library, perhaps where another
   // one was. A dlclose hook would come too late for other threads, and miss glibc's own unloads.
-  if (Unlikely(glibc.loader.Contains(ThisCallSite().return_address))) {
+  if (Unlikely(c_library.loader.Contains(ThisCallSite().return_address))) {
     const ScopedRuntime runtime;
     ForgetUnloadedCode();
   }

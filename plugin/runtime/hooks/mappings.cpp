@@ -1,12 +1,13 @@
+#include "runtime/handles/mappings.hpp"
+
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include "runtime/base/pages.hpp"
-#include "runtime/heap/program_mappings.hpp"
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/hooks/handle_origin.hpp"
 #include "runtime/process/next_allocator.hpp"
-#include "runtime/process/rule_cache.hpp"
+#include "runtime/unwind/rule_cache.hpp"
 
 namespace leakgate::runtime {
 namespace {

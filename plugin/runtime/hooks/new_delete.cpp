@@ -9,7 +9,7 @@
 #include <new>
 
 #include "runtime/hooks/allocation.hpp"
-#include "runtime/process/glibc.hpp"
+#include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
 namespace {

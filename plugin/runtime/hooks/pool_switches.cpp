@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "runtime/hooks/hook.hpp"
-#include "runtime/process/dynamic_section.hpp"
-#include "runtime/process/glibc.hpp"
+#include "runtime/platform/c_library.hpp"
+#include "runtime/platform/dynamic_section.hpp"
 
 namespace leakgate::runtime {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/heap/usable_size.hpp"
+#include "runtime/blocks/usable_size.hpp"
 #include "runtime/hooks/allocation.hpp"
 
 namespace leakgate::runtime {
@@ -16,7 +16,7 @@ constexpr size_t kLarge = 1 << 20;
 // A buffer that grows step by step would take quadratic time if it moved at each step.
 bool GrowsInSteps(const Block& block) {
   if (block.size <= SmallHeap::kLargestBlock) return false;
-  if (block.stack == kEmptyStack || IsGuestBlock(block)) return true;
+  if (block.stack == kEmptyStack || IsJvmBlock(block)) return true;
   const EntryPoint entry = stack_depot[block.stack].entry();
   return entry == EntryPoint::kRealloc || entry == EntryPoint::kReallocarray;
 }

@@ -5,21 +5,20 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "runtime/base/fault.hpp"
-#include "runtime/heap/block_table.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/heap_placement.hpp"
+#include "runtime/core/fault.hpp"
 #include "runtime/hooks/allocation.hpp"
+#include "runtime/hooks/allocator_rebinding.hpp"
 #include "runtime/hooks/annotations.hpp"
 #include "runtime/hooks/bootstrap_arena.hpp"
 #include "runtime/hooks/fork.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/hooks/new_delete.hpp"
-#include "runtime/hooks/side_doors.hpp"
-#include "runtime/process/glibc.hpp"
-#include "runtime/process/heap_placement.hpp"
-#include "runtime/process/main_arena.hpp"
+#include "runtime/platform/c_library.hpp"
 #include "runtime/process/off_switch.hpp"
-#include "runtime/process/system_unwinder.hpp"
 #include "runtime/process/threads.hpp"
+#include "runtime/unwind/system_unwinder.hpp"
 
 namespace leakgate::runtime {
 
@@ -69,7 +68,7 @@ void FindNextAllocator() {
   FindNext(next.posix_memalign, "posix_memalign");
   FindNext(next.usable_size, "malloc_usable_size");
   // glibc's chunks are never smaller than a granule.
-  if (!glibc.libc.Contains(AddressOf(next.malloc))) {
+  if (!c_library.module.Contains(AddressOf(next.malloc))) {
     next.smallest_request = BlockTable::kGranule;
     next.module = OwnLibraryOfAllocator(AddressOf(next.malloc));
   }
@@ -109,9 +108,9 @@ int FindAllocatorsThreadLocals(dl_phdr_info* module, std::size_t /*size*/, void*
 
 // The C library may not have set `environ` yet. The kernel has left it at the top of the stack.
 bool IsTurnedOff() {
-  if (glibc.main_stack_top == 0) return false;
-  const auto* arguments = PointerTo<const char*>(glibc.main_stack_top) + 1;
-  return MeansOff(GivenEnabled(arguments, arguments + Load(glibc.main_stack_top) + 1));
+  if (c_library.main_stack_top == 0) return false;
+  const auto* arguments = PointerTo<const char*>(c_library.main_stack_top) + 1;
+  return MeansOff(GivenEnabled(arguments, arguments + Load(c_library.main_stack_top) + 1));
 }
 
 // Only a real call shows whether malloc reaches us: Valgrind redirects it.
@@ -134,7 +133,7 @@ void Start() {
   const ScopedRuntime runtime;
   const int saved_errno = errno;
   next_allocator = BootstrapAllocator();
-  LearnGlibcLayout();
+  LearnCLibrary();
   FindNextAllocator();
   FindSystemUnwinder();
   FindNextFunctions();
@@ -147,7 +146,7 @@ void WakeUpFor(Address caller) {
   EnsureStarted();
   if (this_thread.in_runtime || settings.tracking.load() != Tracking::kDormant) return;
   // An allocator that is setting itself up must not be entered again.
-  const Range ours = ModuleRangeAt(AddressOf(&glibc));
+  const Range ours = ModuleRangeAt(AddressOf(&c_library));
   const Range next = ModuleRangeAt(AddressOf(next_allocator.malloc));
   if (ours.Contains(AddressOf(&std::malloc)) && !next.Contains(caller)) CallMalloc();
 }
@@ -164,11 +163,14 @@ bool WakeUp() {
   PrepareThreadRecords();
   HandleForks();
   KeepHeapAwayFromSmallNumbers();
-  FindLastRemainder();
+  if (next_allocator.is_glibc()) {
+    next_allocator.free(next_allocator.malloc(1));
+    LearnMallocArena();
+  }
   // Another allocator has functions of its own that take its blocks. And the small heap never gives
   // addresses back, which under a limit the program may need.
-  if (CloseSideDoors() && next_allocator.is_glibc() && AddressSpaceLimit() == SIZE_MAX) {
-    small_heap.spans().PlaceBelow(glibc.main_stack_top);
+  if (RebindAllocatorFunctions() && next_allocator.is_glibc() && AddressSpaceLimit() == SIZE_MAX) {
+    small_heap.spans().PlaceBelow(c_library.main_stack_top);
     settings.small_sizes.store(SmallHeap::kLargestBlock + 1);
   }
   HonourOtherAnnotations();

@@ -10,15 +10,9 @@
 namespace leakgate::runtime {
 namespace {
 
-#ifdef __x86_64__
-constexpr const char* kRealpathVersion = "GLIBC_2.3";
-#else
-constexpr const char* kRealpathVersion = nullptr;
-#endif
-
 LEAKGATE_NEXT(next_strdup, strdup);
 LEAKGATE_NEXT(next_strndup, strndup);
-LEAKGATE_NEXT(next_realpath, realpath, kRealpathVersion);
+LEAKGATE_NEXT(next_realpath, realpath, "GLIBC_2.3");
 
 bool WouldBypassUs(const NextFunction& next) {
   return ShouldTrack() && next_allocator.module.Contains(AddressOf(next.address));

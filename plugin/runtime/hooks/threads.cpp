@@ -4,11 +4,11 @@
 
 #include <csignal>
 
-#include "runtime/heap/origin.hpp"
+#include "runtime/blocks/origin.hpp"
 #include "runtime/hooks/blocking_call.hpp"
-#include "runtime/hooks/dead_stack.hpp"
 #include "runtime/hooks/handle_origin.hpp"
-#include "runtime/process/glibc.hpp"
+#include "runtime/hooks/unused_stack.hpp"
+#include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -57,16 +57,14 @@ class ScopedOuterFrames {
   ThreadRecord& record_;
 };
 
-// glibc reuses the stacks of ended threads, and wipes all but their top 16 KiB.
-constexpr std::size_t kUnwipedStack = 20 << 10;
 constexpr std::size_t kOnSmallStack = 1 << 10;
 
 void* RunThread(void* argument) {
   auto& record = *static_cast<ThreadRecord*>(argument);
   // The descriptor lies at the top of the stack.
   this_thread.stack = {pthread_self() - record.stack_room, pthread_self()};
-  record.stack_room >= 4 * kUnwipedStack ? ClearDeadStack<kUnwipedStack>()
-                                         : ClearDeadStack<kOnSmallStack>();
+  record.stack_room >= 4 * kUnwipedStack ? ClearUnusedStack<kUnwipedStack>()
+                                         : ClearUnusedStack<kOnSmallStack>();
   const ScopedOuterFrames outer_frames(record);
   BindRecord(record);
   return HoldResult(record.routine(record.argument));
@@ -78,7 +76,7 @@ std::size_t StackRoom(const pthread_attr_t* attributes) {
   pthread_attr_init(&defaults);
   std::size_t size = 0;
   pthread_attr_getstacksize(attributes != nullptr ? attributes : &defaults, &size);
-  return size - std::min(size, glibc.static_tls_size + kLeastPage);
+  return size - std::min(size, c_library.static_tls_size + kLeastPage);
 }
 
 bool IsJoinable(const pthread_attr_t* attributes) {

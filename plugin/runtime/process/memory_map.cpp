@@ -1,7 +1,7 @@
 #include "runtime/process/memory_map.hpp"
 
 #include "runtime/base/file.hpp"
-#include "runtime/base/text_cursor.hpp"
+#include "runtime/core/text_cursor.hpp"
 
 namespace leakgate::runtime {
 namespace {

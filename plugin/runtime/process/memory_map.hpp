@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "runtime/base/address.hpp"
 #include "runtime/base/mapped_vector.hpp"
+#include "runtime/core/address.hpp"
 
 namespace leakgate::runtime {
 

@@ -1,6 +1,5 @@
 #include "runtime/process/modules.hpp"
 
-#include <dlfcn.h>
 #include <link.h>
 
 #include <cstring>
@@ -8,8 +7,9 @@
 #include "runtime/base/id_table.hpp"
 #include "runtime/base/locks.hpp"
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/process/elf_image.hpp"
-#include "runtime/process/glibc.hpp"
+#include "runtime/core/upcalls.hpp"
+#include "runtime/platform/c_library.hpp"
+#include "runtime/platform/elf_image.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -65,29 +65,27 @@ ModuleId RecordDescribed() {
   module.build_id_size = described.build_id_size;
   module.build_id = described.build_id;
   std::memcpy(&module.path, &described.path, std::strlen(described.path.data()));
-  NoticeModule(module);
+  upcall::NoticeModule(module);
   return id;
 }
 
 }  // namespace
 
 ModuleId AskLoaderForModule(Address address) {
-  dl_find_object found{};
-  if (_dl_find_object(PointerTo(address), &found) != 0) return kNoModule;
-  const Range extent{AddressOf(found.dlfo_map_start), AddressOf(found.dlfo_map_end)};
+  const link_map* map = LinkMapAt(address);
+  if (map == nullptr) return kNoModule;
+  const Range extent = ModuleRangeAt(address);
   const ScopedLock lock(LockFor(LockName::kModules));
   for (const ModuleId id : loaded_modules) {
     if (modules[id].extent.begin != extent.begin) continue;
     ModuleHintFor(address).store(&modules[id], std::memory_order_release);
     return id;
   }
-  Describe(*found.dlfo_link_map, extent);
+  Describe(*map, extent);
   const ModuleId id = RecordDescribed();
   if (id != kNoModule && loaded_modules.Append(id)) modules[id].loaded.store(true);
   return id;
 }
-
-[[gnu::weak]] void NoticeModule(const Module& /*module*/) {}
 
 const Module& GetModule(ModuleId id) { return modules[id]; }
 

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "runtime/base/address.hpp"
+#include "runtime/core/address.hpp"
 
 namespace leakgate::runtime {
 
@@ -42,10 +42,6 @@ inline ModuleId ModuleAt(Address address) {
 }
 
 const Module& GetModule(ModuleId id);
-
-// Called under a lock for each module when it is first met. A guest's layer replaces this function
-// at link time.
-void NoticeModule(const Module& module);
 
 // Notices unloaded modules, and says whether there were any.
 bool RetireUnloadedModules();

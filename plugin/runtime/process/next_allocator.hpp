@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "runtime/base/address.hpp"
-#include "runtime/base/branch.hpp"
+#include "runtime/core/address.hpp"
+#include "runtime/core/branch.hpp"
 
 namespace leakgate::runtime {
 

@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "runtime/base/text_cursor.hpp"
+#include "runtime/core/text_cursor.hpp"
 
 namespace leakgate::runtime {
 

@@ -2,7 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include "runtime/base/system_call.hpp"
+#include "runtime/platform/system_call.hpp"
 
 namespace leakgate::runtime {
 

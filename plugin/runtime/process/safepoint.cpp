@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "runtime/base/locks.hpp"
-#include "runtime/process/registers.hpp"
+#include "runtime/platform/caller_state.hpp"
 
 namespace leakgate::runtime {
 namespace {

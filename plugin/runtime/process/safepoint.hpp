@@ -8,10 +8,10 @@
 
 #include <atomic>
 
-#include "runtime/base/address.hpp"
-#include "runtime/base/branch.hpp"
 #include "runtime/base/clock.hpp"
 #include "runtime/base/mapped_vector.hpp"
+#include "runtime/core/address.hpp"
+#include "runtime/core/branch.hpp"
 #include "runtime/process/this_thread.hpp"
 
 namespace leakgate::runtime {

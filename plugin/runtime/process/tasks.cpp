@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "runtime/base/file.hpp"
-#include "runtime/base/text_cursor.hpp"
+#include "runtime/core/text_cursor.hpp"
 
 namespace leakgate::runtime {
 namespace {

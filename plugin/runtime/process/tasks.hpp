@@ -7,9 +7,9 @@
 #include <array>
 #include <cstdint>
 
-#include "runtime/base/address.hpp"
 #include "runtime/base/clock.hpp"
 #include "runtime/base/mapped_vector.hpp"
+#include "runtime/core/address.hpp"
 
 namespace leakgate::runtime {
 

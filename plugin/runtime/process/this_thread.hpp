@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/base/address.hpp"
+#include "runtime/core/address.hpp"
 
 namespace leakgate::runtime {
 

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "runtime/base/fault.hpp"
 #include "runtime/base/id_table.hpp"
+#include "runtime/core/fault.hpp"
 #include "runtime/process/safepoint.hpp"
 
 namespace leakgate::runtime {

@@ -6,10 +6,10 @@
 #include <atomic>
 #include <cstdint>
 
-#include "runtime/base/address.hpp"
-#include "runtime/base/branch.hpp"
 #include "runtime/base/locks.hpp"
-#include "runtime/process/registers.hpp"
+#include "runtime/core/address.hpp"
+#include "runtime/core/branch.hpp"
+#include "runtime/platform/caller_state.hpp"
 #include "runtime/process/tasks.hpp"
 #include "runtime/process/this_thread.hpp"
 

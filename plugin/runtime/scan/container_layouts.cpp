@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/process/glibc.hpp"
+#include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
 namespace {

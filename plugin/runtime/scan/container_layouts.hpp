@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/base/address.hpp"
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/heap/block_table.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/core/address.hpp"
 #include "runtime/scan/memory_reader.hpp"
 
 namespace leakgate::runtime {

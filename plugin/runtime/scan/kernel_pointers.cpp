@@ -6,10 +6,10 @@
 #include <string_view>
 
 #include "runtime/base/file.hpp"
-#include "runtime/base/text_cursor.hpp"
+#include "runtime/core/text_cursor.hpp"
 #include "runtime/process/tasks.hpp"
 #include "runtime/process/threads.hpp"
-#include "runtime/process/traced_registers.hpp"
+#include "runtime/stop_the_world/traced_registers.hpp"
 
 namespace leakgate::runtime {
 namespace {

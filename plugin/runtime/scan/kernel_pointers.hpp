@@ -1,8 +1,8 @@
 #pragma once
 
-#include "runtime/base/address.hpp"
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/scan/stopped_world.hpp"
+#include "runtime/core/address.hpp"
+#include "runtime/stop_the_world/stopped_world.hpp"
 
 namespace leakgate::runtime {
 

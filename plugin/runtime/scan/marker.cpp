@@ -2,52 +2,42 @@
 
 #include <algorithm>
 
-#include "runtime/process/glibc.hpp"
-#include "runtime/process/main_arena.hpp"
+#include "runtime/platform/c_library.hpp"
 #include "runtime/process/next_allocator.hpp"
 #include "runtime/scan/roots.hpp"
 
 namespace leakgate::runtime {
-namespace {
-
-// glibc's arena points at chunk headers, and a header overlaps the last word of the block before.
-bool CanBeChunkHeader(Address value, const Block& block) {
-  constexpr std::size_t kChunkAlignment = 16;
-  return value != block.begin && value % kChunkAlignment == 0 &&
-         value + sizeof(Address) >= block.begin + block.size;
-}
-
-}  // namespace
 
 Marker::~Marker() {
   for (const Range& contents : marked_) table_.ToggleMark(contents.begin);
 }
 
-[[gnu::always_inline]] inline void Marker::Mark(const Reach& reach) {
-  if (reach.block.state == BlockState::kOwn || table_.IsMarked(reach.block.begin)) return;
-  if (!marked_.Append(PointerFinder::Contents(reach.block))) return;
-  table_.ToggleMark(reach.block.begin);
-  if (Unlikely(reaches_ != nullptr)) reaches_->Append(reach);
+[[gnu::always_inline]] inline void Marker::Mark(const HolderLink& link) {
+  if (link.block.state == BlockState::kOwn || table_.IsMarked(link.block.begin)) return;
+  if (!marked_.Append(PointerFinder::Contents(link.block))) return;
+  table_.ToggleMark(link.block.begin);
+  if (Unlikely(links_ != nullptr)) links_->Append(link);
 }
 
-[[gnu::always_inline]] inline void Marker::Follow(Range holder, Address value, const Reach& reach) {
-  const Block& block = reach.block;
+[[gnu::always_inline]] inline void Marker::Follow(Range holder, Address value,
+                                                  const HolderLink& link) {
+  const Block& block = link.block;
   if (spare_ != nullptr) {
-    if (value == block.begin) spare_->NoticePointer(holder, reach.pointer_address, block);
+    if (value == block.begin) spare_->NoticePointer(holder, link.pointer_address, block);
     const bool is_watched = block.context >= first_context_;
     if (!is_watched && !marks_older_blocks_) return;
     if (is_watched && !table_.IsMarked(block.begin) &&
-        !spare_->Counts(holder, reach.pointer_address, value, block)) {
+        !spare_->Counts(holder, link.pointer_address, value, block)) {
       return;
     }
   }
-  Mark(reach);
+  Mark(link);
 }
 
 [[gnu::always_inline]] inline void Marker::FollowPointersIn(Range holder) {
-  const auto index = static_cast<std::uint32_t>(spread_);
+  const auto index = static_cast<std::uint32_t>(frontier_);
   finder_.ForEachPointer(holder, [&](Address address, Address value, const Block& block) {
-    if (!IsGuestBlock(block)) Follow(holder, value, {block, address, index, false});
+    if (!IsJvmBlock(block)) Follow(holder, value, {block, address, index, false});
   });
 }
 
@@ -57,16 +47,16 @@ void Marker::MarkAsEmpty(Block block) {
   Mark({block, 0, 0, true});
 }
 
-void Marker::MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_over) {
-  const bool holds_arena = glibc.libc.Contains(root.extent.begin);
+void Marker::MarkFrom(const Root& root, std::uint32_t index, TransientPointers* passed_over) {
+  const bool holds_arena = c_library.module.Contains(root.extent.begin);
   finder_.ForEachPointer(root.extent, [&](Address address, Address value, const Block& block) {
     // Memory that the guest has lent to the program, such as a direct buffer, can hold handles.
-    if (IsGuestBlock(block) && root.kind != Root::Kind::kGiven) return;
+    if (IsJvmBlock(block) && root.kind != Root::Kind::kGiven) return;
     if (root.kind == Root::Kind::kThreadLocals &&
         next_allocator.thread_locals.Contains(address - root.extent.begin)) {
       return;
     }
-    if (holds_arena && (address == last_remainder || CanBeChunkHeader(value, block))) return;
+    if (holds_arena && IsMallocBookkeeping(address, value, ExtentOf(block))) return;
     if (spare_ != nullptr && root.is_stack_or_registers()) {
       spare_->NoticeThreadsPointer(root, address, value);
     }
@@ -83,24 +73,24 @@ bool Marker::MarkFromPointer(Address address, Address value, std::uint32_t index
   return marked_.size() != marked_before;
 }
 
-bool Marker::Spread(const MappedVector<Block>& wanted) {
+bool Marker::FloodFill(const MappedVector<Block>& wanted) {
   constexpr std::size_t kPrefetchDistance = 8;
-  for (;; ++spread_) {
+  for (;; ++frontier_) {
     while (wanted_marked_ < wanted.size() && table_.IsMarked(wanted[wanted_marked_].begin)) {
       if (++wanted_marked_ == wanted.size()) return true;
     }
-    if (spread_ == marked_.size()) return false;
-    if (spread_ + kPrefetchDistance < marked_.size()) {
-      __builtin_prefetch(PointerTo(marked_[spread_ + kPrefetchDistance].begin));
+    if (frontier_ == marked_.size()) return false;
+    if (frontier_ + kPrefetchDistance < marked_.size()) {
+      __builtin_prefetch(PointerTo(marked_[frontier_ + kPrefetchDistance].begin));
     }
-    FollowPointersIn(marked_[spread_]);
+    FollowPointersIn(marked_[frontier_]);
   }
 }
 
 void Marker::LookAhead(std::size_t blocks) {
   constexpr std::size_t kLargestObject = 4096;
-  for (; blocks != 0 && spread_ < marked_.size(); --blocks, ++spread_) {
-    const Range contents = marked_[spread_];
+  for (; blocks != 0 && frontier_ < marked_.size(); --blocks, ++frontier_) {
+    const Range contents = marked_[frontier_];
     if (contents.size() <= kLargestObject) FollowPointersIn(contents);
   }
 }

@@ -4,16 +4,16 @@
 #include <cstdint>
 
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/heap/block_table.hpp"
-#include "runtime/scan/faint_words.hpp"
+#include "runtime/blocks/block_table.hpp"
 #include "runtime/scan/pointer_finder.hpp"
 #include "runtime/scan/root.hpp"
 #include "runtime/scan/spare_storage.hpp"
+#include "runtime/scan/transient_pointers.hpp"
 
 namespace leakgate::runtime {
 
 // How a block was first reached. The search is breadth first, so these chains are the shortest.
-struct Reach {
+struct HolderLink {
   Block block;
   Address pointer_address;
   std::uint32_t holder;  // An index into the roots, or into the reached blocks.
@@ -24,8 +24,8 @@ struct Reach {
 class Marker {
  public:
   // If `reaches` is given, it gets one item for each marked block.
-  Marker(BlockTable& table, PointerFinder& finder, MappedVector<Reach>* reaches)
-      : table_(table), finder_(finder), reaches_(reaches) {}
+  Marker(BlockTable& table, PointerFinder& finder, MappedVector<HolderLink>* links)
+      : table_(table), finder_(finder), links_(links) {}
   Marker(const Marker&) = delete;
   Marker& operator=(const Marker&) = delete;
   ~Marker();
@@ -39,7 +39,7 @@ class Marker {
   }
 
   // Marks what the root points to, but not through `passed_over`. `index` names it in the reaches.
-  void MarkFrom(const Root& root, std::uint32_t index, FaintWords* passed_over = nullptr);
+  void MarkFrom(const Root& root, std::uint32_t index, TransientPointers* passed_over = nullptr);
 
   // The same for a root that is one pointer, and no word of memory. False if it marks nothing new.
   bool MarkFromPointer(Address address, Address value, std::uint32_t index);
@@ -49,7 +49,7 @@ class Marker {
 
   // Follows pointers until none is left or, if `wanted` has any, until all of them are marked.
   // True in the second case.
-  bool Spread(const MappedVector<Block>& wanted);
+  bool FloodFill(const MappedVector<Block>& wanted);
 
   // Goes on through so many more blocks, and passes over large ones. Spread cannot follow it.
   void LookAhead(std::size_t blocks);
@@ -58,18 +58,18 @@ class Marker {
   [[nodiscard]] const MappedVector<Range>& marked() const { return marked_; }
 
  private:
-  void Follow(Range holder, Address value, const Reach& reach);
+  void Follow(Range holder, Address value, const HolderLink& link);
   void FollowPointersIn(Range holder);
-  void Mark(const Reach& reach);
+  void Mark(const HolderLink& link);
 
   BlockTable& table_;
   PointerFinder& finder_;
-  MappedVector<Reach>* reaches_;
+  MappedVector<HolderLink>* links_;
   SpareStorage* spare_ = nullptr;
   ContextId first_context_ = kNoContext;
   bool marks_older_blocks_ = true;
-  MappedVector<Range> marked_;  // Also the queue: those from `spread_` on are still to be read.
-  std::size_t spread_ = 0;
+  MappedVector<Range> marked_;  // Also the queue: those from `frontier_` on are still to be read.
+  std::size_t frontier_ = 0;
   std::size_t wanted_marked_ = 0;
 };
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "runtime/base/pages.hpp"
-#include "runtime/base/text_cursor.hpp"
+#include "runtime/core/text_cursor.hpp"
 
 namespace leakgate::runtime {
 

@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <optional>
 
-#include "runtime/base/address.hpp"
-#include "runtime/base/branch.hpp"
 #include "runtime/base/file.hpp"
 #include "runtime/base/mapped_vector.hpp"
 #include "runtime/base/pages.hpp"
+#include "runtime/core/address.hpp"
+#include "runtime/core/branch.hpp"
 #include "runtime/process/memory_map.hpp"
 
 namespace leakgate::runtime {

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "runtime/process/glibc.hpp"
+#include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
 namespace {
 
 bool IsFromPopen(const Block& block) {
-  return block.stack != kEmptyStack &&
-         glibc.popen.Contains(stack_depot[block.stack].return_address());
+  return block.stack != kEmptyStack && IsInPopen(stack_depot[block.stack].return_address());
 }
 
 bool IsStandardStream(Address variable) {
@@ -23,11 +22,9 @@ bool IsStandardStream(Address variable) {
 OpenStreams::OpenStreams(MemoryReader& reader) {
   // A stopped thread can have left the list in any state.
   constexpr std::size_t kMostStreams = 1 << 20;
-  Address stream = 0;
-  for (Address link = glibc.stream_list; reader.Read(link, stream) && stream != 0 &&
-                                         streams_.size() < kMostStreams && streams_.Append(stream);
-       link = stream + offsetof(FILE, _chain)) {
-  }
+  ForEachOpenStream(reader, [this](Address stream) {
+    return streams_.size() < kMostStreams && streams_.Append(stream);
+  });
   std::sort(streams_.begin(), streams_.end());
 }
 
@@ -38,9 +35,10 @@ bool OpenStreams::IsInStream(Address address, std::size_t size) const {
 
 bool OpenStreams::IsLink(Address address, const Block& target) const {
   if (!IsInStream(target.begin)) return false;
-  if (address == glibc.stream_list || IsInStream(address)) return true;
-  return IsFromPopen(target) && (IsInStream(address, target.size) ||
-                                 (glibc.libc.Contains(address) && !IsStandardStream(address)));
+  if (IsHeadOfStreamList(address) || IsInStream(address)) return true;
+  return IsFromPopen(target) &&
+         (IsInStream(address, target.size) ||
+          (c_library.module.Contains(address) && !IsStandardStream(address)));
 }
 
 }  // namespace leakgate::runtime

@@ -2,9 +2,9 @@
 
 #include <cstdio>
 
-#include "runtime/base/address.hpp"
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/heap/block.hpp"
+#include "runtime/blocks/block.hpp"
+#include "runtime/core/address.hpp"
 #include "runtime/scan/memory_reader.hpp"
 
 namespace leakgate::runtime {

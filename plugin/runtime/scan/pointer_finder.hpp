@@ -2,9 +2,9 @@
 
 #include <cstdio>
 
-#include "runtime/base/address.hpp"
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/usable_size.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/usable_size.hpp"
+#include "runtime/core/address.hpp"
 #include "runtime/scan/memory_reader.hpp"
 #include "runtime/scan/open_streams.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "runtime/base/address.hpp"
+#include "runtime/core/address.hpp"
 
 namespace leakgate::runtime {
 

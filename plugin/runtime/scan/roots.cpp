@@ -4,15 +4,13 @@
 
 #include <cstddef>
 
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/declared_roots.hpp"
-#include "runtime/heap/program_mappings.hpp"
-#include "runtime/process/elf_image.hpp"
-#include "runtime/process/glibc.hpp"
-#include "runtime/process/namespaces.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/handles/mappings.hpp"
+#include "runtime/platform/c_library.hpp"
+#include "runtime/platform/elf_image.hpp"
 #include "runtime/process/next_allocator.hpp"
 #include "runtime/process/threads.hpp"
-#include "runtime/scan/vector_registers.hpp"
+#include "runtime/scan/declared_roots.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -32,7 +30,7 @@ Range WithWritableNeighbours(const Mapping* mapping, const MemoryMap& map) {
 // The stack that the thread was given, whether or not it runs on it now.
 Range HomeStack(const ThreadRoots& thread, const MemoryMap& map) {
   const bool is_first = thread.tid == SystemCall(SYS_getpid);
-  const Address inside = is_first ? glibc.main_stack_top : thread.descriptor;
+  const Address inside = is_first ? c_library.main_stack_top : thread.descriptor;
   const Mapping* mapping = map.Find(inside != 0 ? inside : thread.stack_pointer);
   if (mapping == nullptr) return {};
   if (inside == 0) return mapping->extent;
@@ -61,7 +59,7 @@ void AddWritableSegments(const link_map& module, const MemoryMap& map, MappedVec
   const ElfImage image(module, ElfHeaderBelow(AddressOf(module.l_ld), map));
   for (const auto& segment : image) {
     const Range extent = image.Extent(segment);
-    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0 || HoldsNoOwners(extent)) {
+    if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0 || IsExcludedFromRoots(extent)) {
       continue;
     }
     // What the loader has made read-only holds relocations, and is most of a C++ library's data.
@@ -77,8 +75,8 @@ void AddWritableSegments(const link_map& module, const MemoryMap& map, MappedVec
 
 }  // namespace
 
-bool HoldsNoOwners(Range globals) {
-  return globals.Contains(AddressOf(&glibc)) || next_allocator.module.Contains(globals.begin);
+bool IsExcludedFromRoots(Range globals) {
+  return globals.Contains(AddressOf(&c_library)) || next_allocator.module.Contains(globals.begin);
 }
 
 void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVector<Root>& roots) {
@@ -92,14 +90,16 @@ void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVecto
     roots.Append({Root::Kind::kRegisters, RangeOf(thread.stack_pointer), thread.tid});
   }
   // The frames that called main own nothing.
-  if (stack.Contains(glibc.main_frame_top) && stack.Contains(glibc.main_stack_top)) {
-    roots.Append({Root::Kind::kStack, {glibc.main_stack_top, stack.end}, thread.tid});
-    stack.end = glibc.main_frame_top;
+  if (stack.Contains(c_library.main_frame_top) && stack.Contains(c_library.main_stack_top)) {
+    roots.Append({Root::Kind::kStack, {c_library.main_stack_top, stack.end}, thread.tid});
+    stack.end = c_library.main_frame_top;
   }
   if (stack.Contains(thread.outer_frames)) stack.end = thread.outer_frames;
   roots.Append({Root::Kind::kStack, stack, thread.tid});
   roots.Append({Root::Kind::kRegisters, thread.registers, thread.tid});
-  AddVectorRegisterRoots(thread.vector_registers, thread.tid, roots);
+  ForEachVectorRegisterRange(thread.vector_registers, [&](Range registers) {
+    roots.Append({Root::Kind::kRegisters, registers, thread.tid});
+  });
   if (thread.descriptor != 0) {
     roots.Append({Root::Kind::kThreadLocals, ThreadStorage(thread.descriptor), thread.tid});
   }
@@ -110,12 +110,12 @@ void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVecto
 // Reads the loader's list as a debugger does. dl_iterate_phdr would wait for the loader's lock,
 // which a stopped thread can hold.
 void AddModuleRoots(const MemoryMap& map, MappedVector<Root>& roots) {
-  for (const r_debug* list = &_r_debug; list != nullptr; list = NamespaceAfter(*list)) {
-    for (const link_map* module = list->r_map;
-         module != nullptr && map.IsReadable(RangeOf(*module)); module = module->l_next) {
+  ForEachModuleList([&](const link_map* first) {
+    for (const link_map* module = first; module != nullptr && map.IsReadable(RangeOf(*module));
+         module = module->l_next) {
       AddWritableSegments(*module, map, roots);
     }
-  }
+  });
 }
 
 void AddRecordedRoots(MappedVector<Root>& roots) {
@@ -134,7 +134,7 @@ void AddMappingRoots(const MemoryMap& map, MappedVector<Root>& roots) {
   MappedVector<ProgramMapping> mappings;
   CopyMappings(mappings);
   for (const ProgramMapping& recorded : mappings) {
-    if (IsGuestOrigin(recorded.origin.stack, recorded.origin.context)) continue;
+    if (IsJvmOrigin(recorded.origin.stack, recorded.origin.context)) continue;
     map.ForEachReadable(recorded.extent, [&roots](Range part, const Mapping& mapping) {
       // An arena can be sealed once it is filled, but a read-only file holds no pointers.
       if (mapping.writable || mapping.inode == 0) roots.Append({Root::Kind::kMapping, part});
@@ -143,21 +143,21 @@ void AddMappingRoots(const MemoryMap& map, MappedVector<Root>& roots) {
 }
 
 bool IsRootBlock(const Block& block) {
-  if (IsGuestBlock(block)) return false;
+  if (IsJvmBlock(block)) return false;
   if (block.state == BlockState::kRoot) return true;
   if (block.stack == kEmptyStack) return false;
   const Address caller = stack_depot[block.stack].return_address();
-  return glibc.loader.Contains(caller) || next_allocator.module.Contains(caller);
+  return c_library.loader.Contains(caller) || next_allocator.module.Contains(caller);
 }
 
 // The loader's other blocks are made on behalf of the C library's dlopen and pthread_create.
 bool IsStorageOfEndedThread(const Block& block) {
   StackId caller = block.stack;
-  while (caller != kEmptyStack && glibc.loader.Contains(stack_depot[caller].return_address())) {
+  while (caller != kEmptyStack && c_library.loader.Contains(stack_depot[caller].return_address())) {
     caller = stack_depot[caller].caller;
   }
   return caller != block.stack && caller != kEmptyStack && block.context != kNoContext &&
-         !glibc.libc.Contains(stack_depot[caller].return_address()) &&
+         !c_library.module.Contains(stack_depot[caller].return_address()) &&
          !TaskExists(GetThreadHistory(GetContext(block.context).thread).tid);
 }
 

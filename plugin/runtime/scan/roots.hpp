@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/heap/block.hpp"
+#include "runtime/blocks/block.hpp"
 #include "runtime/process/memory_map.hpp"
 #include "runtime/process/safepoint.hpp"
 #include "runtime/scan/root.hpp"
@@ -9,7 +9,7 @@
 namespace leakgate::runtime {
 
 // Whether these are leakgate's own globals, or the allocator's.
-bool HoldsNoOwners(Range globals);
+bool IsExcludedFromRoots(Range globals);
 
 // Each adds to `roots`. The world must be stopped.
 void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVector<Root>& roots);

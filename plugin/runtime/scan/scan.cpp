@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/small_heap.hpp"
-#include "runtime/process/glibc.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/small_heap.hpp"
+#include "runtime/platform/c_library.hpp"
 #include "runtime/process/proc_access.hpp"
-#include "runtime/process/registers.hpp"
 #include "runtime/scan/kernel_pointers.hpp"
 #include "runtime/scan/roots.hpp"
-#include "runtime/scan/stopped_world.hpp"
 #include "runtime/scan/unaligned_pointers.hpp"
 #include "runtime/scan/watched_values.hpp"
 #include "runtime/scan/written_pages.hpp"
+#include "runtime/stop_the_world/stopped_world.hpp"
+#include "runtime/unwind/caller_frames.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -45,7 +45,7 @@ struct Scene {
   const ThreadRoots& own;
   const StoppedWorld& world;
   MemoryReader& reader;
-  FaintWords* passed_over = nullptr;
+  TransientPointers* passed_over = nullptr;
   SpareStorage* spare = nullptr;
   ContextId first_context = kNoContext + 1;  // No suspect has an earlier one.
   // If given, the older blocks in the rest of the small heap cannot point to a suspect.
@@ -60,12 +60,12 @@ class Search {
         request_(scene.request),
         result_(result),
         finder_(block_table, scene.reader),
-        marker_(block_table, finder_, request_.keep_reaches ? &result.reaches : nullptr),
+        marker_(block_table, finder_, request_.keeps_links ? &result.links : nullptr),
         watched_(scene.request.watched) {
     result.unreached.Clear();
     result.edges.Clear();
     result.roots.Clear();
-    result.reaches.Clear();
+    result.links.Clear();
     if (scene.spare != nullptr) {
       marker_.WatchBlocksFrom(scene.first_context, *scene.spare, scene.written_pages != nullptr);
     }
@@ -96,7 +96,7 @@ class Search {
     AddModuleRoots(map, roots);
     roots.EraseIf([this](const Root& root) { return IsSkipped(request_, root); });
     // A dead slot of a stack often gives a shorter chain than the global that really holds a block.
-    const bool names_holders = request_.keep_reaches && !request_.whole_heap;
+    const bool names_holders = request_.keeps_links && !request_.whole_heap;
     if (names_holders && MarkFromNewRoots()) return true;
     AddRootsOfThreads();
     AddRecordedRoots(roots);
@@ -171,7 +171,7 @@ class Search {
 
   // Whether such a block can itself be reached is left to the scan at the end of the round.
   void AddIfOlder(const Block& block) {
-    if (block.state == BlockState::kOwn || IsGuestBlock(block) ||
+    if (block.state == BlockState::kOwn || IsJvmBlock(block) ||
         std::binary_search(request_.suspects.begin(), request_.suspects.end(), block, ByAddress) ||
         (IsRootBlock(block) && IsStorageOfEndedThread(block))) {
       return;
@@ -219,12 +219,12 @@ class Search {
       marker_.MarkFrom(result_.roots[marked_roots_], marked_roots_, scene_.passed_over);
       watched_.LookIn(result_.roots[marked_roots_].extent, scene_.reader);
     }
-    if (!watched_.all_met()) marker_.Spread({});
+    if (!watched_.all_met()) marker_.FloodFill({});
     for (; !watched_.all_met() && looked_into_ < marker_.marked().size(); ++looked_into_) {
       watched_.LookIn(marker_.marked()[looked_into_], scene_.reader);
     }
     if (request_.suspects.empty() && !request_.whole_heap) return watched_.all_met();
-    return marker_.Spread(request_.suspects) && watched_.all_met();
+    return marker_.FloodFill(request_.suspects) && watched_.all_met();
   }
 
   // Lists the unmarked blocks, and makes roots of those that are roots.
@@ -282,7 +282,7 @@ Status Mark(const Scene& scene, ScanResult& result) {
 Status MarkAroundSpareStorage(Scene scene, ScanResult& result) {
   constexpr int kMostMarkings = 4;
   const ScanRequest& request = scene.request;
-  SpareStorage spare(block_table, scene.reader, !request.passes_over_faint_words);
+  SpareStorage spare(block_table, scene.reader, !request.skips_transient_pointers);
   spare.NoticeThread(scene.own.descriptor);
   scene.world.ForEachThread([&spare](const ThreadRoots& thread) {
     if (thread.descriptor != 0) spare.NoticeThread(thread.descriptor);
@@ -313,7 +313,7 @@ Status MarkAroundSpareStorage(Scene scene, ScanResult& result) {
     const Status status = Mark(scene, result);
     if (spare.Reconsider()) continue;
     for (const StorageClaim& claim : spare.assumed()) result.claims.Append(claim);
-    result.passed_over_faint_word = spare.doubted_running_thread();
+    result.skipped_transient_pointer = spare.doubted_running_thread();
     return status;
   }
   scene.spare = nullptr;
@@ -333,10 +333,10 @@ Status ScanWhileStopped(ScanRequest& request, const ThreadRoots& own, const Stop
   // Beside a thread that has not stopped, every word counts.
   if (!all_stopped) return Mark(scene, result);
 
-  FaintWords faint_words(request.suspects, own.tid);
-  if (request.passes_over_faint_words) scene.passed_over = &faint_words;
+  TransientPointers transient_pointers(request.suspects, own.tid);
+  if (request.skips_transient_pointers) scene.passed_over = &transient_pointers;
   const Status status = MarkAroundSpareStorage(scene, result);
-  result.passed_over_faint_word |= faint_words.noticed_any();
+  result.skipped_transient_pointer |= transient_pointers.noticed_any();
   return status;
 }
 
@@ -356,13 +356,13 @@ void Scan(ScanRequest& request, ScanResult& result) {
                         false};
 
   result.threads_were_running = false;
-  result.passed_over_faint_word = false;
+  result.skipped_transient_pointer = false;
   result.claims.Clear();
   result.edges.Clear();
   result.roots.Clear();
-  result.reaches.Clear();
+  result.links.Clear();
   const ScopedProcAccess proc_access;
-  const StoppedWorld world(request.patience);
+  const StoppedWorld world(request.stop_timeout);
   result.straggler = world.straggler();
   result.status = world.outcome() == StoppedWorld::Outcome::kCannotListThreads
                       ? Status::kNoProc
@@ -370,7 +370,7 @@ void Scan(ScanRequest& request, ScanResult& result) {
   if (result.status == Status::kSomeUnreached) return;
   result.unreached.Clear();
   result.claims.Clear();
-  result.passed_over_faint_word = false;
+  result.skipped_transient_pointer = false;
 }
 
 }  // namespace leakgate::runtime

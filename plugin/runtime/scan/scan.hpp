@@ -15,7 +15,7 @@
 
 #include "runtime/base/clock.hpp"
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/heap/block.hpp"
+#include "runtime/blocks/block.hpp"
 #include "runtime/scan/marker.hpp"
 #include "runtime/scan/root.hpp"
 
@@ -44,11 +44,12 @@ struct ScanRequest {
   MappedVector<Address> watched;
   MappedVector<Range> skipped_modules;  // Their globals are no roots.
   MappedVector<IdleThread> idle_threads;
-  bool passes_over_faint_words = false;  // Then "unreached" is not yet "lost". See FaintWords.
+  bool skips_transient_pointers =
+      false;  // Then "unreached" is not yet "lost". See TransientPointers.
   // Lets any block that is older than the suspects hold them, if that spares a long scan.
   bool may_trust_older_blocks = false;
-  bool keep_reaches = false;
-  Nanoseconds patience = 0;  // For threads to stop.
+  bool keeps_links = false;
+  Nanoseconds stop_timeout = 0;  // For threads to stop.
 };
 
 struct Edge {
@@ -67,7 +68,7 @@ struct ScanResult {
   Status status = Status::kAllReached;
   pid_t straggler = 0;
   bool threads_were_running = false;
-  bool passed_over_faint_word = false;  // With kSomeUnreached.
+  bool skipped_transient_pointer = false;  // With kSomeUnreached.
   // With kSomeUnreached. If there are any, "unreached" is not yet "lost": settle them and scan
   // again.
   MappedVector<StorageClaim> claims;
@@ -75,7 +76,7 @@ struct ScanResult {
   MappedVector<Block> unreached;
   MappedVector<Edge> edges;  // Indexes into `unreached`, ordered by `from`.
   MappedVector<Root> roots;
-  MappedVector<Reach> reaches;
+  MappedVector<HolderLink> links;
 };
 
 void Scan(ScanRequest& request, ScanResult& result);

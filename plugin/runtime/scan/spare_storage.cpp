@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <tuple>
 #include <utility>
 
 #include "runtime/base/locks.hpp"
-#include "runtime/process/glibc.hpp"
+#include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -39,25 +38,9 @@ void SettleClaim(const StorageClaim& claim) {
   settled_claims.Append(claim);
 }
 
-// A value counts only while its sequence number is the key's.
 void SpareStorage::NoticeThread(Address descriptor) {
-  struct Entry {
-    Address sequence;
-    Address value;
-  };
-  constexpr std::size_t kKeysInGroup = 32;
-  std::array<Address, PTHREAD_KEYS_MAX / kKeysInGroup> groups{};
-  if (glibc.keys == 0 || !reader_.Read(descriptor + glibc.key_groups_offset, groups)) return;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    std::array<Entry, kKeysInGroup> entries{};
-    if (groups[group] == 0 || !reader_.Read(groups[group], entries)) continue;
-    for (std::size_t index = 0; index < entries.size(); ++index) {
-      const Address key = glibc.keys + (group * kKeysInGroup + index) * sizeof(Entry);
-      if (entries[index].value != 0 && entries[index].sequence != Load(key)) {
-        deleted_keys_.Append(groups[group] + index * sizeof(Entry) + offsetof(Entry, value));
-      }
-    }
-  }
+  ForEachValueOfDeletedKey(descriptor, reader_,
+                           [this](Address word) { deleted_keys_.Append(word); });
 }
 
 void SpareStorage::NoticeThreadsPointer(const Root& root, Address address, Address value) {

@@ -11,7 +11,7 @@
 #include <cstdint>
 
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/heap/block_table.hpp"
+#include "runtime/blocks/block_table.hpp"
 #include "runtime/scan/container_layouts.hpp"
 #include "runtime/scan/root.hpp"
 

@@ -5,15 +5,15 @@
 #include <cerrno>
 
 #include "runtime/base/locks.hpp"
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/declared_roots.hpp"
-#include "runtime/heap/freed_bytes.hpp"
-#include "runtime/heap/program_mappings.hpp"
-#include "runtime/heap/quarantine.hpp"
-#include "runtime/heap/small_heap.hpp"
-#include "runtime/process/elf_image.hpp"
-#include "runtime/process/glibc.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/quarantine.hpp"
+#include "runtime/blocks/small_heap.hpp"
+#include "runtime/blocks/sweep_trigger.hpp"
+#include "runtime/handles/mappings.hpp"
+#include "runtime/platform/c_library.hpp"
+#include "runtime/platform/elf_image.hpp"
 #include "runtime/process/threads.hpp"
+#include "runtime/scan/declared_roots.hpp"
 #include "runtime/scan/memory_reader.hpp"
 #include "runtime/scan/roots.hpp"
 
@@ -47,7 +47,7 @@ class Sweeper {
       if (is_small) small_heap.KeepSlot(block.begin, block.size);
       work_ += sizeof(Block);
       // No scan reads these either.
-      if (block.state == BlockState::kOwn || IsGuestBlock(block)) return;
+      if (block.state == BlockState::kOwn || IsJvmBlock(block)) return;
       const Range contents = ExtentOf(block);
       if (is_small) {
         __builtin_prefetch(PointerTo(block.begin + kPrefetchDistance));
@@ -63,20 +63,20 @@ class Sweeper {
   // The loader's list can change meanwhile, so the kernel reads it.
   void ReadGlobals() {
     constexpr int kMostModules = 1 << 16;
-    const ElfImage program(*_r_debug.r_map, 0);
+    const ElfImage program(*FirstModule(), 0);
     for (const auto& segment : program) {
       if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) {
         ReadResidentPages(program.Extent(segment));
       }
     }
-    link_map module = *_r_debug.r_map;
+    link_map module = *FirstModule();
     for (int count = 0; count < kMostModules && module.l_next != nullptr; ++count) {
       const long result = ReadThroughKernel(RangeOf(*module.l_next), &module);
       if (result == -ENOSYS || result == -EPERM) NoteEarlyReuse("process_vm_readv is refused");
       if (result != sizeof(module)) return;
       // A library's variables follow its dynamic section.
       const Range data{AddressOf(module.l_ld), ModuleRangeAt(AddressOf(module.l_ld)).end};
-      if (!data.empty() && !HoldsNoOwners(data)) ReadResidentPages(data);
+      if (!data.empty() && !IsExcludedFromRoots(data)) ReadResidentPages(data);
     }
   }
 
@@ -84,7 +84,7 @@ class Sweeper {
     CallerState own{};
     SaveCallerState(own);
     ReadWords(own.registers.data(), own.registers.size());
-    ReadStack(AlignUp(glibc.main_stack_top, page_size_));
+    ReadStack(AlignUp(c_library.main_stack_top, page_size_));
     ForEachThreadRecord([this](const ThreadRecord& record) {
       ReadWords(reinterpret_cast<const Address*>(&record), sizeof(record) / sizeof(Address));
       if (record.descriptor == 0 || record.stage != ThreadRecord::Stage::kRunning) return;
@@ -99,8 +99,7 @@ class Sweeper {
     MappedVector<ProgramMapping> mappings;
     CopyMappings(mappings);
     for (const ProgramMapping& mapping : mappings) {
-      if (mapping.is_of_file || IsGuestOrigin(mapping.origin.stack, mapping.origin.context))
-        continue;
+      if (mapping.is_of_file || IsJvmOrigin(mapping.origin.stack, mapping.origin.context)) continue;
       ReadResidentPages(mapping.extent.ClippedTo({0, mapping.extent.begin + kMappingReach}));
     }
     MappedVector<Range> declared;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "runtime/base/address.hpp"
-#include "runtime/base/branch.hpp"
+#include "runtime/core/address.hpp"
+#include "runtime/core/branch.hpp"
 #include "runtime/scan/memory_reader.hpp"
 
 namespace leakgate::runtime {

@@ -10,8 +10,8 @@
 
 #include "runtime/base/file.hpp"
 #include "runtime/base/locks.hpp"
-#include "runtime/heap/descriptors.hpp"
-#include "runtime/heap/small_heap.hpp"
+#include "runtime/blocks/small_heap.hpp"
+#include "runtime/handles/descriptors.hpp"
 
 namespace leakgate::runtime {
 namespace {

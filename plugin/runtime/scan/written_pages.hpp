@@ -6,9 +6,9 @@
 
 #include <cstddef>
 
-#include "runtime/base/address.hpp"
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/heap/epochs.hpp"
+#include "runtime/blocks/epochs.hpp"
+#include "runtime/core/address.hpp"
 
 namespace leakgate::runtime {
 

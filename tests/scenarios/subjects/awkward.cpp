@@ -17,7 +17,7 @@
 #include <thread>
 
 #include "conformance/expect.hpp"
-#include "runtime/base/system_call.hpp"
+#include "runtime/platform/system_call.hpp"
 
 #ifdef __x86_64__
 // Its table says that the return address is where it has put its first argument, and that the

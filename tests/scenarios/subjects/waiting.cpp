@@ -22,7 +22,7 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/base/system_call.hpp"
+#include "runtime/platform/system_call.hpp"
 
 namespace {
 

@@ -1,8 +1,8 @@
-#include "formats/failure_text.hpp"
+#include "formats/console/failure_text.hpp"
 
 #include <gmock/gmock.h>
 
-#include "formats/suppression_reader.hpp"
+#include "formats/inputs/suppression_reader.hpp"
 #include "support/findings.hpp"
 #include "support/process.hpp"
 
@@ -36,7 +36,7 @@ TEST(FailureText, GivesSummaryGroupsAndAWayForward) {
   options.source_root = "/src";
   options.reproduce = {"./app test", "--gtest_filter=Suite.Name"};
   const model::Verdict verdict = Judge(test);
-  const Failure failure = DescribeFailure(test, verdict, options);
+  const FailureText failure = DescribeFailure(test, verdict, options);
   EXPECT_EQ(failure.file, "app.cpp");
   EXPECT_EQ(failure.line, 10);
   EXPECT_EQ(failure.message, R"(Leaked 7,232 bytes in 9 blocks (threshold 0).

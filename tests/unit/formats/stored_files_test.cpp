@@ -5,12 +5,12 @@
 
 #include <csignal>
 
-#include "formats/baseline_file.hpp"
-#include "formats/report_json.hpp"
-#include "formats/report_reader.hpp"
-#include "formats/report_writer.hpp"
-#include "formats/this_process.hpp"
-#include "model/input_error.hpp"
+#include "formats/io/this_process.hpp"
+#include "formats/stored/baseline_file.hpp"
+#include "formats/stored/report_json.hpp"
+#include "formats/stored/report_reader.hpp"
+#include "formats/stored/report_writer.hpp"
+#include "model/values/input_error.hpp"
 #include "support/findings.hpp"
 #include "support/temporary_folder.hpp"
 
@@ -148,9 +148,10 @@ TEST(BaselineFile, AnErrorNamesTheCause) {
 TEST(GoogleTestShard, IsReadFromFlagsAndFilesOfFlags) {
   const support::TemporaryFolder folder;
   const std::string file = folder.Write("flags", "--gtest_total_shards=4\r\n");
-  const model::Shard shard = GoogleTestShard({"test", "--gtest_shard_index=0",
-                                              "--gtest_flagfile=" + file, "--gtest_shard_index=3"})
-                                 .value_or(model::Shard{});
+  const model::Shard shard =
+      ShardOf(model::GoogleTest(), {"test", "--gtest_shard_index=0", "--gtest_flagfile=" + file,
+                                    "--gtest_shard_index=3"})
+          .value_or(model::Shard{});
   EXPECT_EQ(shard.index, 3U);
   EXPECT_EQ(shard.total, 4U);
 }

@@ -1,14 +1,14 @@
 #include <gtest/gtest.h>
 
-#include "formats/suppression_reader.hpp"
-#include "model/input_error.hpp"
+#include "formats/inputs/suppression_reader.hpp"
+#include "model/values/input_error.hpp"
 #include "support/findings.hpp"
 
 namespace leakgate::formats {
 namespace {
 
+using model::Directness;
 using model::Kind;
-using model::Reach;
 using model::Suppressed;
 using support::MakeFrame;
 
@@ -34,8 +34,9 @@ std::string Entry(const std::string& lines) {
   return "{\n  name\n  Memcheck:Leak\n" + lines + "\n}\n";
 }
 
-Suppressed Match(const std::string& text, Kind kind = Kind::kLost, Reach reach = Reach::kDirect) {
-  return Load(text).Match(SampleStack(), kind, reach);
+Suppressed Match(const std::string& text, Kind kind = Kind::kLost,
+                 Directness directness = Directness::kDirect) {
+  return Load(text).Match(SampleStack(), kind, directness);
 }
 
 std::string ErrorOf(const std::string& text) {
@@ -112,8 +113,8 @@ TEST(ValgrindRule, HonoursLeakKinds) {
   EXPECT_EQ(Match(reachable, Kind::kRetained), Suppressed::kWithReachable);
   const std::string definite = Entry("match-leak-kinds: definite,possible\nfun:_Znwm");
   EXPECT_EQ(Match(definite), Suppressed::kWithReachable);
-  EXPECT_EQ(Match(definite, Kind::kLost, Reach::kIndirect), Suppressed::kNo);
-  EXPECT_EQ(Match(Entry("fun:_Znwm"), Kind::kLost, Reach::kIndirect), Suppressed::kBlockOnly);
+  EXPECT_EQ(Match(definite, Kind::kLost, Directness::kIndirect), Suppressed::kNo);
+  EXPECT_EQ(Match(Entry("fun:_Znwm"), Kind::kLost, Directness::kIndirect), Suppressed::kBlockOnly);
   EXPECT_EQ(Match(Entry("match-leak-kinds: none\nfun:_Znwm")), Suppressed::kNo);
 }
 

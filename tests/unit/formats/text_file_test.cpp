@@ -1,4 +1,4 @@
-#include "formats/text_file.hpp"
+#include "formats/io/text_file.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>
@@ -6,8 +6,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "formats/atomic_file.hpp"
-#include "model/input_error.hpp"
+#include "formats/io/atomic_file.hpp"
+#include "model/values/input_error.hpp"
 #include "support/temporary_folder.hpp"
 
 namespace leakgate::formats {

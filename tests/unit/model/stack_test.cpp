@@ -4,10 +4,10 @@
 #include <utility>
 #include <vector>
 
-#include "model/fingerprint.hpp"
-#include "model/frame_role.hpp"
-#include "model/function_name.hpp"
-#include "model/user_stack.hpp"
+#include "model/stacks/fingerprint.hpp"
+#include "model/stacks/frame_role.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/function_name.hpp"
 #include "support/findings.hpp"
 
 namespace leakgate::model {

@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
-#include "model/baseline.hpp"
-#include "model/byte_size.hpp"
-#include "model/fail_on.hpp"
-#include "model/input_error.hpp"
-#include "model/kind.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/fail_on.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/kind.hpp"
+#include "model/verdicts/baseline.hpp"
 
 namespace leakgate::model {
 namespace {

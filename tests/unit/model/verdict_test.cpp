@@ -1,11 +1,11 @@
-#include "model/verdict.hpp"
+#include "model/verdicts/verdict.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "model/baseline_update.hpp"
-#include "model/merger.hpp"
+#include "model/verdicts/baseline_update.hpp"
+#include "model/verdicts/merger.hpp"
 #include "support/findings.hpp"
 
 namespace leakgate::model {

@@ -3,6 +3,7 @@ leakgate_add_test(runtime_test
     heap_test.cpp
     mapped_vector_test.cpp
     scan_test.cpp
+    ${PROJECT_SOURCE_DIR}/plugin/jvm/absent/upcalls.cpp
   LIBRARIES leakgate_runtime leakgate_model rapidcheck)
 
 # The no-allocation fence, and what the library shows of itself.

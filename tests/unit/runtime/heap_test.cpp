@@ -12,10 +12,10 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/heap/block_table.hpp"
-#include "runtime/heap/program_mappings.hpp"
-#include "runtime/heap/proven_stacks.hpp"
-#include "runtime/heap/stack_depot.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/handles/mappings.hpp"
+#include "runtime/unwind/stack_depot.hpp"
+#include "runtime/unwind/stack_predictor.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -209,7 +209,7 @@ TEST(StackDepot, ForgetsProvisionalStacksAndNoOthers) {
   }));
 }
 
-TEST(ProvenStacks, RecallAStackOnlyWhileEveryFactHolds) {
+TEST(StackPredictor, RecallAStackOnlyWhileEveryFactHolds) {
   EXPECT_TRUE(rc::check([] {
     // Some frames are too far apart, and some values too large, to be packed.
     std::vector<Address> memory(Between<std::size_t>(1, 80'000));
@@ -227,8 +227,8 @@ TEST(ProvenStacks, RecallAStackOnlyWhileEveryFactHolds) {
                                   [](const Fact& fact) { return fact.value <= kAddressMask; });
 
     constexpr StackId kStack = 7;
-    const ProvenStacks::Start start{0x1234, AddressOf(memory.data()), 0x5678};
-    const auto proven = std::make_unique<ProvenStacks>();
+    const StackPredictor::Start start{0x1234, AddressOf(memory.data()), 0x5678};
+    const auto proven = std::make_unique<StackPredictor>();
     while (!proven->Repeats(start, kStack)) proven->CountMiss();
     proven->Prove(start, facts.data(), facts.data() + facts.size());
     RC_ASSERT(proven->Recall(start) == (fits ? kStack : StackDepot::kUnknown));

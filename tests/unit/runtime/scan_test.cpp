@@ -9,7 +9,7 @@
 #include <numeric>
 #include <vector>
 
-#include "model/ownership.hpp"
+#include "model/stacks/pointer_graph.hpp"
 #include "runtime/scan/marker.hpp"
 
 namespace leakgate::runtime {
@@ -98,23 +98,23 @@ TEST(Marker, MarksExactlyWhatIsReachableByTheShortestChains) {
     const Address root = heap.PointerInto(start);
     MemoryReader reader(heap.map, Below(4) == 0);
     PointerFinder finder(Heap::table, reader);
-    MappedVector<Reach> reaches;
+    MappedVector<HolderLink> links;
     {
-      Marker marker(Heap::table, finder, &reaches);
+      Marker marker(Heap::table, finder, &links);
       marker.MarkFrom({Root::Kind::kGlobals, RangeOf(root)}, 0);
-      RC_ASSERT(!marker.Spread({}));
+      RC_ASSERT(!marker.FloodFill({}));
       for (std::uint32_t index = 0; index < kBlocks; ++index) {
         RC_ASSERT(Heap::table.IsMarked(heap[index].begin) == graph.Leads(start, index));
       }
     }
     for (std::uint32_t index = 0; index < kBlocks; ++index) {
       RC_ASSERT(!Heap::table.IsMarked(heap[index].begin));
-      const Reach* reach = std::find_if(reaches.begin(), reaches.end(), [&](const Reach& each) {
-        return each.block.begin == heap[index].begin;
-      });
-      if (reach == reaches.end()) continue;
+      const HolderLink* link = std::find_if(
+          links.begin(), links.end(),
+          [&](const HolderLink& each) { return each.block.begin == heap[index].begin; });
+      if (link == links.end()) continue;
       int steps = 0;
-      for (; !reach->from_root; reach = &reaches[reach->holder]) ++steps;
+      for (; !link->from_root; link = &links[link->holder]) ++steps;
       RC_ASSERT(steps == graph.distance[start][index]);
     }
   }));
@@ -132,7 +132,7 @@ TEST(Marker, StopsOnceTheWantedBlockIsMarked) {
     PointerFinder finder(Heap::table, reader);
     Marker marker(Heap::table, finder, nullptr);
     marker.MarkFrom({Root::Kind::kGlobals, RangeOf(root)}, 0);
-    RC_ASSERT(marker.Spread(wanted) == graph.Leads(0, target));
+    RC_ASSERT(marker.FloodFill(wanted) == graph.Leads(0, target));
     for (std::uint32_t index = 0; index < kBlocks; ++index) {
       if (graph.distance[0][index] > graph.distance[0][target]) {
         RC_ASSERT(!Heap::table.IsMarked(heap[index].begin));
@@ -156,7 +156,7 @@ TEST(Ownership, EachBlockGoesToTheOldestDirectLeakThatLeadsToIt) {
       });
     };
     const std::vector<std::uint32_t> owners =
-        PointerGraph(kBlocks, graph.pointers).Owners(oldest_first);
+        PointerGraph(kBlocks, graph.pointers).DirectLeaks(oldest_first);
     for (std::uint32_t block = 0; block < kBlocks; ++block) {
       RC_ASSERT(owners[block] ==
                 *std::find_if(oldest_first.begin(), oldest_first.end(), [&](std::uint32_t owner) {

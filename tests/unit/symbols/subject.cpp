@@ -6,13 +6,15 @@
 
 #include <cstdio>
 
+#include "runtime/platform/c_library.hpp"
+
 // NOLINTBEGIN: the shapes of these declarations are what is tested.
 extern "C" __attribute__((noinline)) void Here(const char* label) {
   void* callers[16];
   const int count = backtrace(callers, 16);
   std::printf("%s", label);
   for (int i = 1; i < count; ++i) {
-    std::printf(" %lx", reinterpret_cast<unsigned long>(callers[i]) - _r_debug.r_map->l_addr - 1);
+    std::printf(" %lx", reinterpret_cast<unsigned long>(callers[i]) - FirstModule()->l_addr - 1);
   }
   std::printf("\n");
 }
@@ -56,6 +58,6 @@ __attribute__((noinline)) void Run(int size) {
 int main(int count, char**) {
   store::Run(count);
   std::printf("variable %lx\n",
-              reinterpret_cast<unsigned long>(&store::entries[2]) - _r_debug.r_map->l_addr);
+              reinterpret_cast<unsigned long>(&store::entries[2]) - FirstModule()->l_addr);
 }
 // NOLINTEND

@@ -7,8 +7,8 @@
 #include <random>
 #include <sstream>
 
-#include "model/function_name.hpp"
-#include "model/text.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
 #include "support/process.hpp"
 #include "support/temporary_folder.hpp"
 #include "symbols/demangle.hpp"

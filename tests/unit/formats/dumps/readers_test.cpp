@@ -10,8 +10,8 @@
 #include "formats/dumps/dump_reader.hpp"
 #include "formats/dumps/limits.hpp"
 #include "formats/dumps/stack_table.hpp"
-#include "model/input_error.hpp"
-#include "model/text.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
 #include "support/temporary_folder.hpp"
 
 namespace leakgate::formats {
@@ -57,7 +57,8 @@ std::string Everything(const model::Dump& dump) {
     for (const std::uint32_t frame : group.frames)
       text << ' ' << dump.locations[frame].address << dump.locations[frame].function;
   }
-  for (const model::Mapping& mapping : dump.mappings) text << '\n' << mapping.start << mapping.path;
+  for (const model::DumpedMapping& mapping : dump.mappings)
+    text << '\n' << mapping.start << mapping.path;
   for (const std::string& warning : dump.profile.warnings) text << '\n' << warning;
   return text.str();
 }

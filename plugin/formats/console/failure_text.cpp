@@ -1,0 +1,313 @@
+#include "formats/console/failure_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "formats/console/finding_text.hpp"
+#include "formats/io/printable.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::formats {
+namespace {
+
+using model::FormatCount;
+using model::JudgedFinding;
+using model::Kind;
+using model::ScopeKind;
+using model::ScopeResult;
+using model::Standing;
+using Groups = std::vector<const JudgedFinding*>;
+
+constexpr std::size_t kGroupsInFull = 10;
+constexpr std::size_t kGroupsInBrief = 40;
+
+template <typename Predicate>
+Groups Select(const model::Verdict& verdict, Predicate wanted) {
+  Groups groups;
+  for (const JudgedFinding& group : verdict.groups) {
+    if (wanted(group.standing)) groups.push_back(&group);
+  }
+  return groups;
+}
+
+// "7,232 bytes in 9 blocks and 1 descriptor"
+std::string Total(const Groups& groups) {
+  std::vector<std::string> parts;
+  for (const Kind kind : model::kFindingKinds) {
+    model::Amount amount;
+    for (const JudgedFinding* group : groups) {
+      const Kind own = group->finding.kind;
+      if ((model::IsHeapKind(own) ? Kind::kLost : own) == kind) amount += group->finding.total;
+    }
+    if (amount.blocks > 0 || amount.bytes > 0) parts.push_back(model::FormatAmount(kind, amount));
+  }
+  return parts.empty() ? "nothing" : fmt::to_string(fmt::join(parts, " and "));
+}
+
+std::string Subject(const ScopeResult& scope) {
+  const std::string name = Printable(scope.name);
+  switch (scope.kind) {
+    case ScopeKind::kStartup:
+      return "the code that ran before the tests";
+    case ScopeKind::kEnvironment:
+      return "the set-up or tear-down of the global environments";
+    case ScopeKind::kSuite:
+      return "the set-up or tear-down of the suite " + name;
+    case ScopeKind::kStatement:
+      return "the statement";
+    case ScopeKind::kProgram:
+      return "the program " + name;
+    case ScopeKind::kTest:
+      break;
+  }
+  return "the test " + name;
+}
+
+std::string SummaryLine(const ScopeResult& scope, const Groups& failing) {
+  std::string text = "Leaked " + Total(failing);
+  const bool is_rate = std::all_of(failing.begin(), failing.end(), [](const JudgedFinding* group) {
+    return group->finding.kind == Kind::kGrowing;
+  });
+  if (is_rate) text += " a round";
+  if (scope.kind != ScopeKind::kTest || scope.lost_later) text += " in " + Subject(scope);
+  text += fmt::format(" (threshold {}).", FormatCount(scope.limits.threshold));
+  if (scope.lost_later) {
+    text +=
+        "\nThe memory was still reachable when that ended. Later code dropped the last pointer to "
+        "it.";
+  }
+  std::set<std::string> starters;
+  for (const JudgedFinding* group : failing) {
+    starters.insert(group->finding.thread_starters.begin(), group->finding.thread_starters.end());
+  }
+  for (const std::string& test : starters) {
+    text += fmt::format(
+        "\nA thread that the test {} left running had a part in it, so the fault may lie there.",
+        Printable(test));
+  }
+  return text;
+}
+
+std::string BaselineLine(const JudgedFinding& group) {
+  if (group.standing == Standing::kExpired) {
+    return fmt::format("    The baseline accepted this until {}.\n", group.expires);
+  }
+  if (group.standing != Standing::kGrown || !group.cap) return {};
+  return fmt::format("    This cause has grown to {}; the baseline accepts {}.\n",
+                     model::FormatAmount(group.finding.kind, group.cause_total),
+                     model::FormatAmount(group.finding.kind, *group.cap));
+}
+
+// `ctest -T memcheck` counts the lines that say "Direct leak of", so only failures may.
+std::string Heading(const JudgedFinding& group) {
+  const std::string heading =
+      (Fails(group.standing) ? "Direct leak of " : "") + DescribeAmount(group.finding);
+  return fmt::format("{:<73} [{}]\n", heading, Printable(group.finding.fingerprint));
+}
+
+std::string GroupList(const Groups& groups, const FailureOptions& options) {
+  const StackStyle style{options.depth, options.source_root};
+  std::string text;
+  const std::size_t shown = std::min(groups.size(), kGroupsInFull + kGroupsInBrief);
+  for (std::size_t index = 0; index < shown; ++index) {
+    const JudgedFinding& group = *groups[index];
+    if (index < kGroupsInFull) {
+      text += "\n" + Heading(group) + DescribeDetails(group.finding, style) + BaselineLine(group);
+      continue;
+    }
+    if (index == kGroupsInFull) text += "\nThe smaller groups, with their innermost frame only:\n";
+    model::Stack innermost = model::UserFrames(group.finding.frames);
+    if (!innermost.empty()) innermost.resize(1);
+    text += Heading(group) + DescribeFrames(innermost, style);
+  }
+  if (shown < groups.size()) {
+    const Groups rest(groups.begin() + static_cast<std::ptrdiff_t>(shown), groups.end());
+    text += fmt::format(
+        "\nNot shown: {} with {}. --leakgate_output=DIR stores them all for `leakgate report "
+        "DIR`.\n",
+        FormatCount(rest.size(), "more group"), Total(rest));
+  }
+  return text;
+}
+
+std::string UncountedLine(const model::Verdict& verdict, Standing standing, std::string_view why) {
+  const Groups groups = Select(verdict, [standing](Standing each) { return each == standing; });
+  return groups.empty() ? "" : fmt::format("Not counted: {} {}.\n", Total(groups), why);
+}
+
+std::string_view Remedy(Kind kind) {
+  switch (kind) {
+    case Kind::kJni:
+      return "Pair each JNI call with its Delete, Release, Exit, Pop or Detach, on every path.";
+    case Kind::kRetained:
+      return "Have the holder release the memory before the test ends.";
+    case Kind::kGrowing:
+      return "Remove old entries from the holder, or put a bound on it.";
+    case Kind::kFd:
+      return "Close the descriptor on every path.";
+    case Kind::kThread:
+      return "Stop the thread and join it before the test ends.";
+    case Kind::kMmap:
+      return "Unmap the region on every path.";
+    case Kind::kJava:
+      return "Drop the references that keep the Java objects alive.";
+    default:
+      return "Free the memory on every path, or give it an owner such as std::unique_ptr.";
+  }
+}
+
+// A LeakSanitizer rule for the innermost named frame, or empty.
+std::string SuggestedRule(const model::Finding& finding) {
+  const model::StackOutline outline = model::Outline(finding.frames);
+  // A rule for the framework or the C library would suppress everyone's leaks.
+  if (!outline.has_user_frames) return {};
+  for (const model::Frame* frame : outline.frames) {
+    if (frame->function.empty()) continue;
+    // The stars stand where template arguments and parameters were dropped.
+    std::string name = model::BareName(frame->function);
+    name = name.substr(0, name.find("::{lambda}"));
+    if (!model::Contains(frame->function, name)) model::ReplaceAll(name, "::", "*::");
+    return "leak:" + Printable(name);
+  }
+  return {};
+}
+
+bool HasNativeFrame(const model::Stack& frames) {
+  return std::any_of(frames.begin(), frames.end(), [](const model::Frame& frame) {
+    return frame.language == model::Language::kNative;
+  });
+}
+
+bool LacksDebugData(const Groups& failing) {
+  return std::all_of(failing.begin(), failing.end(), [](const JudgedFinding* group) {
+    const model::Stack& frames = group->finding.frames;
+    return HasNativeFrame(frames) && model::UserLocation(frames) == nullptr;
+  });
+}
+
+bool IsTailCallOfTest(const model::Finding& finding) {
+  const model::StackOutline outline = model::Outline(finding.frames);
+  return outline.reaches_runner && !outline.has_user_frames;
+}
+
+std::string WayForward(const ScopeResult& scope, const Groups& failing,
+                       const FailureOptions& options) {
+  std::string text;
+  model::KindSet advised;
+  for (const JudgedFinding* group : failing) {
+    if (!advised.Has(group->finding.kind)) text.append(Remedy(group->finding.kind)).append("\n");
+    advised.Add(group->finding.kind);
+  }
+  if (IsTailCallOfTest(failing.front()->finding)) {
+    text +=
+        "The call was the test's last, and left no frame. For its line, build with "
+        "-fno-optimize-sibling-calls.\n";
+  } else if (LacksDebugData(failing)) {
+    text += "For files and lines, build with -g and do not strip.\n";
+  }
+
+  std::vector<std::string> ways;
+  const model::Finding& largest = failing.front()->finding;
+  if (model::IsHeapKind(largest.kind) && options.has_cpp_api && scope.kind != ScopeKind::kProgram) {
+    ways.emplace_back("call leakgate::IgnoreObject(pointer)");
+  }
+  if (const std::string rule = SuggestedRule(largest); !rule.empty()) {
+    ways.push_back("suppress it with `" + rule + "`");
+  }
+  if (scope.kind != ScopeKind::kStatement) ways.emplace_back("accept it with `leakgate baseline`");
+  if (ways.size() > 1) ways.back().insert(0, "or ");
+  if (!ways.empty()) text += fmt::format("If it is intended, {}.\n", fmt::join(ways, ", "));
+  return text;
+}
+
+std::string ReproduceLine(const FailureOptions& options) {
+  return options.reproduce.empty() ? "" : "Reproduce: " + ShellCommand(options.reproduce) + "\n";
+}
+
+std::string WithoutLastLineEnd(std::string text) {
+  while (model::EndsWith(text, "\n")) text.pop_back();
+  return text;
+}
+
+}  // namespace
+
+FailureText DescribeFailure(const ScopeResult& scope, const model::Verdict& verdict,
+                            const FailureOptions& options) {
+  FailureText failure;
+  const Groups failing = Select(verdict, model::Fails);
+  std::string text;
+  if (!failing.empty()) {
+    text = SummaryLine(scope, failing) + "\n" + GroupList(failing, options) + "\n" +
+           UncountedLine(verdict, Standing::kAccepted, "that the baseline accepts") +
+           UncountedLine(verdict, Standing::kTolerated, "within the thresholds") +
+           WayForward(scope, failing, options);
+  }
+  if (scope.status == model::CheckStatus::kInconclusive) {
+    std::string reason = Printable(scope.reason);
+    if (model::EndsWith(reason, ".")) reason.pop_back();
+    text += fmt::format(
+        "The leak check of {} is inconclusive: {}.\n"
+        "A check that could not finish is not a pass. Remove the cause{}.\n",
+        Subject(scope), reason,
+        scope.kind == ScopeKind::kTest && options.has_cpp_api
+            ? ", or call leakgate::SkipCheck(reason) in the test"
+            : "");
+  }
+  failure.message = WithoutLastLineEnd(text + ReproduceLine(options));
+  for (const JudgedFinding* group : failing) {
+    if (const model::Frame* const frame = model::UserLocation(group->finding.frames)) {
+      failure.file = ShownPath(frame->file, options.source_root);
+      failure.line = frame->line;
+      break;
+    }
+  }
+  return failure;
+}
+
+std::string DescribeNote(const ScopeResult& scope, const model::Verdict& verdict,
+                         const FailureOptions& options) {
+  const Groups noted =
+      Select(verdict, [](Standing standing) { return standing == Standing::kNoted; });
+  if (noted.empty() || scope.status == model::CheckStatus::kSkipped) return {};
+  std::string_view why = "`fail_on` does not name this kind";
+  if (scope.left_early) why = "it had already failed or skipped itself, and may have left early";
+  if (scope.kind == ScopeKind::kStartup) why = "no test is responsible";
+  return WithoutLastLineEnd(fmt::format("Note: {} left {} behind. This fails nothing: {}.\n{}",
+                                        Subject(scope), Total(noted), why,
+                                        GroupList(noted, options)));
+}
+
+std::string CDashMeasurement(const model::Verdict& verdict) {
+  std::uint64_t bytes = 0;
+  for (const JudgedFinding& group : verdict.groups) bytes += group.finding.total.bytes;
+  return CDashMeasurement(bytes);
+}
+
+std::string CDashMeasurement(std::uint64_t bytes) {
+  return fmt::format(
+      R"(<CTestMeasurement type="numeric/double" name="leakgate_bytes">{}</CTestMeasurement>)",
+      bytes);
+}
+
+std::string ShellQuote(const std::string& word) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
+  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
+  std::string quoted = word;
+  model::ReplaceAll(quoted, "'", R"('\'')");
+  return "'" + quoted + "'";
+}
+
+std::string ShellCommand(const std::vector<std::string>& words) {
+  std::string command;
+  for (const std::string& word : words) command += (command.empty() ? "" : " ") + ShellQuote(word);
+  return command;
+}
+
+}  // namespace leakgate::formats

@@ -1,0 +1,134 @@
+#include "formats/console/finding_text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "formats/io/printable.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::formats {
+namespace {
+
+using model::FormatCount;
+using model::Frame;
+
+constexpr std::size_t kLongestName = 160;
+constexpr std::size_t kWidestColumn = 60;
+constexpr std::size_t kMostNotes = 8;
+constexpr std::size_t kHoldersAtEachEnd = 4;
+
+std::string ShownName(const Frame& frame) {
+  if (frame.function.empty()) return "??";
+  std::string name = model::ReadableName(frame.function);
+  if (name.size() > kLongestName) name = model::BareName(frame.function) + "(...)";
+  if (name.size() > 2 * kLongestName) name = name.substr(0, 2 * kLongestName) + "...";
+  return Printable(name);
+}
+
+std::string ShownPlace(const Frame& frame, const StackStyle& style) {
+  if (!frame.file.empty()) {
+    const std::string path = Printable(ShownPath(frame.file, style.source_root));
+    return frame.line == 0 ? path : fmt::format("{}:{}", path, frame.line);
+  }
+  if (frame.module.empty() && frame.offset == 0) return {};
+  return Printable(model::ModuleAndOffset(frame));
+}
+
+std::string DescribeHolder(const model::Holder& holder, const StackStyle& style) {
+  std::string text = Printable(holder.description);
+  const std::vector<const Frame*> frames = model::Outline(holder.frames).frames;
+  if (frames.empty()) return text;
+  const Frame* const located = model::UserLocation(holder.frames);
+  const Frame& frame = located != nullptr ? *located : *frames.front();
+  return fmt::format("{}, allocated in {} at {}", text, ShownName(frame), ShownPlace(frame, style));
+}
+
+std::string DescribeHolders(const std::vector<model::Holder>& holders, const StackStyle& style) {
+  std::string text;
+  for (std::size_t index = 0; index < holders.size(); ++index) {
+    if (index == kHoldersAtEachEnd && holders.size() > 2 * kHoldersAtEachEnd + 1) {
+      text += fmt::format("      through {}\n",
+                          FormatCount(holders.size() - 2 * kHoldersAtEachEnd, "more block"));
+      index = holders.size() - kHoldersAtEachEnd;
+    }
+    text += fmt::format("    {} {}\n", index == 0 ? "Held by" : "  through",
+                        DescribeHolder(holders[index], style));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string ShownPath(const std::string& path, const std::string& source_root) {
+  const std::string folder = model::EndsWith(source_root, "/") ? source_root : source_root + "/";
+  return folder != "/" && model::StartsWith(path, folder) ? path.substr(folder.size()) : path;
+}
+
+std::string DescribeAmount(const model::Finding& finding) {
+  const model::Amount direct{
+      finding.total.bytes - std::min(finding.indirect.bytes, finding.total.bytes),
+      finding.total.blocks - std::min(finding.indirect.blocks, finding.total.blocks)};
+  // Under a Valgrind suppression, indirect blocks outlast their direct owner.
+  const bool has_owner = direct.blocks > 0;
+  std::string text = model::FormatAmount(finding.kind, has_owner ? direct : finding.total);
+  if (finding.kind == model::Kind::kRetained) text += ", still reachable";
+  if (finding.kind == model::Kind::kGrowing) text += ", growing each round";
+  if (const std::string entry = model::EntryName(finding.frames); !entry.empty()) {
+    text += ", from " + Printable(entry);
+  }
+  if (has_owner && finding.indirect.blocks > 0) {
+    text += fmt::format(", holding {} in {}", FormatCount(finding.indirect.bytes, "more byte"),
+                        FormatCount(finding.indirect.blocks, "block"));
+  }
+  return text;
+}
+
+std::string DescribeFrames(const model::Stack& frames, const StackStyle& style) {
+  struct Row {
+    std::string name;
+    std::string place;
+    std::size_t repeats;
+  };
+  std::vector<Row> rows;
+  std::size_t width = 0;
+  std::size_t used = 0;
+  for (; used < frames.size(); ++used) {
+    Row row{ShownName(frames[used]), ShownPlace(frames[used], style), 1};
+    if (!rows.empty() && rows.back().name == row.name && rows.back().place == row.place) {
+      ++rows.back().repeats;
+      continue;
+    }
+    if (rows.size() == std::max<std::size_t>(style.depth, 1)) break;
+    if (row.name.size() <= kWidestColumn) width = std::max(width, row.name.size());
+    rows.push_back(std::move(row));
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    text.append("    ").append(model::Trim(fmt::format("{:<{}} {}", row.name, width, row.place)));
+    text += row.repeats == 1 ? "\n" : fmt::format(" ({} times)\n", FormatCount(row.repeats));
+  }
+  if (used < frames.size()) {
+    text += fmt::format("    ... and {}; raise `depth` to see more\n",
+                        FormatCount(frames.size() - used, "outer frame"));
+  }
+  return text;
+}
+
+std::string DescribeDetails(const model::Finding& finding, const StackStyle& style) {
+  std::string text = DescribeFrames(model::UserFrames(finding.frames), style) +
+                     DescribeHolders(finding.holders, style);
+  const std::size_t shown = std::min(finding.notes.size(), kMostNotes);
+  for (std::size_t index = 0; index < shown; ++index)
+    text += "    " + Printable(finding.notes[index]) + "\n";
+  if (shown < finding.notes.size()) {
+    text += fmt::format("    ... and {}\n", FormatCount(finding.notes.size() - shown, "more note"));
+  }
+  return text;
+}
+
+}  // namespace leakgate::formats

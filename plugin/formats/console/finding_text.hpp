@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "model/values/finding.hpp"
+
+namespace leakgate::formats {
+
+struct StackStyle {
+  std::size_t depth = 64;
+  std::string source_root;
+};
+
+// Relative to `source_root` if it lies under it.
+std::string ShownPath(const std::string& path, const std::string& source_root);
+
+// "32 bytes in 1 block, from operator new, holding 32 more bytes in 1 block"
+std::string DescribeAmount(const model::Finding& finding);
+
+// One indented line for each frame, with recursion folded.
+std::string DescribeFrames(const model::Stack& frames, const StackStyle& style);
+
+// Indented lines: the user's frames, the chain of holders and the notes.
+std::string DescribeDetails(const model::Finding& finding, const StackStyle& style);
+
+}  // namespace leakgate::formats

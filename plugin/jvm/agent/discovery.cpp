@@ -1,0 +1,172 @@
+#include "jvm/agent/discovery.hpp"
+
+#include <dlfcn.h>
+
+#include <atomic>
+#include <cstdint>
+#include <cstdio>
+#include <mutex>
+#include <string_view>
+
+#include "check/inspect/internal_work.hpp"
+#include "jvm/heap/java_roots.hpp"
+#include "jvm/heap/java_threads.hpp"
+#include "jvm/jni/jni_hooks.hpp"
+#include "jvm/jni/jni_resources.hpp"
+#include "jvm/origins/origins.hpp"
+#include "jvm/vm/java_vm.hpp"
+#include "jvm/vm/jdk_modules.hpp"
+#include "runtime/hooks/hook.hpp"
+
+namespace leakgate::jvm {
+namespace {
+
+using runtime::Address;
+using runtime::AddressOf;
+using runtime::Load;
+using runtime::NextFunction;
+
+std::atomic<bool> is_found{false};
+bool has_refused = false;
+
+// HotSpot describes its own structures in a table, for debuggers.
+std::optional<std::uint64_t> OffsetOfThreadState(void* libjvm) {
+  const auto read = [libjvm](const char* symbol) {
+    const void* variable = dlsym(libjvm, symbol);
+    return variable == nullptr ? 0 : Load<std::uint64_t>(AddressOf(variable));
+  };
+  const std::uint64_t stride = read("gHotSpotVMStructEntryArrayStride");
+  const std::uint64_t type_at = read("gHotSpotVMStructEntryTypeNameOffset");
+  const std::uint64_t field_at = read("gHotSpotVMStructEntryFieldNameOffset");
+  const auto text_at = [](Address at) {
+    return std::string_view(runtime::PointerTo<char>(Load(at)));
+  };
+  if (stride == 0) return std::nullopt;
+  for (Address row = read("gHotSpotVMStructs"); Load(row + type_at) != 0; row += stride) {
+    if (text_at(row + type_at) == "JavaThread" && text_at(row + field_at) == "_thread_state") {
+      return Load<std::uint64_t>(row + read("gHotSpotVMStructEntryOffsetOffset"));
+    }
+  }
+  return std::nullopt;
+}
+
+// A JNIEnv lies inside HotSpot's record of its thread, whose address is in Thread.eetop.
+void LearnThreadLayout(JNIEnv* env, void* libjvm) {
+  const std::optional<std::uint64_t> state = OffsetOfThreadState(libjvm);
+  jthread thread = nullptr;
+  if (!state || java_vm.jvmti->GetCurrentThread(&thread) != JVMTI_ERROR_NONE) return;
+  jfieldID field =
+      java_vm.jni->GetFieldID(env, java_vm.jni->GetObjectClass(env, thread), "eetop", "J");
+  const Address record = field == nullptr ? 0 : java_vm.jni->GetLongField(env, thread, field);
+  constexpr Address kLargestRecord = 1 << 14;
+  if (AddressOf(env) - record < kLargestRecord) {
+    java_vm.state_offset = static_cast<std::ptrdiff_t>(record + *state - AddressOf(env));
+  }
+}
+
+void ListenForEvents() {
+  jvmtiEventCallbacks callbacks{};
+  callbacks.ThreadStart = [](jvmtiEnv*, JNIEnv*, jthread thread) { NoteThreadStart(thread); };
+  callbacks.ThreadEnd = [](jvmtiEnv*, JNIEnv* env, jthread) {
+    GiveBackCriticalSections(env);
+    JniResources::Get().AbandonThisThread();
+    NoteThreadEnd();
+  };
+  callbacks.VMDeath = [](jvmtiEnv*, JNIEnv*) {
+    KeepLastJavaRoots();
+    JniResources::Get().ForgetWhatDiesWithTheJvm();
+    java_vm.alive.store(false);
+  };
+  java_vm.jvmti->SetEventCallbacks(&callbacks, sizeof(callbacks));
+  for (const jvmtiEvent event :
+       {JVMTI_EVENT_THREAD_START, JVMTI_EVENT_THREAD_END, JVMTI_EVENT_VM_DEATH}) {
+    java_vm.jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr);
+  }
+}
+
+bool Hook(JavaVM* vm, void* libjvm) {
+  void* jvmti = nullptr;
+  if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return false;
+  java_vm.vm = vm;
+  java_vm.invoke = *vm->functions;
+  java_vm.jvmti = static_cast<jvmtiEnv*>(jvmti);
+  jvmtiCapabilities capabilities{};
+  capabilities.can_get_line_numbers = 1;
+  capabilities.can_get_source_file_name = 1;
+  capabilities.can_tag_objects = 1;
+  jniNativeInterface* original = nullptr;
+  if (java_vm.jvmti->AddCapabilities(&capabilities) != JVMTI_ERROR_NONE ||
+      java_vm.jvmti->GetJNIFunctionTable(&original) != JVMTI_ERROR_NONE) {
+    return false;
+  }
+  java_vm.jni = original;
+  java_vm.alive.store(true);
+  LearnThreadLayout(Visit().env(), libjvm);
+  ListenForEvents();
+  return InstallJniHooks();
+}
+
+bool HookFromAnyThread(JavaVM* vm, void* libjvm) {
+  void* env = nullptr;
+  if (vm->GetEnv(&env, JNI_VERSION_1_8) == JNI_OK) return Hook(vm, libjvm);
+  if (vm->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) return false;
+  const bool hooked = Hook(vm, libjvm);
+  vm->DetachCurrentThread();
+  return hooked;
+}
+
+void HookCreatedJvm() {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  void* libjvm = is_found.load() ? nullptr : dlopen(LibjvmPath().c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (libjvm == nullptr) return;
+  auto* list =
+      reinterpret_cast<decltype(JNI_GetCreatedJavaVMs)*>(dlsym(libjvm, "JNI_GetCreatedJavaVMs"));
+  JavaVM* vm = nullptr;
+  jsize count = 0;
+  if (list == nullptr || list(&vm, 1, &count) != JNI_OK || count == 0) {
+    dlclose(libjvm);
+    return;
+  }
+  has_refused = !HookFromAnyThread(vm, libjvm);
+  is_found.store(true);
+}
+
+// True if the caller is a function of libjvm that was called from outside it.
+bool IsCalledByJvmEntry(const runtime::CallSite& site) {
+  if (!libjvm_extent.Contains(site.return_address)) return false;
+  // JNI_CreateJavaVM has an inner function, which not every build inlines.
+  constexpr int kMostOwnFrames = 2;
+  runtime::StackId stack = CaptureNativeStack(site);
+  for (int frames = 0; stack != runtime::kEmptyStack && frames <= kMostOwnFrames; ++frames) {
+    const runtime::StackNode& node = runtime::stack_depot[stack];
+    if (!libjvm_extent.Contains(node.return_address())) return node.module != runtime::kNoModule;
+    stack = node.caller;
+  }
+  return false;
+}
+
+LEAKGATE_NEXT(next_fflush, fflush);
+
+}  // namespace
+
+bool FindJvm() {
+  if (!is_found.load()) HookCreatedJvm();
+  return !has_refused;
+}
+
+// The last thing that JNI_CreateJavaVM does is to flush stderr. That is the one moment at which the
+// JVM is complete and its creator has not used it yet, however the library was loaded. Defining
+// JNI_CreateJavaVM here would miss dlsym, and would make linkers drop the real one. Should a JVM
+// not flush, it is found when the next scope opens or closes.
+// NOLINTNEXTLINE(misc-use-internal-linkage)
+LEAKGATE_HOOK(fflush, int, Flush, (FILE * stream)) {
+  if (runtime::ShouldTrack() && runtime::settings.beside_jvm.load() && stream == stderr &&
+      !is_found.load() && IsCalledByJvmEntry(runtime::ThisCallSite())) {
+    const check::InternalWork work;
+    FindJvm();
+  }
+  return next_fflush.Call<int>(stream);
+}
+
+}  // namespace leakgate::jvm

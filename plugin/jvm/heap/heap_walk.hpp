@@ -1,0 +1,53 @@
+#pragma once
+
+#include <jvmti.h>
+
+#include "jvm/vm/java_vm.hpp"
+#include "runtime/core/address.hpp"
+
+namespace leakgate::jvm {
+
+// What JUnit keeps the current test's instance in. It is about to be dropped, so walks pass it by,
+// just as GoogleTest has destroyed a fixture by the time of the check.
+inline jobject test_instances = nullptr;
+
+// One walk over the reachable Java objects, with tags of its own. The callbacks run on a thread of
+// the JVM while Java stands still, and must not call into it.
+class HeapWalk {
+ public:
+  // Where a reference or a number is stored. The tags are those of the holder and of its class.
+  struct Source {
+    jvmtiHeapReferenceKind kind;
+    jint field_index;
+    jlong tag;
+    jlong class_tag;
+  };
+  struct Object {
+    jlong& tag;
+    jlong class_tag;
+    jlong size;
+  };
+
+  HeapWalk();  // Throws check::Inconclusive.
+  HeapWalk(const HeapWalk&) = delete;
+  HeapWalk& operator=(const HeapWalk&) = delete;
+  virtual ~HeapWalk();
+
+ protected:
+  void Tag(jobject object, jlong tag) { tags_->SetTag(object, tag); }
+  jlong TagOf(jobject object);
+  void FindTagged(jlong tag, JvmtiArray<jobject>& objects);
+  void Run();  // Throws check::Inconclusive.
+
+ private:
+  struct Callbacks;
+
+  // Whether to go on into the object.
+  virtual bool OnReference(const Source& source, Object object) = 0;
+  // For each `long` that is large enough to be an address, in a field or in an array.
+  virtual void OnLong(const Source& source, runtime::Address value) = 0;
+
+  jvmtiEnv* tags_ = nullptr;
+};
+
+}  // namespace leakgate::jvm

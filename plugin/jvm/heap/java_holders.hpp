@@ -1,0 +1,79 @@
+#pragma once
+
+#include <jni.h>
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "jvm/heap/heap_walk.hpp"
+#include "model/values/finding.hpp"
+
+namespace leakgate::jvm {
+
+// Which fields hold what. It tags every object, so it is for findings and for the kind `java`.
+class JavaHolders : private HeapWalk {
+ public:
+  struct Population {
+    std::string class_name;
+    std::string source_file;
+    std::string holder;
+    model::Amount amount;
+  };
+
+  // Walks the heap, inside a Visit that must outlive it. Throws check::Inconclusive.
+  explicit JavaHolders(JNIEnv* env);
+
+  // For each value that points into a block: `the Java field Owner.handle, under ...`.
+  std::map<runtime::Address, std::string> DescribeHandles();
+  // The objects of the application's classes, by class and holder.
+  std::vector<Population> Populations();
+  // The names of the application's loaded classes. Several loaders can each have one.
+  [[nodiscard]] std::vector<std::string> ApplicationClasses() const;
+
+ private:
+  struct Class {
+    jclass type;
+    std::string name;
+    bool is_applications;
+  };
+
+  struct Field {
+    jlong class_tag = 0;  // 0 for none.
+    jint index = 0;
+
+    [[nodiscard]] auto Key() const { return std::tie(class_tag, index); }
+  };
+
+  // The nearest of the application's fields on the way to an object.
+  struct Path {
+    Field static_field;
+    Field instance_field;
+
+    bool operator<(const Path& other) const {
+      return std::tuple_cat(static_field.Key(), instance_field.Key()) <
+             std::tuple_cat(other.static_field.Key(), other.instance_field.Key());
+    }
+  };
+
+  bool OnReference(const Source& source, Object object) override;
+  void OnLong(const Source& source, runtime::Address value) override;
+
+  [[nodiscard]] bool IsApplications(jlong class_tag) const;
+  std::size_t PathThrough(const Source& source);
+  std::string NameOf(Field field);
+  std::string Describe(const Path& path);
+
+  JNIEnv* env_;
+  // A class's tag is its index plus one. Any other object's is minus that of its path.
+  std::vector<Class> classes_;
+  std::vector<Path> paths_{1};
+  std::map<Path, std::size_t> path_indexes_;
+  std::map<runtime::Address, std::pair<Source, std::size_t>> handles_;
+  std::map<std::pair<jlong, std::size_t>, model::Amount> populations_;
+  std::map<std::pair<jlong, jint>, std::string> field_names_;
+};
+
+}  // namespace leakgate::jvm

@@ -1,0 +1,186 @@
+#include "jvm/heap/java_roots.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "check/inspect/inconclusive.hpp"
+#include "check/inspect/internal_work.hpp"
+#include "jvm/heap/heap_walk.hpp"
+#include "jvm/jni/jni_resources.hpp"
+#include "jvm/origins/java_frames.hpp"
+#include "jvm/origins/unsafe_memory.hpp"
+#include "jvm/vm/java_vm.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/core/fault.hpp"
+
+namespace leakgate::jvm {
+namespace {
+
+using runtime::Address;
+
+runtime::ImmortalVector<runtime::Block> last_held;
+
+// An object's tag is the number of its global references that are not to be followed, and these.
+constexpr jlong kIsThread = jlong{1} << 40;
+constexpr jlong kStackChunkClass = kIsThread << 1;
+constexpr jlong kStackChunk = kIsThread << 2;
+constexpr jlong kReferenceClass = kIsThread << 3;
+
+// What a parked virtual thread's frames are kept in. Null in a JDK that has none.
+jclass FindStackChunkClass(JNIEnv* env) {
+  constexpr jint kFirstWithVirtualThreads = 19;
+  jint version = 0;
+  java_vm.jvmti->GetVersionNumber(&version);
+  if ((version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR <
+      kFirstWithVirtualThreads) {
+    return nullptr;
+  }
+  jclass type = java_vm.jni->FindClass(env, "jdk/internal/vm/StackChunk");
+  java_vm.jni->ExceptionClear(env);
+  return type;
+}
+
+// No walk follows the fields of a Class object, so local references stand in for them.
+void ReferToValuesOfClasses(JNIEnv* env) {
+  JvmtiArray<jclass> classes;
+  Require(java_vm.jvmti->GetLoadedClasses(&classes.count, &classes.items), "list its classes");
+  jclass of_classes = java_vm.jni->GetObjectClass(env, classes.items[0]);
+  for (const auto& [name, type] :
+       {std::pair{"classValueMap", "Ljava/lang/ClassValue$ClassValueMap;"},
+        std::pair{"classData", "Ljava/lang/Object;"}}) {
+    jfieldID field = java_vm.jni->GetFieldID(env, of_classes, name, type);
+    java_vm.jni->ExceptionClear(env);
+    if (field == nullptr) continue;
+    for (jclass each : classes) java_vm.jni->GetObjectField(env, each, field);
+  }
+  for (jclass each : classes) java_vm.jni->DeleteLocalRef(env, each);
+}
+
+// A direct buffer can hold handles. The JDK's other native records, such as those of a thread or an
+// Inflater, hold stale pointers.
+bool CanHoldHandles(const runtime::Block& block, jlong holder_tag) {
+  return !runtime::IsJvmBlock(block) ||
+         (runtime::stack_depot[block.stack].java_frame() != kJdkFrame &&
+          (holder_tag & kIsThread) == 0);
+}
+
+class RootWalk : public HeapWalk {
+ public:
+  explicit RootWalk(runtime::ScanRequest& request) : request_(request) {}
+
+  void PassReferenceObjectsBy() {
+    JNIEnv* env = visit_.env();
+    jclass reference = java_vm.jni->FindClass(env, "java/lang/ref/Reference");
+    JvmtiArray<jclass> classes;
+    Require(java_vm.jvmti->GetLoadedClasses(&classes.count, &classes.items), "list its classes");
+    for (jclass type : classes) {
+      if (java_vm.jni->IsAssignableFrom(env, type, reference) == JNI_TRUE)
+        Tag(type, kReferenceClass);
+      java_vm.jni->DeleteLocalRef(env, type);
+    }
+  }
+
+  std::size_t Find() {
+    std::size_t passed_by = 0;
+    JniResources::Get().ForEach([&](const JniResource& resource) {
+      if (resource.kind != ResourceKind::kGlobalReference || !IsWatched(resource.handle.value()))
+        return;
+      auto* reference = runtime::PointerTo<_jobject>(resource.handle.value());
+      Tag(reference, TagOf(reference) + 1);
+      ++passed_by;
+    });
+    JvmtiArray<jthread> threads;
+    java_vm.jvmti->GetAllThreads(&threads.count, &threads.items);
+    for (jthread thread : threads) {
+      Tag(thread, TagOf(thread) | kIsThread);
+      java_vm.jni->DeleteLocalRef(visit_.env(), thread);
+    }
+    request_.given_roots.Clear();
+    if (jclass type = FindStackChunkClass(visit_.env())) Tag(type, kStackChunkClass);
+    ReferToValuesOfClasses(visit_.env());
+    Run();
+    ReadStackChunks();
+    return passed_by;
+  }
+
+ private:
+  // No walk shows their local variables, so they are read word by word, like a native stack.
+  void ReadStackChunks() {
+    JvmtiArray<jobject> chunks;
+    FindTagged(kStackChunk, chunks);
+    if (chunks.count == 0) return;
+    JNIEnv* env = visit_.env();
+    const Unsafe unsafe(env);
+    jmethodID read = unsafe.Method("getLong", "(Ljava/lang/Object;J)J");
+    for (jobject chunk : chunks) {
+      jlong size = 0;
+      java_vm.jvmti->GetObjectSize(chunk, &size);
+      for (jlong offset = 0; offset < size; offset += sizeof(jlong)) {
+        const jlong word = java_vm.jni->CallLongMethod(env, unsafe.object(), read, chunk, offset);
+        if (java_vm.jni->ExceptionCheck(env) == JNI_TRUE) {
+          throw check::Inconclusive("the stack of a virtual thread could not be read.");
+        }
+        OnLong({JVMTI_HEAP_REFERENCE_STACK_LOCAL, -1, kIsThread, 0}, word);
+      }
+      java_vm.jni->DeleteLocalRef(env, chunk);
+    }
+  }
+
+  [[nodiscard]] bool IsWatched(Address value) const {
+    return std::binary_search(request_.watched.begin(), request_.watched.end(), value);
+  }
+
+  bool OnReference(const Source& source, Object object) override {
+    if ((object.class_tag & kReferenceClass) != 0) return false;
+    if (object.class_tag == kStackChunkClass) object.tag = kStackChunk;
+    if (source.kind != JVMTI_HEAP_REFERENCE_JNI_GLOBAL || object.tag % kIsThread == 0) return true;
+    --object.tag;
+    return false;
+  }
+
+  void OnLong(const Source& source, Address value) override {
+    runtime::Block block;
+    const bool is_block = runtime::block_table.FindAround(value & runtime::kAddressMask, block);
+    if ((is_block && CanHoldHandles(block, source.tag)) || IsWatched(value)) {
+      request_.given_roots.Append(value);
+    }
+  }
+
+  Visit visit_;
+  runtime::ScanRequest& request_;
+};
+
+}  // namespace
+
+std::size_t FindJavaRoots(runtime::ScanRequest& request) { return RootWalk(request).Find(); }
+
+void FindStrongJavaRoots(runtime::ScanRequest& request) {
+  RootWalk walk(request);
+  walk.PassReferenceObjectsBy();
+  walk.Find();
+}
+
+void KeepLastJavaRoots() {
+  const check::InternalWork work;
+  runtime::ScanRequest request;
+  try {
+    FindJavaRoots(request);
+  } catch (const check::Inconclusive&) {
+    runtime::RecordFault("the JVM ended without showing which handles Java held");
+  }
+  for (const Address value : request.given_roots) {
+    runtime::Block block;
+    if (runtime::block_table.FindAround(value & runtime::kAddressMask, block)) {
+      last_held.Append(block);
+    }
+  }
+}
+
+void GiveLastJavaRoots(runtime::ScanRequest& request) {
+  for (const runtime::Block& held : last_held) {
+    if (runtime::block_table.FindAgain(held)) request.given_roots.Append(held.begin);
+  }
+}
+
+}  // namespace leakgate::jvm

@@ -1,0 +1,223 @@
+// The JNI functions that lend something, and those that take it back. A loan is recorded after it
+// is made and removed before it ends, because another thread can be given the same handle at once.
+#include "jvm/jni/jni_hooks.hpp"
+
+#include "check/inspect/internal_work.hpp"
+#include "jvm/jni/fresh_references.hpp"
+#include "jvm/jni/jni_resources.hpp"
+#include "jvm/origins/java_frames.hpp"
+#include "jvm/origins/origins.hpp"
+#include "jvm/vm/java_vm.hpp"
+#include "jvm/vm/jdk_modules.hpp"
+#include "runtime/blocks/block_table.hpp"
+
+namespace leakgate::jvm {
+namespace {
+
+using runtime::CallSite;
+using runtime::Origin;
+using runtime::ThisCallSite;
+using Table = JNINativeInterface_;
+
+std::optional<JniResource> Release(const CallSite& site, ResourceKind kind, Disguised handle) {
+  // A call that ends JNI_OnUnload is a jump, and seems to come from the JDK.
+  if (kind > ResourceKind::kWeakReference && IsJdkCode(site.return_address)) return std::nullopt;
+  return JniResources::Get().Release(kind, handle);
+}
+
+bool IsClass(jobject object) {
+  jint status = 0;
+  return java_vm.jvmti->GetClassStatus(static_cast<jclass>(object), &status) == JVMTI_ERROR_NONE;
+}
+
+template <ResourceKind kResource, auto kSlot, typename... Arguments>
+auto Borrow(JNIEnv* env, Arguments... arguments) {
+  const Table& jni = *java_vm.jni;
+  if constexpr (kResource == ResourceKind::kGlobalReference) {
+    return MakeFreshReference(env, arguments..., {jni.*kSlot, jni.DeleteGlobalRef});
+  } else if constexpr (kResource == ResourceKind::kWeakReference) {
+    return MakeFreshReference(env, arguments..., {jni.*kSlot, jni.DeleteWeakGlobalRef});
+  } else {
+    return (jni.*kSlot)(env, arguments...);
+  }
+}
+
+template <ResourceKind kResource, auto kSlot, typename Result, typename... Arguments>
+Result JNICALL Take(JNIEnv* env, Arguments... arguments) {
+  const Origin origin = OriginOfJniCall(ThisCallSite());
+  const Result handle = Borrow<kResource, kSlot>(env, arguments...);
+  if (handle == nullptr || origin.context == runtime::kNoContext) return handle;
+  JniResource resource{kResource, name_of<kSlot>, origin, Disguised(handle)};
+  if constexpr (kResource == ResourceKind::kGlobalReference) resource.is_to_class = IsClass(handle);
+  JniResources::Get().Acquire(resource);
+  return handle;
+}
+
+template <ResourceKind kResource, auto kSlot>
+void JNICALL DeleteReference(JNIEnv* env, jobject reference) {
+  Release(ThisCallSite(), kResource, Disguised(reference));
+  if constexpr (!BelongsToThread(kResource)) NoteDeletedReference(reference);
+  (java_vm.jni->*kSlot)(env, reference);
+}
+
+template <auto kSlot, typename Character>
+void JNICALL ReleaseCharacters(JNIEnv* env, jstring text, const Character* characters) {
+  Release(ThisCallSite(), ResourceKind::kStringCharacters, Disguised(characters));
+  (java_vm.jni->*kSlot)(env, text, characters);
+}
+
+template <auto kSlot, typename Array, typename Element>
+void JNICALL ReleaseElements(JNIEnv* env, Array array, Element* elements, jint mode) {
+  if (mode != JNI_COMMIT)
+    Release(ThisCallSite(), ResourceKind::kArrayElements, Disguised(elements));
+  (java_vm.jni->*kSlot)(env, array, elements, mode);
+}
+
+// -Xcheck:jni, which lends copies, warns of every JNI call inside a critical section.
+bool MayCallJni() {
+  return this_java_thread.open_critical_sections == 0 ||
+         !this_java_thread.critical_sections_are_copies;
+}
+
+template <ResourceKind kResource, auto kSlot, typename Result, typename Object>
+Result JNICALL BeginCritical(JNIEnv* env, Object object, jboolean* is_copy) {
+  const Origin origin = OriginOfJniCall(ThisCallSite());
+  if (origin.context == runtime::kNoContext) {
+    const Result memory = (java_vm.jni->*kSlot)(env, object, is_copy);
+    if (memory != nullptr) ++this_java_thread.jdk_critical_sections;
+    return memory;
+  }
+  jobject kept = MayCallJni() ? java_vm.jni->NewGlobalRef(env, object) : nullptr;
+  const Result memory = (java_vm.jni->*kSlot)(env, object, is_copy);
+  if (memory == nullptr) {
+    if (kept != nullptr) java_vm.jni->DeleteGlobalRef(env, kept);
+    return memory;
+  }
+  if (this_java_thread.open_critical_sections++ == 0) {
+    runtime::Block copy;
+    this_java_thread.critical_sections_are_copies =
+        runtime::block_table.FindAround(runtime::AddressOf(memory), copy) &&
+        copy.begin != runtime::AddressOf(memory);
+  }
+  JniResources::Get().Acquire({kResource, name_of<kSlot>, origin, Disguised(memory), kept});
+  return memory;
+}
+
+// HotSpot ends the section whatever the mode is.
+template <ResourceKind kResource, auto kSlot, typename Object, typename Memory, typename... Mode>
+void JNICALL EndCritical(JNIEnv* env, Object object, Memory memory, Mode... mode) {
+  const std::optional<JniResource> resource = Release(ThisCallSite(), kResource, Disguised(memory));
+  if (resource && resource->taken_back) return;
+  (java_vm.jni->*kSlot)(env, object, memory, mode...);
+  if (!resource) {
+    std::uint32_t& open = this_java_thread.jdk_critical_sections;
+    if (open != 0) --open;
+    if (open == 0) DeleteDeferredReferences(env);
+    return;
+  }
+  --this_java_thread.open_critical_sections;
+  if (resource->critical_object == nullptr) return;
+  NoteDeletedReference(resource->critical_object);
+  java_vm.jni->DeleteGlobalRef(env, resource->critical_object);
+}
+
+// The references to an object differ from call to call. Its hash code does not.
+Disguised IdentityOf(jobject object) {
+  jint hash = 0;
+  java_vm.jvmti->GetObjectHashCode(object, &hash);
+  return Disguised(static_cast<runtime::Address>(hash));
+}
+
+jint JNICALL EnterMonitor(JNIEnv* env, jobject object) {
+  const Origin origin = OriginOfJniCall(ThisCallSite());
+  const jint status = java_vm.jni->MonitorEnter(env, object);
+  if (status == JNI_OK && origin.context != runtime::kNoContext) {
+    JniResources::Get().Acquire(
+        {ResourceKind::kMonitor, "MonitorEnter", origin, IdentityOf(object)});
+  }
+  return status;
+}
+
+jint JNICALL ExitMonitor(JNIEnv* env, jobject object) {
+  Release(ThisCallSite(), ResourceKind::kMonitor, IdentityOf(object));
+  return java_vm.jni->MonitorExit(env, object);
+}
+
+jint JNICALL PushLocalFrame(JNIEnv* env, jint capacity) {
+  const Origin origin = OriginOfJniCall(ThisCallSite());
+  const jint status = java_vm.jni->PushLocalFrame(env, capacity);
+  if (status == JNI_OK)
+    JniResources::Get().Acquire({ResourceKind::kLocalFrame, "PushLocalFrame", origin, {}});
+  return status;
+}
+
+void HookResources(Table& table) {
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template.
+#define LEAKGATE_ACQUIRE(function, hook, kind) \
+  name_of<& Table::function> = #function;      \
+  table.function = hook<ResourceKind::kind, &Table::function>
+// NOLINTEND(bugprone-macro-parentheses)
+#define LEAKGATE_ACQUIRE_ELEMENTS(Type)                             \
+  LEAKGATE_ACQUIRE(Get##Type##ArrayElements, Take, kArrayElements); \
+  table.Release##Type##ArrayElements = ReleaseElements<&Table::Release##Type##ArrayElements>
+
+  LEAKGATE_ACQUIRE(NewGlobalRef, Take, kGlobalReference);
+  LEAKGATE_ACQUIRE(DeleteGlobalRef, DeleteReference, kGlobalReference);
+  LEAKGATE_ACQUIRE(NewWeakGlobalRef, Take, kWeakReference);
+  LEAKGATE_ACQUIRE(DeleteWeakGlobalRef, DeleteReference, kWeakReference);
+  LEAKGATE_ACQUIRE(GetStringChars, Take, kStringCharacters);
+  table.ReleaseStringChars = ReleaseCharacters<&Table::ReleaseStringChars>;
+  LEAKGATE_ACQUIRE(GetStringUTFChars, Take, kStringCharacters);
+  table.ReleaseStringUTFChars = ReleaseCharacters<&Table::ReleaseStringUTFChars>;
+  LEAKGATE_ACQUIRE_ELEMENTS(Boolean);
+  LEAKGATE_ACQUIRE_ELEMENTS(Byte);
+  LEAKGATE_ACQUIRE_ELEMENTS(Char);
+  LEAKGATE_ACQUIRE_ELEMENTS(Short);
+  LEAKGATE_ACQUIRE_ELEMENTS(Int);
+  LEAKGATE_ACQUIRE_ELEMENTS(Long);
+  LEAKGATE_ACQUIRE_ELEMENTS(Float);
+  LEAKGATE_ACQUIRE_ELEMENTS(Double);
+  LEAKGATE_ACQUIRE(GetPrimitiveArrayCritical, BeginCritical, kArrayCritical);
+  LEAKGATE_ACQUIRE(ReleasePrimitiveArrayCritical, EndCritical, kArrayCritical);
+  LEAKGATE_ACQUIRE(GetStringCritical, BeginCritical, kStringCritical);
+  LEAKGATE_ACQUIRE(ReleaseStringCritical, EndCritical, kStringCritical);
+  table.MonitorEnter = EnterMonitor;
+  table.MonitorExit = ExitMonitor;
+  table.PushLocalFrame = PushLocalFrame;
+
+#undef LEAKGATE_ACQUIRE_ELEMENTS
+#undef LEAKGATE_ACQUIRE
+}
+
+}  // namespace
+
+bool InstallJniHooks() {
+  // Edited in place: a newer JVM's table is longer than the one that this was compiled with.
+  JvmtiArray<Table> table;
+  if (java_vm.jvmti->GetJNIFunctionTable(&table.items) != JVMTI_ERROR_NONE) return false;
+  HookResources(*table.items);
+  HookCalls(*table.items);
+  HookAttachments();
+  return java_vm.jvmti->SetJNIFunctionTable(table.items) == JVMTI_ERROR_NONE;
+}
+
+void GiveBackCriticalSections(JNIEnv* env) {
+  if (this_java_thread.open_critical_sections == 0) return;
+  const check::InternalWork work;
+  const std::vector<JniResource> resources = JniResources::Get().TakeBackCriticalSections();
+  for (const JniResource& resource : resources) {
+    auto* memory = runtime::PointerTo<jchar>(resource.handle.value());
+    if (resource.kind == ResourceKind::kStringCritical) {
+      java_vm.jni->ReleaseStringCritical(env, static_cast<jstring>(resource.critical_object),
+                                         memory);
+    } else {
+      java_vm.jni->ReleasePrimitiveArrayCritical(env, static_cast<jarray>(resource.critical_object),
+                                                 memory, JNI_ABORT);
+    }
+    --this_java_thread.open_critical_sections;
+  }
+  for (const JniResource& resource : resources)
+    java_vm.jni->DeleteGlobalRef(env, resource.critical_object);
+}
+
+}  // namespace leakgate::jvm

@@ -1,0 +1,83 @@
+#include "jvm/kinds/staged_search.hpp"
+
+#include "check/inspect/rescan.hpp"
+#include "jvm/heap/collection.hpp"
+#include "jvm/heap/java_roots.hpp"
+#include "jvm/heap/java_threads.hpp"
+#include "jvm/kinds/unreleased_resources.hpp"
+#include "jvm/vm/java_vm.hpp"
+#include "jvm/vm/jdk_modules.hpp"
+
+namespace leakgate::jvm {
+namespace {
+
+using runtime::ScanRequest;
+using runtime::ScanResult;
+
+void RunStages(check::Inspector& inspector, const UnreleasedResources& resources,
+               ScanRequest& request, ScanResult& result) {
+  const Visit visit;
+  const auto scan = [&] {
+    ListIdleThreads(visit.env(), request.idle_threads);
+    if (request.has_questions()) check::ScanAndNarrow(inspector, request, result);
+    resources.UnwatchReleased(request);
+    return request.has_questions();
+  };
+  if (!scan()) return;
+  // A full collection also shrinks the heap, which slows the tests after it.
+  FindStrongJavaRoots(request);
+  if (!scan()) return;
+  CollectAndClean(visit.env());
+
+  // Between a walk and a scan, a thread can move a handle from its stack into an object. So a loss
+  // is confirmed once, and more often while threads are busy.
+  constexpr int kMostPasses = 5;
+  runtime::Nanoseconds pause = runtime::kMillisecond;
+  for (int passes = 0;;) {
+    const std::size_t watched = request.watched.size();
+    const std::size_t not_followed = FindJavaRoots(request);
+    if (!scan()) return;
+    // A global reference that has turned out to be held can lead to more handles.
+    if (not_followed != 0 && request.watched.size() != watched) continue;
+    ++passes;
+    if (passes == kMostPasses || (passes > 1 && !result.threads_were_running)) return;
+    runtime::Sleep(pause);
+    pause *= 2;
+  }
+}
+
+}  // namespace
+
+std::vector<check::ScopeFindings> SearchInStages(check::Inspector& inspector,
+                                                 const check::Window* window,
+                                                 ScanRequest& request) {
+  UnreleasedResources resources(inspector, window);
+  resources.Watch(request);
+  ScanResult result;
+  if (request.has_questions() || resources.AnyIsOnAnotherThread()) {
+    ListJdkModules(request.skipped_modules);
+    if (java_vm.alive.load()) {
+      RunStages(inspector, resources, request, result);
+    } else {
+      GiveLastJavaRoots(request);
+      check::FindLost(inspector, request, result);
+    }
+  }
+  std::vector<check::ScopeFindings> findings = ReportLost(inspector, request.suspects, result);
+  resources.Report(request, findings);
+  return findings;
+}
+
+void AddJavaRoots(ScanRequest& request) {
+  ListJdkModules(request.skipped_modules);
+  if (!java_vm.alive.load()) {
+    GiveLastJavaRoots(request);
+    return;
+  }
+  const Visit visit;
+  CollectAndClean(visit.env());
+  FindJavaRoots(request);
+  ListIdleThreads(visit.env(), request.idle_threads);
+}
+
+}  // namespace leakgate::jvm

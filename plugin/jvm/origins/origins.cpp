@@ -1,0 +1,265 @@
+#include "jvm/origins/origins.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "check/inspect/internal_work.hpp"
+#include "jvm/origins/java_frames.hpp"
+#include "jvm/origins/last_java_stack.hpp"
+#include "jvm/origins/unsafe_memory.hpp"
+#include "jvm/vm/java_vm.hpp"
+#include "jvm/vm/jdk_modules.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/hooks/hook.hpp"
+
+namespace leakgate::jvm {
+namespace {
+
+using runtime::CallSite;
+using runtime::EntryPoint;
+using runtime::kEmptyStack;
+using runtime::Origin;
+using runtime::stack_depot;
+using runtime::StackId;
+
+std::uint32_t Depth() { return runtime::settings.depth.load(std::memory_order_relaxed); }
+
+Origin JvmOwn(std::uint32_t frame = kJdkFrame) {
+  return {stack_depot.Extend(kEmptyStack, runtime::MakeJavaFrameKey(frame)), runtime::kNoContext};
+}
+
+// What a native stack passes through, up to its first frame that is generated or the JDK's.
+struct Survey {
+  explicit Survey(StackId stack) {
+    for (const std::uint32_t depth = Depth(); stack != kEmptyStack && frames < depth; ++frames) {
+      const runtime::StackNode& node = stack_depot[stack];
+      from_generated_code = node.module == runtime::kNoModule;
+      if (from_generated_code) return;
+      const ModuleRole role = RoleOfModule(node.module);
+      if (IsJdks(role)) {
+        jdk_caller = role;
+        return;
+      }
+      has_other_code |= role == ModuleRole::kOther;
+      in_loader |= role == ModuleRole::kLoader;
+      only_loader &= role == ModuleRole::kLoader;
+      stack = node.caller;
+    }
+  }
+
+  [[nodiscard]] bool from_jdk() const { return jdk_caller != ModuleRole::kUnknown; }
+  [[nodiscard]] bool from_java() const { return from_generated_code || from_jdk(); }
+
+  std::uint32_t frames = 0;
+  ModuleRole jdk_caller = ModuleRole::kUnknown;
+  bool from_generated_code = false;
+  bool has_other_code = false;
+  bool in_loader = false;
+  bool only_loader = true;  // Also if there is no frame at all.
+};
+
+// What another library allocates for the JDK is scanned when it is reached, because the program
+// may use that library too. The JDK's own blocks are full of stale pointers, and never are. Nor are
+// its thread-locals, for which it calls the loader directly.
+Origin OnJvmsBehalf(StackId stack, const Survey& survey) {
+  return survey.only_loader ? JvmOwn() : Origin{stack, runtime::kNoContext};
+}
+
+// A stack under construction, innermost frame first.
+class FrameList {
+ public:
+  FrameList() { keys_.reserve(runtime::kMinDepth); }
+
+  void Add(runtime::FrameKey key) { keys_.push_back(key); }
+  void AddInnermost(StackId stack, std::uint32_t count) {
+    for (; count != 0; --count, stack = stack_depot[stack].caller) Add(stack_depot[stack].key);
+  }
+
+  [[nodiscard]] StackId CalledFrom(StackId outer) const {
+    for (auto key = keys_.rbegin(); key != keys_.rend(); ++key)
+      outer = stack_depot.Extend(outer, *key);
+    return outer;
+  }
+
+ private:
+  std::vector<runtime::FrameKey> keys_;
+};
+
+// The native frames that the survey counted, called from `java`.
+Origin Under(StackId java, Origin native, const Survey& survey) {
+  FrameList list;
+  list.AddInnermost(native.stack, survey.frames);
+  return {list.CalledFrom(java), native.context};
+}
+
+// `frames` with the native frames that lie between and above them.
+StackId JoinWithUpcalls(const std::vector<JavaFrame>& frames) {
+  FrameList list;
+  const Upcall* upcall = this_java_thread.upcall;
+  for (const JavaFrame& frame : frames) {
+    // The JDK's other native methods call Java without leaving an Upcall.
+    const bool called_java =
+        &frame != frames.data() && frame.is_native && (!frame.is_jdks || frame.loads_library);
+    if (called_java && upcall != nullptr) {
+      if (const Survey survey(upcall->stack()); survey.from_java()) {
+        list.AddInnermost(upcall->stack(), survey.frames);
+        upcall = upcall->outer();
+      }
+    }
+    if (!frame.is_generated) list.Add(runtime::MakeJavaFrameKey(frame.id));
+  }
+  while (upcall != nullptr && upcall->outer() != nullptr) upcall = upcall->outer();
+  const bool embedded = upcall != nullptr && !Survey(upcall->stack()).from_java();
+  return list.CalledFrom(embedded ? upcall->stack() : kEmptyStack);
+}
+
+bool IsJdksNativeMethod(const JavaFrame& frame) {
+  return frame.is_native && frame.is_jdks && !frame.is_generated;
+}
+
+bool IsProgramsCall(const std::vector<JavaFrame>& frames) {
+  const auto caller = std::find_if(frames.begin(), frames.end(),
+                                   [](const JavaFrame& frame) { return !frame.only_forwards; });
+  return caller == frames.end() || !caller->is_jdks;
+}
+
+// The JVM can keep a thread waiting for a collection, and a scan has to be able to stop it there.
+std::vector<JavaFrame> AskForJavaFrames(JNIEnv* env, std::uint32_t most) {
+  if (most == 0 || env == nullptr || !IsInNativeState(env)) return {};
+  runtime::LeaveRuntime();
+  std::vector<JavaFrame> frames = CurrentJavaFrames(env, most);
+  runtime::EnterRuntime();
+  return frames;
+}
+
+class JavaStack {
+ public:
+  explicit JavaStack(std::uint32_t most) : frames_(AskForJavaFrames(CurrentEnv(), most)) {}
+
+  [[nodiscard]] const std::vector<JavaFrame>& frames() const { return frames_; }
+  [[nodiscard]] bool LoadsLibrary() const { return !frames_.empty() && frames_[0].loads_library; }
+  [[nodiscard]] StackId Join() const { return JoinWithUpcalls(frames_); }
+
+ private:
+  std::vector<JavaFrame> frames_;
+};
+
+// A library's constructors run under the loader's lock, where waiting for the JVM could deadlock.
+// But libjava allocates the library's name just before, so the Java stack is taken then.
+void NoteLibraryLoad() {
+  if (!JavaStack(1).LoadsLibrary()) return;
+  const JavaStack java(Depth());
+  this_java_thread.library_loader = IsProgramsCall(java.frames()) ? java.Join() : kEmptyStack;
+}
+
+Origin FromJdk(Origin native, const Survey& survey) {
+  const bool in_libjava = survey.jdk_caller == ModuleRole::kLibjava && !survey.in_loader;
+  if (in_libjava && survey.frames == 0) NoteLibraryLoad();
+  if (survey.has_other_code && survey.in_loader && survey.jdk_caller == ModuleRole::kLibjvm &&
+      this_java_thread.library_loader != kEmptyStack) {
+    return Under(this_java_thread.library_loader, native, survey);
+  }
+  if (survey.has_other_code && in_libjava) {  // JNI_OnLoad.
+    const JavaStack java(Depth());
+    if (java.LoadsLibrary() && IsProgramsCall(java.frames())) {
+      return Under(java.Join(), native, survey);
+    }
+  }
+  return OnJvmsBehalf(native.stack, survey);
+}
+
+StackId JavaStackAbove(StackId native) {
+  const runtime::Range memory = JavaPartOfStack(native);
+  StackId stack = RecallJavaStack(memory);
+  if (stack != kEmptyStack) return stack;
+  const JavaStack java(Depth());
+  stack = java.Join();
+  if (!java.frames().empty()) RememberJavaStack(memory, stack);
+  return stack;
+}
+
+Origin FromGeneratedCode(Origin native, const Survey& survey, EntryPoint entry) {
+  if (survey.has_other_code) {
+    const StackId java = survey.in_loader ? kEmptyStack : JavaStackAbove(native.stack);
+    return Under(java, native, survey);
+  }
+  // `return (jlong)calloc(...)` is a jump, and leaves only the Java frames to say whose it is.
+  if (java_vm.alive.load() && CurrentEnv() == nullptr) return native;  // Another compiler's code.
+  const JavaStack java(survey.in_loader ? 0 : Depth());
+  const std::vector<JavaFrame>& frames = java.frames();
+  if (frames.empty() || IsJdksNativeMethod(frames[0]) || !IsProgramsCall(frames)) {
+    return OnJvmsBehalf(native.stack, survey);
+  }
+  const StackId stack = java.Join();
+  if (survey.frames != 0 || stack == kEmptyStack) {
+    return Under(stack, native, survey);
+  }
+  const runtime::StackNode& innermost = stack_depot[stack];
+  return {stack_depot.Extend(innermost.caller, runtime::MakeFrameKey(innermost.key, entry)),
+          native.context};
+}
+
+}  // namespace
+
+StackId CaptureNativeStack(const CallSite& site) {
+  const runtime::ScopedRuntime in_runtime;
+  return runtime::CaptureNativeOrigin(site, EntryPoint::kNone).stack;
+}
+
+Origin OriginOfJniCall(const CallSite& site) {
+  if (!runtime::ShouldTrack() || IsJdkCode(site.return_address)) return {};
+  const runtime::ScopedRuntime in_runtime;
+  return runtime::upcall::CaptureBesideJvm(site, EntryPoint::kNone);
+}
+
+Origin OriginOutsideJava(const CallSite& site) {
+  if (!runtime::ShouldTrack() || IsJdkCode(site.return_address)) return {};
+  const runtime::ScopedRuntime in_runtime;
+  const Origin origin = runtime::CaptureNativeOrigin(site, EntryPoint::kNone);
+  return Survey(origin.stack).from_java() ? Origin{} : origin;
+}
+
+void DisownEarlyJvmBlocks() {
+  const runtime::ScopedRuntime in_runtime;
+  runtime::block_table.ForEach([](const runtime::Block& block) {
+    if (block.context == runtime::kNoContext) return;
+    const Survey survey(block.stack);
+    if (!survey.from_jdk()) return;
+    runtime::Block disowned = block;
+    disowned.stack = OnJvmsBehalf(block.stack, survey).stack;
+    disowned.context = runtime::kNoContext;
+    runtime::block_table.Update(block, disowned);
+  });
+}
+
+Upcall::Upcall(const CallSite& site) {
+  ++this_java_thread.upcall_depth;
+  if (!runtime::ShouldTrack() || IsJdkCode(site.return_address)) return;
+  stack_ = CaptureNativeStack(site);
+  this_java_thread.upcall = this;
+}
+
+}  // namespace leakgate::jvm
+
+namespace leakgate::runtime {
+
+Origin upcall::CaptureBesideJvm(CallSite site, EntryPoint entry) {
+  if (jvm::libjvm_extent.Contains(site.return_address)) {
+    return jvm::JvmOwn(jvm::IsUnsafeAllocation(site) ? jvm::kUnsafeFrame : jvm::kLibjvmFrame);
+  }
+  if (this_thread.internal_depth != 0) {
+    // The JVM leaves many stale pointers on the stack. One that led into leakgate's own blocks
+    // would find the addresses of every suspect there.
+    const bool unscanned =
+        jvm::IsOwnCode(site.return_address) || jvm::IsJdkCode(site.return_address);
+    return unscanned ? jvm::JvmOwn() : Origin{};
+  }
+  const Origin native = CaptureNativeOrigin(site, entry);
+  const jvm::Survey survey(native.stack);
+  if (!survey.from_java()) return native;
+  const check::InternalWork work;
+  return survey.from_jdk() ? jvm::FromJdk(native, survey)
+                           : jvm::FromGeneratedCode(native, survey, entry);
+}
+
+}  // namespace leakgate::runtime

@@ -1,0 +1,37 @@
+#pragma once
+
+// Which loaded modules are the JDK's. The first stack through libjvm.so shows where it is
+// installed.
+
+#include <cstdint>
+#include <string>
+
+#include "runtime/base/mapped_vector.hpp"
+#include "runtime/core/address.hpp"
+#include "runtime/process/modules.hpp"
+
+namespace leakgate::jvm {
+
+enum class ModuleRole : std::uint8_t {
+  kUnknown,
+  kOther,   // The program, a JNI library, or a library that either they or the JDK use.
+  kSystem,  // The C and C++ libraries and the allocator, which work for whoever calls them.
+  kLoader,
+  kLibjvm,
+  kLibjava,
+  kJdk,  // Any other module below the JDK's home.
+};
+
+constexpr bool IsJdks(ModuleRole role) { return role >= ModuleRole::kLibjvm; }
+
+// Set once, before runtime::settings.beside_jvm.
+inline runtime::Range libjvm_extent;
+const std::string& LibjvmPath();
+
+ModuleRole RoleOfModule(runtime::ModuleId module);
+bool IsJdkCode(runtime::Address address);
+bool IsOwnCode(runtime::Address address);  // leakgate's.
+
+void ListJdkModules(runtime::MappedVector<runtime::Range>& extents);
+
+}  // namespace leakgate::jvm

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/unwind/stack_depot.hpp"
+
+namespace leakgate::jvm {
+
+class Upcall;
+
+struct JavaThreadState {
+  const Upcall* upcall;  // The innermost JNI call that is running Java code.
+  std::uint32_t upcall_depth;
+  // The program's code is loading a library from this Java stack. Empty if the JDK's is.
+  runtime::StackId library_loader;
+  std::uint32_t usual_frame_count;
+  std::uint32_t open_critical_sections;
+  bool critical_sections_are_copies;
+  // Those of the JDK's own code, which always ends them before it returns to Java.
+  std::uint32_t jdk_critical_sections;
+  // Native code made this thread a Java thread, so no return to Java frees its local references.
+  bool is_attached_native;
+};
+
+// Trivial and initial-exec, because malloc reads it.
+inline __thread JavaThreadState this_java_thread __attribute__((tls_model("initial-exec")));
+
+}  // namespace leakgate::jvm

@@ -1,0 +1,93 @@
+#include "model/stacks/fingerprint.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+
+#include "model/harnesses/harness.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::model {
+namespace {
+
+constexpr std::size_t kCauseDepth = 3;
+constexpr std::string_view kStaticInitializer = "{static initializer}";
+
+// javac numbers lambdas and anonymous classes in source order: `Pool$2.lambda$close$0`.
+std::string WithoutJavaNumbers(std::string_view method) {
+  std::string name;
+  for (const char letter : method) {
+    if (letter < '0' || letter > '9' || !EndsWith(name, "$")) name += letter;
+  }
+  return name;
+}
+
+std::string CauseName(const Frame& frame) {
+  if (frame.language == Language::kJava) return WithoutJavaNumbers(frame.function);
+  if (frame.function.empty()) return ModuleAndOffset(frame);
+  if (StartsWithAny(frame.function, {"_GLOBAL__sub_I_", "__static_initialization_and_destruction_",
+                                     "__cxx_global_var_init"})) {
+    return std::string(kStaticInitializer);
+  }
+  return BareName(frame.function);
+}
+
+bool IsInTestBody(std::string_view name) { return AnyHarness(&Harness::IsInTestBody, name); }
+
+// Like the test body, these say who reached a cause, and a tail call can remove them.
+bool IsEntryPoint(std::string_view name) {
+  return IsAnyOf(name.substr(name.rfind(':') + 1), {"main", kStaticInitializer}) ||
+         AnyHarness(&Harness::IsFixtureFunction, name);
+}
+
+// How many of the names, innermost first, lie below the test.
+std::size_t CountBelowTest(const std::vector<std::string>& names, const StackOutline& outline) {
+  const auto body = std::find_if(names.begin(), names.end(), IsInTestBody);
+  if (body != names.end()) return body - names.begin();
+  std::size_t count = names.size();
+  if (outline.reaches_runner && outline.frames.back()->language == Language::kJava) {
+    return count - 1;
+  }
+  while (count > 0 && IsEntryPoint(names[count - 1])) --count;
+  return count;
+}
+
+}  // namespace
+
+std::vector<std::string> CauseFrames(const Stack& frames) {
+  const StackOutline outline = Outline(frames);
+  std::vector<std::string> names;
+  for (const Frame* frame : outline.frames) {
+    // Recursion, thunks and split functions repeat a name as often as the optimiser likes.
+    std::string name = CauseName(*frame);
+    if (names.empty() || names.back() != name) names.push_back(std::move(name));
+  }
+  if (!names.empty()) {
+    names.resize(std::clamp<std::size_t>(CountBelowTest(names, outline), 1, kCauseDepth));
+  }
+  return names;
+}
+
+std::string FingerprintOfCause(Kind kind, const std::vector<std::string>& cause_frames) {
+  // 64-bit FNV-1a. Users keep these values, so the function must never change.
+  std::uint64_t hash = 0xCBF29CE484222325;
+  const auto add_line = [&hash](std::string_view line) {
+    constexpr std::uint64_t kPrime = 0x100000001B3;
+    for (const char byte : line) hash = (hash ^ static_cast<unsigned char>(byte)) * kPrime;
+    hash = (hash ^ std::uint64_t{'\n'}) * kPrime;
+  };
+  add_line(KindName(kind));
+  for (const std::string& name : cause_frames) add_line(name);
+  hash ^= hash >> 48U;
+
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text(12, '0');
+  for (auto digit = text.rbegin(); digit != text.rend(); ++digit, hash >>= 4U) {
+    *digit = kDigits[hash & 0xFU];
+  }
+  return text;
+}
+
+}  // namespace leakgate::model

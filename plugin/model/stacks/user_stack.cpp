@@ -1,0 +1,113 @@
+#include "model/stacks/user_stack.hpp"
+
+#include <array>
+#include <charconv>
+
+#include "model/stacks/frame_role.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::model {
+namespace {
+
+// glibc's debug data gives its functions their internal names, such as `__GI___strdup`.
+std::string PublicName(const Frame& frame) {
+  std::string name = BareName(frame.function);
+  if (StartsWith(name, "std::")) {
+    ReplaceAll(name, "basic_string", "string");
+    return name;
+  }
+  std::string_view plain = WithoutPrefix(name, {"__GI_", "JNIEnv_::"});
+  if (!StartsWithAny(plain, {"__cxa_", "__gnu_cxx::"})) {
+    plain = WithoutPrefix(plain, {"__libc_", "_IO_new_", "_IO_", "___", "__"});
+  }
+  for (const std::string_view suffix : {"_internal", "_chk"}) {
+    if (EndsWith(plain, suffix)) plain.remove_suffix(suffix.size());
+  }
+  return std::string(plain);
+}
+
+}  // namespace
+
+StackOutline Outline(const Stack& frames) {
+  StackOutline outline;
+  std::vector<const Frame*> others;
+  for (const Frame& frame : frames) {
+    const FrameRole role = RoleOf(frame);
+    if (role == FrameRole::kUser) {
+      outline.frames.push_back(&frame);
+    } else if (role != FrameRole::kAllocator) {
+      others.push_back(&frame);
+      outline.reaches_runner = IsTestRunner(frame);
+      if (outline.reaches_runner) break;
+    }
+  }
+  outline.has_user_frames = !outline.frames.empty();
+  if (outline.has_user_frames) return outline;
+  outline.frames = std::move(others);
+  if (outline.frames.empty()) {
+    for (const Frame& frame : frames) outline.frames.push_back(&frame);
+  }
+  return outline;
+}
+
+Stack UserFrames(const Stack& frames) {
+  Stack kept;
+  for (const Frame* frame : Outline(frames).frames) kept.emplace_back(*frame);
+  return kept;
+}
+
+std::string UserStackKey(const Stack& frames) {
+  std::string key = EntryName(frames);
+  for (const Frame* frame : Outline(frames).frames) {
+    key.append("\n").append(frame->function).append("\t");
+    // An unrolled loop calls from many addresses on one line.
+    if (frame->line != 0) key.append(frame->file).append(":").append(std::to_string(frame->line));
+    if (frame->line == 0) key.append(ModuleAndOffset(*frame));
+  }
+  return key;
+}
+
+std::string ModuleAndOffset(const Frame& frame) {
+  std::array<char, 16> digits{};
+  char* const end =
+      std::to_chars(digits.data(), digits.data() + digits.size(), frame.offset, 16).ptr;
+  return std::string(BaseName(frame.module))
+      .append(frame.module.empty() ? "0x" : "+0x")
+      .append(digits.data(), end);
+}
+
+std::string EntryName(const Stack& frames) {
+  const Frame* entry = nullptr;
+  for (const SharedFrame& shared : frames) {
+    const Frame& frame = shared;
+    const FrameRole role = RoleOf(frame);
+    if (role == FrameRole::kUser) break;
+    const bool first = &shared == &frames.front();
+    if (!first && role != FrameRole::kAllocator && role != FrameRole::kStandardLibrary) break;
+    const bool wrapper = !first && IsLeakgateFrame(frame);
+    if (!frame.function.empty() && !wrapper) entry = &frame;
+  }
+  if (entry == nullptr) return {};
+  // With no frame of the user's, the walk has run on into the start of the thread.
+  const StackOutline outline = Outline(frames);
+  if (!outline.has_user_frames && !outline.reaches_runner && !frames.front()->function.empty()) {
+    return PublicName(frames.front());
+  }
+  return PublicName(*entry);
+}
+
+const Frame* UserLocation(const Stack& frames) {
+  const StackOutline outline = Outline(frames);
+  if (!outline.has_user_frames) return nullptr;
+  const Frame* installed = nullptr;
+  for (const Frame* frame : outline.frames) {
+    if (frame->file.empty() || frame->line == 0) continue;
+    // The header of an installed library is not where the user will make the fix.
+    if (!StartsWithAny(frame->file, {"/usr/include/", "/usr/local/include/"})) return frame;
+    if (installed == nullptr) installed = frame;
+  }
+  return installed;
+}
+
+}  // namespace leakgate::model

@@ -1,0 +1,155 @@
+#include "model/suppressions/valgrind_match.hpp"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "model/stacks/frame_role.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::model {
+namespace {
+
+using Field = ValgrindFrame::Field;
+
+bool MatchesGlob(std::string_view pattern, std::string_view text) {
+  if (text.empty()) text = "???";
+  std::size_t next = 0;
+  std::size_t after_star = 0;
+  std::size_t retry = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    if (next < pattern.size() && pattern[next] == '*') {
+      after_star = ++next;
+      retry = at;
+    } else if (next < pattern.size() && (pattern[next] == '?' || pattern[next] == text[at])) {
+      ++next;
+      ++at;
+    } else if (after_star == 0) {
+      return false;
+    } else {
+      next = after_star;
+      at = ++retry;
+    }
+  }
+  return pattern.find_first_not_of('*', next) == std::string_view::npos;
+}
+
+// Valgrind names an inlined call as the debug data does: unqualified, and with template arguments
+// in the compiler's own spelling, which are therefore not compared.
+bool MatchesInlined(std::string_view pattern, const Frame& frame) {
+  std::string name = UnqualifiedName(frame.function);
+  if (name == "{lambda}") name = "operator()";
+  if (MatchesGlob(pattern, name)) return true;
+  const std::string_view arguments = pattern.substr(std::min(name.size(), pattern.size()));
+  return StartsWith(pattern, name) && StartsWithAny(arguments, {"<", " <"}) &&
+         Contains(frame.function, "<");
+}
+
+bool IsInGlibc(const Frame& frame) {
+  return StartsWithAny(BaseName(frame.module), {"libc.so", "ld-linux"});
+}
+
+bool MatchesFunction(std::string_view pattern, const Frame& frame) {
+  const std::string_view name = frame.symbol.empty() ? frame.function : frame.symbol;
+  if (MatchesGlob(pattern, name)) return true;
+  if (frame.inlined && MatchesInlined(pattern, frame)) return true;
+  if (StartsWithAny(name, {"__libc_start_main", "__libc_start_call_main", "_start"}) &&
+      pattern == "(below main)") {
+    return true;
+  }
+  // Valgrind lacks the newer system call, so threads start by the older under it.
+  if (pattern == "clone" && EndsWith(name, "clone3")) return true;
+  // Valgrind's own versions of these go by way of memalign.
+  if (pattern == "memalign" && IsAnyOf(name, {"aligned_alloc", "posix_memalign", "valloc"}))
+    return true;
+  // A symbol's version and a clone's suffix.
+  const std::string_view stem = pattern.substr(0, pattern.find_first_of("@."));
+  if (stem != pattern && !Contains(stem, "*") && stem == name.substr(0, name.find('.')))
+    return true;
+  // Of glibc's aliases for one function, Valgrind picks the public one.
+  return IsInGlibc(frame) && MatchesGlob(stem, WithoutPrefix(name, {"__GI___libc_", "__GI___",
+                                                                    "__GI_", "__libc_", "__"}));
+}
+
+bool MatchesLine(const ValgrindFrame& line, const ResolvedFrame& resolved) {
+  const Frame& frame = *resolved.frame;
+  switch (line.field) {
+    case Field::kFunction:
+      return MatchesFunction(line.pattern, frame);
+    case Field::kObject:
+      // A rule may name the allocator by Valgrind's own replacement for it.
+      if (Contains(line.pattern, "vgpreload_memcheck")) return IsLeakgateFrame(frame);
+      return MatchesGlob(line.pattern, frame.module) ||
+             MatchesGlob(line.pattern, resolved.real_module);
+    case Field::kSource:
+      return MatchesGlob(line.pattern, BaseName(frame.file)) &&
+             (line.line == 0 || line.line == frame.line);
+    case Field::kAnyFrames:
+      break;
+  }
+  return true;
+}
+
+bool NamesOneCFunction(const ValgrindFrame& line) {
+  return line.field == Field::kFunction && !StartsWith(line.pattern, "_Z") &&
+         line.pattern.find_first_of("*?") == std::string::npos;
+}
+
+// Follows every way in which the lines can match, one frame at a time.
+class Matcher {
+ public:
+  explicit Matcher(const std::vector<ValgrindFrame>& lines)
+      : lines_(lines), reached_(lines.size() + 1) {
+    Reach(0, reached_);
+  }
+
+  [[nodiscard]] bool done() const { return reached_.back(); }
+
+  void Step(const ResolvedFrame& resolved) {
+    const Frame& frame = *resolved.frame;
+    std::vector<bool> next(reached_.size());
+    for (std::size_t index = 0; index < lines_.size(); ++index) {
+      if (!reached_[index]) continue;
+      // Whether this frame exists depends on the `main` that is linked, and leakgate has its own.
+      if (lines_[index].field == Field::kAnyFrames || StartsWith(frame.function, "RUN_ALL_TESTS"))
+        Reach(index, next);
+      if (MatchesLine(lines_[index], resolved)) Reach(index + 1, next);
+      if (IsInGlibc(frame) && frame.file.empty()) SkipInlinedCalls(index, resolved, next);
+    }
+    reached_ = std::move(next);
+  }
+
+ private:
+  void Reach(std::size_t index, std::vector<bool>& reached) const {
+    reached[index] = true;
+    while (index < lines_.size() && lines_[index].field == Field::kAnyFrames)
+      reached[++index] = true;
+  }
+
+  // Valgrind reads glibc's debug data, so a rule can list calls that were inlined into this frame
+  // before it names the frame itself.
+  void SkipInlinedCalls(std::size_t index, const ResolvedFrame& resolved,
+                        std::vector<bool>& reached) const {
+    for (; index < lines_.size() && NamesOneCFunction(lines_[index]); ++index) {
+      if (MatchesLine(lines_[index], resolved)) Reach(index + 1, reached);
+    }
+  }
+
+  const std::vector<ValgrindFrame>& lines_;
+  std::vector<bool> reached_;  // By the number of lines used up.
+};
+
+}  // namespace
+
+bool MatchesValgrindFrames(const std::vector<ValgrindFrame>& lines,
+                           const std::vector<ResolvedFrame>& stack) {
+  Matcher matcher(lines);
+  for (const ResolvedFrame& frame : stack) {
+    matcher.Step(frame);
+    if (matcher.done()) return true;
+  }
+  return false;
+}
+
+}  // namespace leakgate::model

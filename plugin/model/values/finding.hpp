@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/values/frame.hpp"
+#include "model/values/kind.hpp"
+
+namespace leakgate::model {
+
+// For findings that have no size, `bytes` is 0 and `blocks` counts the handles.
+struct Amount {
+  std::uint64_t bytes = 0;
+  std::uint64_t blocks = 0;
+
+  // A sum that is too large stays at the largest number, so that it never passes for a small one.
+  Amount& operator+=(const Amount& other) {
+    bytes += std::min(other.bytes, ~bytes);
+    blocks += std::min(other.blocks, ~blocks);
+    return *this;
+  }
+};
+
+// One link in the chain from a root to a retained block.
+struct Holder {
+  std::string description;  // "the global Registry::entries", "a block of 48 bytes".
+  Stack frames;             // Where that block was allocated. Empty for a root.
+};
+
+// What one stack left behind in one scope.
+struct Finding {
+  Kind kind = Kind::kLost;
+  // Starts with the hooked function (`malloc`, `operator new(unsigned long)`, `NewGlobalRef`)
+  // and runs outward, untrimmed.
+  Stack frames;
+  Amount total;                    // Direct and indirect.
+  Amount indirect;                 // The part of `total` that only the direct blocks hold.
+  std::vector<std::string> notes;  // Whole sentences: the thread, a descriptor's path, a remedy.
+  std::vector<Holder> holders;     // Root first.
+  // Other tests, which started the threads that made it and left them running.
+  std::set<std::string> thread_starters;
+  std::string fingerprint;
+};
+
+}  // namespace leakgate::model

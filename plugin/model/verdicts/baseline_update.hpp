@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "model/verdicts/baseline.hpp"
+#include "model/verdicts/summary.hpp"
+
+namespace leakgate::model {
+
+struct Acceptance {
+  // For the causes that the old baseline did not accept. Empty leaves an entry's own as it is.
+  std::string reason;
+  std::string expires;
+};
+
+// Accepts the findings as they are. The caps of tests that did not run stay.
+Baseline Accept(Baseline baseline, const Summary& summary, const Acceptance& acceptance);
+
+// Lowers the caps of the tests that ran to what they need, and removes the entries that need
+// nothing. Whatever passed before still passes, and whatever failed still fails.
+Baseline Tighten(Baseline baseline, const Summary& summary);
+
+// Removes the caps of the scopes that are in no report, as after deleting or renaming tests.
+Baseline Prune(Baseline baseline, const Summary& summary);
+
+}  // namespace leakgate::model

@@ -1,0 +1,218 @@
+#include "model/verdicts/merger.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <tuple>
+
+#include "model/stacks/fingerprint.hpp"
+#include "model/values/byte_size.hpp"
+#include "model/values/text.hpp"
+#include "model/verdicts/reproduction.hpp"
+
+namespace leakgate::model {
+namespace {
+
+bool IsWorse(Standing standing, const Amount& amount, Standing other_standing,
+             const Amount& other) {
+  return std::tie(standing, other.bytes, other.blocks) <
+         std::tie(other_standing, amount.bytes, amount.blocks);
+}
+
+bool RunsEveryTest(const ProcessInfo& process) {
+  return IsAnyOf(process.filter, {"", "*"}) && !process.shard;
+}
+
+KindSet JudgedKinds(const ScopeResult& scope, const ProcessInfo& process) {
+  KindSet kinds;
+  if (scope.status != CheckStatus::kChecked || scope.left_early) return kinds;
+  const bool has_rounds = process.repeat < 0 || process.repeat >= kRoundsToJudgeGrowth;
+  for (const Kind kind : kFindingKinds) {
+    const bool needs_rounds = kind == Kind::kGrowing || kind == Kind::kJava;
+    if (scope.limits.fail_on.Has(kind) && (has_rounds || !needs_rounds)) kinds.Add(kind);
+  }
+  return kinds;
+}
+
+// GoogleTest then skips every test, and CTest takes a skip for success.
+bool FailedBeforeItsTests(const Report& report) {
+  const auto has = [&report](auto predicate) {
+    return std::any_of(report.scopes.begin(), report.scopes.end(), predicate);
+  };
+  return has([](const ScopeResult& scope) {
+           return scope.kind == ScopeKind::kEnvironment && scope.left_early;
+         }) &&
+         !has([](const ScopeResult& scope) {
+           return scope.kind == ScopeKind::kTest && scope.status != CheckStatus::kSkipped;
+         });
+}
+
+// Counted from 1, as CI systems show them.
+std::string ListMissing(const std::set<std::uint32_t>& seen, std::uint32_t total) {
+  constexpr std::size_t kMostListed = 10;
+  std::string list;
+  std::size_t listed = 0;
+  for (std::uint32_t index = 0; index < total; ++index) {
+    if (seen.count(index) != 0) continue;
+    if (listed++ == kMostListed) return list + " and more";
+    list.append(list.empty() ? "" : ", ").append(std::to_string(index + 1));
+  }
+  return list;
+}
+
+}  // namespace
+
+void Merger::Add(Report report) {
+  ++summary_.reports;
+  CheckProcess(report);
+  for (ScopeResult& scope : report.scopes) {
+    const std::string label = ScopeLabel(scope);
+    if (scope.status == CheckStatus::kInconclusive) {
+      AddDoubt(report.source + ": the check of " + label + " was inconclusive: " + scope.reason);
+    }
+    // A run under `fail_on=none` has left the verdict to the gate.
+    if (scope.limits.fail_on.empty()) scope.limits.fail_on = Limits().fail_on;
+
+    Verdict verdict = Judge(scope, options_.baseline);
+    RecordScope(scope, report.process, verdict.fails);
+    std::map<std::string, std::vector<JudgedFinding*>> by_cause;
+    for (JudgedFinding& group : verdict.groups)
+      by_cause[group.finding.fingerprint].push_back(&group);
+    for (const auto& [fingerprint, groups] : by_cause) AddGroups(groups, scope, report.process);
+  }
+}
+
+void Merger::AddUnreadable(std::string message) {
+  ++summary_.unreadable;
+  AddDoubt(std::move(message));
+}
+
+void Merger::CheckProcess(const Report& report) {
+  const ProcessInfo& process = report.process;
+  const std::string program(BaseName(process.program));
+  if (!report.error.empty()) {
+    AddDoubt(report.source + ": " + program + " was not checked: " + report.error);
+  } else if (!process.enabled) {
+    AddDoubt(report.source + ": checking was turned off in " + program + " (enabled=0)");
+  } else if (!report.finished) {
+    AddDoubt(report.source + ": " + program + " crashed, was killed or exited early, " +
+             (report.running.empty() ? "outside any test" : "while running " + report.running));
+  }
+  if (FailedBeforeItsTests(report)) {
+    AddDoubt(report.source + ": a global environment of " + program + " failed, so no test ran");
+  }
+  if (process.shard) {
+    const std::string tests =
+        IsAnyOf(process.filter, {"", "*"}) ? "" : " --gtest_filter=" + process.filter;
+    shards_[{program + tests, process.shard->total}].insert(process.shard->index);
+  }
+  if (process.job_shard)
+    shards_[{"the run", process.job_shard->total}].insert(process.job_shard->index);
+}
+
+void Merger::RecordScope(const ScopeResult& scope, const ProcessInfo& process, bool fails) {
+  ScopeRecord& record = summary_.scopes[ScopeLabel(scope)];
+  record.kind = scope.kind;
+  record.fails = record.fails || fails;
+  if (record.status == CheckStatus::kSkipped || scope.status == CheckStatus::kInconclusive) {
+    record.status = scope.status;
+    record.reason = scope.reason;
+  }
+  const KindSet judged = JudgedKinds(scope, process);
+  record.judged.Add(judged);
+  if (RunsEveryTest(process)) record.judged_later.Add(judged);
+}
+
+// `groups` are one execution's stacks of one cause, largest first.
+void Merger::AddGroups(const std::vector<JudgedFinding*>& groups, const ScopeResult& scope,
+                       const ProcessInfo& process) {
+  const JudgedFinding& worst = **std::min_element(
+      groups.begin(), groups.end(), [](const JudgedFinding* left, const JudgedFinding* right) {
+        return left->standing < right->standing;
+      });
+  const std::string label = ScopeLabel(scope);
+  Cause& cause = causes_[worst.finding.fingerprint];
+  const bool is_tie =
+      !IsWorse(cause.standing, cause.example.total, worst.standing, worst.finding.total);
+  if (cause.scopes.empty() ||
+      IsWorse(worst.standing, worst.finding.total, cause.standing, cause.example.total) ||
+      (is_tie && label < cause.example_scope)) {
+    cause.standing = worst.standing;
+    cause.example = worst.finding;
+    cause.example_scope = label;
+    cause.reproduce = ReproduceCommand(process, scope, {&worst.finding});
+  }
+
+  Amount amount;
+  for (const JudgedFinding* group : groups) amount += group->finding.total;
+  Occurrence& occurrence = cause.scopes[label];
+  // An assertion states what its author wants, so no baseline overrides it.
+  if (scope.kind != ScopeKind::kStatement) {
+    occurrence.needed_cap = Largest(occurrence.needed_cap, worst.cause_total);
+  }
+  if (!IsWorse(worst.standing, amount, occurrence.standing, occurrence.amount)) return;
+  occurrence.standing = worst.standing;
+  occurrence.amount = amount;
+  occurrence.cap = worst.cap;
+  if (!options_.keep_stacks) return;
+  occurrence.findings.clear();
+  for (JudgedFinding* group : groups) occurrence.findings.push_back(std::move(group->finding));
+}
+
+void Merger::CheckShards() {
+  for (const auto& [division, seen] : shards_) {
+    const auto& [what, total] = division;
+    if (seen.size() == total) continue;
+    AddDoubt("no report from " + std::string(total - seen.size() == 1 ? "shard " : "shards ") +
+             ListMissing(seen, total) + " of " + FormatCount(total) + " (counted from 1) of " +
+             what);
+  }
+}
+
+void Merger::FindFixed() {
+  for (const auto& [fingerprint, entry] : options_.baseline->entries) {
+    if (const auto cause = causes_.find(fingerprint); cause != causes_.end()) {
+      cause->second.reason = entry.reason;
+      cause->second.expires = entry.expires;
+      continue;
+    }
+    const Kind kind = entry.kind;
+    if (std::all_of(entry.caps.begin(), entry.caps.end(), [&](const auto& cap) {
+          return cap.second.blocks == 0 || WasJudged(summary_, cap.first, kind);
+        })) {
+      summary_.fixed.push_back({fingerprint, entry});
+    }
+  }
+}
+
+Summary Merger::Finish() && {
+  if (!options_.partial) CheckShards();
+  if (options_.baseline != nullptr) FindFixed();
+  if (summary_.doubts.empty() && summary_.reports == 0) AddDoubt("there are no reports");
+  if (summary_.doubts.empty() && !options_.partial &&
+      CountTests(summary_, CheckStatus::kChecked) + CountTests(summary_, CheckStatus::kSkipped) ==
+          0) {
+    AddDoubt("the reports list no test; a filter may have matched nothing");
+  }
+  std::sort(summary_.doubts.begin(), summary_.doubts.end());
+
+  Amount total;
+  for (auto& [fingerprint, cause] : causes_) {
+    cause.kind = cause.example.kind;
+    cause.fingerprint = fingerprint;
+    cause.names = CauseFrames(cause.example.frames);
+    for (const auto& [label, occurrence] : cause.scopes) cause.total += occurrence.amount;
+    total += cause.total;
+    summary_.causes.push_back(std::move(cause));
+  }
+  if (std::max(total.bytes, total.blocks) > std::numeric_limits<std::int64_t>::max()) {
+    AddDoubt("the findings total more than 2^63 - 1 bytes or blocks, so a report is corrupt");
+  }
+  std::sort(summary_.causes.begin(), summary_.causes.end(),
+            [](const Cause& left, const Cause& right) {
+              return std::tie(right.total.bytes, right.total.blocks, left.fingerprint) <
+                     std::tie(left.total.bytes, left.total.blocks, right.fingerprint);
+            });
+  return std::move(summary_);
+}
+
+}  // namespace leakgate::model

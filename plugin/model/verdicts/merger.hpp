@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/values/report.hpp"
+#include "model/verdicts/baseline.hpp"
+#include "model/verdicts/summary.hpp"
+
+namespace leakgate::model {
+
+struct MergeOptions {
+  const Baseline* baseline = nullptr;
+  bool partial = false;      // The reports are one shard's, so the others are not missed.
+  bool keep_stacks = false;  // Fill in Occurrence::findings, at a cost in memory for every test.
+};
+
+// Folds reports into a summary, one at a time and in any order.
+class Merger {
+ public:
+  explicit Merger(const MergeOptions& options) : options_(options) {}
+
+  void Add(Report report);
+  void AddUnreadable(std::string message);
+  Summary Finish() &&;
+
+ private:
+  // What was divided, and into how many shards.
+  using Division = std::pair<std::string, std::uint32_t>;
+
+  void AddDoubt(std::string doubt) { summary_.doubts.push_back(std::move(doubt)); }
+  void CheckProcess(const Report& report);
+  void RecordScope(const ScopeResult& scope, const ProcessInfo& process, bool fails);
+  void AddGroups(const std::vector<JudgedFinding*>& groups, const ScopeResult& scope,
+                 const ProcessInfo& process);
+  void CheckShards();
+  void FindFixed();
+
+  MergeOptions options_;
+  Summary summary_;
+  std::map<std::string, Cause> causes_;
+  std::map<Division, std::set<std::uint32_t>> shards_;
+};
+
+}  // namespace leakgate::model

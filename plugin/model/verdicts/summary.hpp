@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/values/finding.hpp"
+#include "model/values/scope_result.hpp"
+#include "model/verdicts/verdict.hpp"
+
+namespace leakgate::model {
+
+// One cause in one scope. If the scope ran more than once, this is its worst execution.
+struct Occurrence {
+  Standing standing = Standing::kNoted;
+  Amount amount;
+  std::optional<Amount> cap;      // If the baseline has the cause.
+  Amount needed_cap;              // What a baseline must accept for every execution to pass.
+  std::vector<Finding> findings;  // One for each stack, largest first. Only with `keep_stacks`.
+};
+
+// One bug, however many tests reach it.
+struct Cause {
+  Kind kind = Kind::kLost;
+  std::string fingerprint;
+  std::vector<std::string> names;            // As CauseFrames gives them.
+  Standing standing = Standing::kNoted;      // The most serious of its scopes'.
+  Amount total;                              // The sum over its scopes.
+  std::map<std::string, Occurrence> scopes;  // By ScopeLabel.
+  Finding example;                           // The largest of the most serious, untrimmed.
+  std::string example_scope;
+  std::vector<std::string> reproduce;  // The command that runs `example_scope`, if one is known.
+  std::string reason;                  // From the baseline.
+  std::string expires;
+};
+
+// What became of one scope, over all its executions.
+struct ScopeRecord {
+  ScopeKind kind = ScopeKind::kTest;
+  CheckStatus status = CheckStatus::kSkipped;  // Inconclusive if any was, else checked if any was.
+  std::string reason;
+  bool fails = false;
+  KindSet judged;        // The kinds of which a full execution would have shown any finding.
+  KindSet judged_later;  // The same for blocks lost later, which takes a run of all the tests.
+};
+
+// A baseline entry of which every test ran and none leaked.
+struct FixedCause {
+  std::string fingerprint;
+  BaselineEntry entry;
+};
+
+// Any number of reports, merged and judged.
+struct Summary {
+  std::size_t reports = 0;
+  std::size_t unreadable = 0;  // Inputs that gave no report. Each is among the doubts.
+  std::vector<Cause> causes;   // Largest first.
+  std::map<std::string, ScopeRecord> scopes;  // By ScopeLabel.
+  std::vector<FixedCause> fixed;
+  std::vector<std::string> doubts;  // Why the evidence cannot be trusted. Whole messages.
+};
+
+bool HasFailingCause(const Summary& summary);
+std::size_t CountTests(const Summary& summary, CheckStatus status);
+
+// Whether the scope ran in a way that would have shown a finding of this kind.
+bool WasJudged(const Summary& summary, const std::string& scope_label, Kind kind);
+
+}  // namespace leakgate::model

@@ -1,0 +1,141 @@
+#include "model/verdicts/verdict.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "model/stacks/fingerprint.hpp"
+#include "model/stacks/user_stack.hpp"
+
+namespace leakgate::model {
+namespace {
+
+void Absorb(const Finding& other, Finding& group) {
+  group.total += other.total;
+  group.indirect += other.indirect;
+  for (const std::string& note : other.notes) {
+    if (std::find(group.notes.begin(), group.notes.end(), note) == group.notes.end()) {
+      group.notes.push_back(note);
+    }
+  }
+  group.thread_starters.insert(other.thread_starters.begin(), other.thread_starters.end());
+  if (group.holders.empty()) group.holders = other.holders;
+}
+
+std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings) {
+  std::vector<JudgedFinding> groups;
+  std::unordered_map<std::string, std::size_t> index_of;
+  for (const Finding& finding : findings) {
+    const std::string fingerprint = Fingerprint(finding);
+    // Hashed, because a key is as long as the names of all its frames.
+    const std::size_t stack = std::hash<std::string>()(UserStackKey(finding.frames));
+    const auto [known, is_new] =
+        index_of.emplace(fingerprint + std::to_string(stack), groups.size());
+    if (is_new) {
+      groups.emplace_back().finding = finding;
+      groups.back().finding.fingerprint = fingerprint;
+    } else {
+      Absorb(finding, groups[known->second].finding);
+    }
+  }
+  std::sort(groups.begin(), groups.end(),
+            [](const JudgedFinding& left, const JudgedFinding& right) {
+              return std::tie(right.finding.total.bytes, right.finding.total.blocks,
+                              left.finding.fingerprint) < std::tie(left.finding.total.bytes,
+                                                                   left.finding.total.blocks,
+                                                                   right.finding.fingerprint);
+            });
+  return groups;
+}
+
+// A handle has no size to hold against a limit. An empty block exceeds only a limit of nothing.
+bool FailsWithoutSize(const Finding& finding, std::uint64_t limit) {
+  return finding.total.bytes == 0 && (!IsHeapKind(finding.kind) || limit == 0);
+}
+
+Standing StandingBeforeBaseline(const Finding& finding, const ScopeResult& scope) {
+  if (scope.kind == ScopeKind::kStartup || scope.left_early ||
+      scope.status == CheckStatus::kSkipped || !scope.limits.fail_on.Has(finding.kind)) {
+    return Standing::kNoted;
+  }
+  const std::uint64_t limit = scope.limits.stack_threshold;
+  return finding.total.bytes > limit || FailsWithoutSize(finding, limit) ? Standing::kNew
+                                                                         : Standing::kTolerated;
+}
+
+std::uint64_t FailingBytes(const std::vector<JudgedFinding>& groups) {
+  Amount failing;
+  for (const JudgedFinding& group : groups) {
+    if (Fails(group.standing)) failing += group.finding.total;
+  }
+  return failing.bytes;
+}
+
+// Within the threshold, new groups that have a size pass. A group over its cap never does.
+void ApplyThreshold(std::uint64_t threshold, std::vector<JudgedFinding>& groups) {
+  if (FailingBytes(groups) > threshold) return;
+  for (JudgedFinding& group : groups) {
+    if (group.standing == Standing::kNew && !FailsWithoutSize(group.finding, threshold)) {
+      group.standing = Standing::kTolerated;
+    }
+  }
+}
+
+void TotalCauses(std::vector<JudgedFinding>& groups) {
+  std::map<std::string, Amount> totals;
+  for (const JudgedFinding& group : groups) {
+    if (Fails(group.standing)) totals[group.finding.fingerprint] += group.finding.total;
+  }
+  for (JudgedFinding& group : groups) group.cause_total = totals[group.finding.fingerprint];
+}
+
+void ApplyBaseline(const Baseline& baseline, const std::string& label,
+                   std::vector<JudgedFinding>& groups) {
+  for (JudgedFinding& group : groups) {
+    const auto entry = baseline.entries.find(group.finding.fingerprint);
+    if (!Fails(group.standing) || entry == baseline.entries.end()) continue;
+    const Amount cap = CapFor(entry->second, label);
+    group.cap = cap;
+    group.expires = entry->second.expires;
+    if (HasExpired(entry->second, baseline.today)) {
+      group.standing = Standing::kExpired;
+    } else {
+      group.standing = Exceeds(group.cause_total, cap) ? Standing::kGrown : Standing::kAccepted;
+    }
+  }
+}
+
+}  // namespace
+
+std::string_view StandingName(Standing standing) {
+  constexpr std::array<std::string_view, 6> kNames = {"new",      "grown",     "expired",
+                                                      "accepted", "tolerated", "noted"};
+  return kNames[static_cast<std::size_t>(standing)];
+}
+
+Verdict Judge(const ScopeResult& scope, const Baseline* baseline) {
+  Verdict verdict;
+  verdict.groups = MergeEqualStacks(scope.findings);
+  for (JudgedFinding& group : verdict.groups) {
+    group.standing = StandingBeforeBaseline(group.finding, scope);
+  }
+  // Before the baseline, so that a baseline never fails a test that passes without one.
+  ApplyThreshold(scope.limits.threshold, verdict.groups);
+  TotalCauses(verdict.groups);
+  if (baseline != nullptr && scope.kind != ScopeKind::kStatement) {
+    ApplyBaseline(*baseline, ScopeLabel(scope), verdict.groups);
+    // And after it, because accepted bytes do not use up the threshold.
+    ApplyThreshold(scope.limits.threshold, verdict.groups);
+  }
+  for (const JudgedFinding& group : verdict.groups) {
+    if (!Fails(group.standing)) continue;
+    verdict.counted += group.finding.total;
+    verdict.leaks = true;
+  }
+  verdict.fails = verdict.leaks || scope.status == CheckStatus::kInconclusive;
+  return verdict;
+}
+
+}  // namespace leakgate::model

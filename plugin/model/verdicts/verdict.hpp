@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/values/finding.hpp"
+#include "model/values/scope_result.hpp"
+#include "model/verdicts/baseline.hpp"
+
+namespace leakgate::model {
+
+// How a finding stands against the limits and the baseline. The most serious comes first.
+enum class Standing : std::uint8_t {
+  kNew,
+  kGrown,      // Over its cap in the baseline.
+  kExpired,    // Its baseline entry has run out.
+  kAccepted,   // Within its cap.
+  kTolerated,  // Within `threshold` or `stack_threshold`.
+  kNoted,      // Of a kind that does not fail, from before `main`, or from a test that left early.
+};
+
+constexpr bool Fails(Standing standing) { return standing < Standing::kAccepted; }
+
+// "new", "grown", "expired", "accepted", "tolerated", "noted"
+std::string_view StandingName(Standing standing);
+
+struct JudgedFinding {
+  Finding finding;  // With its fingerprint.
+  Standing standing = Standing::kNew;
+  Amount cause_total;         // Of this scope's findings that count toward the same cap.
+  std::optional<Amount> cap;  // If the baseline has the cause.
+  std::string expires;
+};
+
+struct Verdict {
+  // Largest first. Findings that differ only in trimmed frames are merged.
+  std::vector<JudgedFinding> groups;
+  Amount counted;      // Of the groups that fail: `leakgate_bytes` and `leakgate_blocks`.
+  bool leaks = false;  // Some group fails.
+  bool fails = false;  // It leaks, or the check was inconclusive.
+};
+
+// The one verdict, for the test run and for the gate. `baseline` may be null. It does not apply
+// to a statement's scope.
+Verdict Judge(const ScopeResult& scope, const Baseline* baseline = nullptr);
+
+}  // namespace leakgate::model

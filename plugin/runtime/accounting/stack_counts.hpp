@@ -1,0 +1,34 @@
+#pragma once
+
+// What each stack has allocated and freed. With these, a snapshot need not walk the heap.
+
+#include <atomic>
+#include <cstdint>
+
+#include "runtime/base/mapped_vector.hpp"
+#include "runtime/blocks/block.hpp"
+
+namespace leakgate::runtime {
+
+struct StackCount {
+  StackId stack = kEmptyStack;
+  std::uint64_t live_blocks = 0;
+  std::uint64_t live_bytes = 0;
+  std::uint64_t allocated_blocks = 0;
+  std::uint64_t allocated_bytes = 0;
+};
+
+inline std::atomic<bool> counting_stacks{false};
+inline bool IsCountingStacks() { return counting_stacks.load(std::memory_order_relaxed); }
+
+// Starts with the blocks that are live now, so other threads should stand still.
+void StartCountingStacks();
+
+// False for leakgate's own blocks, which have no stack.
+bool CountAllocation(const Block& block);
+void CountFree(const Block& block);
+
+// The stacks that have allocated anything.
+void CopyStackCounts(MappedVector<StackCount>& counts);
+
+}  // namespace leakgate::runtime

@@ -1,0 +1,122 @@
+#include "runtime/blocks/quarantine.hpp"
+
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "runtime/base/locks.hpp"
+#include "runtime/base/mapped_vector.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/sweep_trigger.hpp"
+#include "runtime/process/next_allocator.hpp"
+
+namespace leakgate::runtime {
+namespace {
+
+// From this size on, a block gives up its pages at once, and waits as little more than addresses.
+constexpr std::size_t kHugeBlock = 4 << 20;
+
+// Guarded by LockName::kHeap.
+ImmortalVector<Range> unswept;
+ImmortalVector<Range> released;
+
+std::atomic<std::size_t> held_addresses{0};
+std::atomic<std::size_t> most_addresses{0};  // 0 until it is asked for.
+
+// Roughly the memory that a block takes while it waits.
+std::size_t CostOf(Range block) {
+  return block.size() >= kHugeBlock ? block.size() / 64 : block.size() + 2 * sizeof(Range);
+}
+
+// A fork can fail if the process has mapped more than the machine has, even untouched.
+std::size_t ReadMostAddresses() {
+  struct sysinfo machine {};
+  SystemCall(SYS_sysinfo, &machine);
+  return std::min<std::size_t>(machine.totalram * machine.mem_unit / 2, AddressSpaceLimit() / 8);
+}
+
+// Gives back blocks from `list` until they cost `cost`, and says what they did cost. The allocator
+// is called outside our lock: a fork can hold the allocator's while it waits for ours.
+std::size_t GiveBack(ImmortalVector<Range>& list, std::size_t cost) {
+  std::size_t given = 0;
+  std::array<Range, 32> blocks;
+  for (std::size_t count = blocks.size(); count == blocks.size();) {
+    {
+      const ScopedLock lock(LockFor(LockName::kHeap));
+      for (count = 0; count < blocks.size() && given < cost && !list.empty(); ++count) {
+        blocks[count] = list.TakeLast();
+        given += CostOf(blocks[count]);
+      }
+    }
+    std::size_t addresses = 0;
+    for (std::size_t index = 0; index < count; ++index) {
+      addresses += blocks[index].size();
+      block_table.Erase(blocks[index].begin);
+      next_allocator.free(PointerTo(blocks[index].begin));
+    }
+    held_addresses.fetch_sub(addresses, std::memory_order_relaxed);
+  }
+  return given;
+}
+
+// Gives what the blocks cost.
+std::size_t HandIn(QuarantineBatch& batch) {
+  std::size_t cost = 0;
+  const ScopedLock lock(LockFor(LockName::kHeap));
+  for (std::size_t index = 0; index < batch.count; ++index) {
+    cost += CostOf(batch.blocks[index]);
+    unswept.Append(batch.blocks[index]);
+  }
+  batch.count = 0;
+  held_addresses.fetch_add(std::exchange(batch.bytes, 0), std::memory_order_relaxed);
+  freed_bytes.fetch_add(cost, std::memory_order_relaxed);
+  return cost;
+}
+
+}  // namespace
+
+void AddToQuarantine(QuarantineBatch& batch, Range block) {
+  if (block.size() >= kHugeBlock) DropPages(block);
+  batch.blocks[batch.count++] = block;
+  batch.bytes += block.size();
+  if (batch.count < batch.blocks.size() && batch.bytes < kFreedBytesAtOnce) return;
+  // As much goes out as comes in. All at once would make the allocator trim its heap and regrow it.
+  GiveBack(released, HandIn(batch));
+  const std::size_t held = held_addresses.load(std::memory_order_relaxed);
+  if (held > most_addresses.load(std::memory_order_relaxed)) FitQuarantineToLimits();
+  // Better a sweep soon, than blocks that have to go back unswept.
+  if (held > most_addresses.load(std::memory_order_relaxed) / 2) HastenSweep(block.size());
+}
+
+void EmptyQuarantine(QuarantineBatch& batch) {
+  HandIn(batch);
+  GiveBack(released, SIZE_MAX);
+  GiveBack(unswept, SIZE_MAX);
+}
+
+bool FitQuarantineToLimits() {
+  const std::size_t most = ReadMostAddresses();
+  most_addresses.store(most);
+  if (held_addresses.load() <= most) return false;
+  GiveBack(released, SIZE_MAX);
+  while (held_addresses.load() > most && GiveBack(unswept, 1) != 0) {
+    NoteEarlyReuse("address space ran short (ulimit -v, or a very large block)");
+  }
+  return true;
+}
+
+bool HasUnsweptBlocks() { return !unswept.empty(); }
+
+void ReleaseUnmarkedBlocks() {
+  unswept.EraseIf([](Range block) {
+    if (!block_table.IsMarked(block.begin)) return released.Append(block);
+    // It can stay for long.
+    DropPages(block);
+    return false;
+  });
+}
+
+}  // namespace leakgate::runtime

@@ -1,0 +1,29 @@
+#pragma once
+
+// The memory that the program mapped for itself: arenas, fiber stacks and files. glibc maps its
+// own without passing the hook, which keeps its heaps and its cached stacks out.
+
+#include "runtime/base/mapped_vector.hpp"
+#include "runtime/blocks/origin.hpp"
+#include "runtime/core/address.hpp"
+
+namespace leakgate::runtime {
+
+struct ProgramMapping {
+  Range extent;
+  Origin origin;
+  bool is_of_file = false;
+};
+
+// Replaces whatever was recorded in its extent.
+void RecordMapping(const ProgramMapping& mapping);
+
+// Whether one mapping that the program made itself covers all of `range`.
+bool IsInsideProgramMapping(Range range);
+
+// Says whether any of `range` was recorded.
+bool ForgetMappings(Range range);
+
+void CopyMappings(MappedVector<ProgramMapping>& mappings);
+
+}  // namespace leakgate::runtime

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <link.h>
+
+#include <cstdint>
+#include <cstring>
+
+#include "runtime/core/address.hpp"
+
+namespace leakgate::runtime {
+
+// A loaded module's symbols and relocations, as the loader sees them.
+class DynamicSection {
+ public:
+  using Symbol = ElfW(Sym);
+
+  explicit DynamicSection(const link_map& module);
+
+  [[nodiscard]] const char* NameOf(const Symbol& symbol) const { return names_ + symbol.st_name; }
+  [[nodiscard]] Address TargetOf(const Symbol& symbol) const { return bias_ + symbol.st_value; }
+
+  // The symbols that the module offers to others. Empty without a GNU hash table.
+  [[nodiscard]] Range Exports() const;
+
+  template <typename Visit>
+  void ForEachFunction(Visit visit) const {
+    const Range exports = Exports();
+    for (Address at = exports.begin; at < exports.end; at += sizeof(Symbol)) {
+      if (IsFunction(*PointerTo<Symbol>(at))) visit(*PointerTo<Symbol>(at));
+    }
+  }
+
+  // There is one for each version.
+  template <typename Visit>
+  void ForEachFunctionNamed(const char* name, Visit visit) const {
+    for (std::uint32_t index = FirstInChain(name); index != 0; index = NextInChain(index)) {
+      Symbol& symbol = symbols_[index];
+      if (IsFunction(symbol) && std::strcmp(NameOf(symbol), name) == 0) visit(symbol);
+    }
+  }
+
+  [[nodiscard]] bool Defines(const char* function) const {
+    bool found = false;
+    ForEachFunctionNamed(function, [&found](const Symbol&) { found = true; });
+    return found;
+  }
+
+  // Calls visit(address) for each word that the loader fills in with what can be a function.
+  template <typename Visit>
+  void ForEachBoundSlot(Visit visit) const {
+    for (const Range table : {data_relocations_, call_relocations_}) {
+      for (Address at = table.begin; at < table.end; at += sizeof(ElfW(Rela))) {
+        const auto& relocation = *PointerTo<const ElfW(Rela)>(at);
+        const unsigned type = ELF64_ST_TYPE(symbols_[ELF64_R_SYM(relocation.r_info)].st_info);
+        if (type == STT_FUNC || type == STT_NOTYPE) visit(bias_ + relocation.r_offset);
+      }
+    }
+  }
+
+ private:
+  static bool IsFunction(const Symbol& symbol) {
+    return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF;
+  }
+  // 0 stands for none.
+  [[nodiscard]] std::uint32_t FirstInChain(const char* name) const;
+  [[nodiscard]] std::uint32_t NextInChain(std::uint32_t index) const;
+
+  Address bias_;
+  const char* names_ = nullptr;
+  Symbol* symbols_ = nullptr;
+  const std::uint32_t* buckets_ = nullptr;
+  std::uint32_t bucket_count_ = 0;
+  std::uint32_t first_export_ = 0;
+  Range data_relocations_;
+  Range call_relocations_;
+};
+
+}  // namespace leakgate::runtime

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <link.h>
+#include <sys/single_threaded.h>
+
+#include <array>
+#include <climits>
+#include <cstddef>
+#include <cstdio>
+
+#include "runtime/core/address.hpp"
+
+namespace leakgate::runtime {
+
+struct CLibrary {
+  Range module;
+  Range loader;
+  Address main_stack_top = 0;  // Above it lie the arguments and the environment.
+  Address main_frame_top = 0;  // 0 until main starts.
+  std::size_t static_tls_size = 0;
+};
+
+inline CLibrary c_library;
+
+// For this file's functions alone. An address is 0 if it is unknown.
+namespace glibc {
+inline std::size_t descriptor_size = 0;    // Of the structure that a pthread_t points to.
+inline Address keys = 0;                   // The table of pthread keys.
+inline std::size_t key_groups_offset = 0;  // In a descriptor, of the pointers to its keys' values.
+inline Address stream_list = 0;            // The variable that heads the list of open streams.
+inline Range popen;
+inline Address last_remainder = 0;  // The main arena's pointer to the chunk that it last split.
+const r_debug* NextNamespace(const r_debug& list);
+}  // namespace glibc
+
+// Fills in `c_library`, or records a fault.
+void LearnCLibrary();
+
+// Modules.
+
+// The extent of the loaded module that holds `address`, or an empty range. It takes no lock.
+Range ModuleRangeAt(Address address);
+// The loader's record of that module, or null.
+const link_map* LinkMapAt(Address address);
+// The program's record, which heads the list of modules.
+inline const link_map* FirstModule() { return _r_debug.r_map; }
+
+// Each namespace that dlmopen makes has a list of its own. Calls visit(first_module) for each.
+template <typename Visit>
+void ForEachModuleList(Visit visit) {
+  for (const r_debug* list = &_r_debug; list != nullptr; list = glibc::NextNamespace(*list)) {
+    visit(list->r_map);
+  }
+}
+
+inline bool HasSeveralModuleLists() { return glibc::NextNamespace(_r_debug) != nullptr; }
+
+// Threads.
+
+// glibc's own signal for changing user ids on all threads. Through the C library a program can
+// neither block it, wait for it nor handle it, and debuggers pass it in silence.
+constexpr int kReservedSignal = 33;
+// glibc reuses the stacks of ended threads, and wipes all but their top 16 KiB.
+constexpr std::size_t kUnwipedStack = 20 << 10;
+
+// True until a second thread starts.
+[[gnu::always_inline]] inline bool IsSingleThreaded() { return __libc_single_threaded != 0; }
+
+// A thread's static thread-local variables and its descriptor, which holds its pthread keys.
+Range ThreadStorage(Address descriptor);
+
+// Calls visit(address) for each word in which the thread still has the value of a deleted key.
+template <typename Reader, typename Visit>
+void ForEachValueOfDeletedKey(Address descriptor, Reader& reader, Visit visit) {
+  // A value counts only while its sequence number is the key's.
+  struct Entry {
+    Address sequence;
+    Address value;
+  };
+  constexpr std::size_t kKeysInGroup = 32;
+  std::array<Address, PTHREAD_KEYS_MAX / kKeysInGroup> groups{};
+  if (glibc::keys == 0 || !reader.Read(descriptor + glibc::key_groups_offset, groups)) return;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    std::array<Entry, kKeysInGroup> entries{};
+    if (groups[group] == 0 || !reader.Read(groups[group], entries)) continue;
+    for (std::size_t index = 0; index < entries.size(); ++index) {
+      const Address key = glibc::keys + (group * kKeysInGroup + index) * sizeof(Entry);
+      if (entries[index].value != 0 && entries[index].sequence != Load(key)) {
+        visit(groups[group] + index * sizeof(Entry) + offsetof(Entry, value));
+      }
+    }
+  }
+}
+
+// Streams. The C library chains every open FILE together, and those of popen once more.
+
+// The lock of that list, which fork takes after it has run the fork handlers.
+extern "C" {
+void LockStreamList() __asm__("_IO_list_lock");
+void UnlockStreamList() __asm__("_IO_list_unlock");
+void ResetStreamListLock() __asm__("_IO_list_resetlock");
+}
+
+// Calls visit(stream) for each open FILE, for as long as that gives true.
+template <typename Reader, typename Visit>
+void ForEachOpenStream(Reader& reader, Visit visit) {
+  Address stream = 0;
+  for (Address link = glibc::stream_list; reader.Read(link, stream) && stream != 0 && visit(stream);
+       link = stream + offsetof(FILE, _chain)) {
+  }
+}
+
+inline bool IsHeadOfStreamList(Address variable) { return variable == glibc::stream_list; }
+inline bool IsInPopen(Address code) { return glibc::popen.Contains(code); }
+
+// The allocator.
+
+// Call it after the first malloc, while the heap is still almost empty.
+void LearnMallocArena();
+
+// Whether the word at `address` in the C library's globals, which holds `value`, is the allocator's
+// record of a chunk, and only happens to point into `block`.
+inline bool IsMallocBookkeeping(Address address, Address value, Range block) {
+  // A chunk's header overlaps the last word of the block before it.
+  constexpr std::size_t kChunkAlignment = 16;
+  const bool can_be_header =
+      value != block.begin && value % kChunkAlignment == 0 && value + sizeof(Address) >= block.end;
+  // That variable keeps its value after the chunk has become part of some block.
+  return can_be_header || address == glibc::last_remainder;
+}
+
+}  // namespace leakgate::runtime

@@ -1,0 +1,150 @@
+#include "runtime/stop_the_world/stop_signal.hpp"
+
+#include <linux/futex.h>
+#include <ucontext.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <optional>
+
+#include "runtime/platform/c_library.hpp"
+#include "runtime/platform/processor.hpp"
+#include "runtime/process/safepoint.hpp"
+
+namespace leakgate::runtime {
+namespace {
+
+using Handler = void (*)(int, siginfo_t*, void*);
+
+// The kernel's layout. The C library's sigaction refuses this signal.
+struct KernelAction {
+  Handler handler;
+  unsigned long flags;
+  Address restorer;
+  std::uint64_t blocked;
+};
+
+constexpr uid_t kOurMark = 0x6C65616B;
+std::atomic<Handler> c_library_handler{nullptr};
+
+// The call that the thread was blocked in when we looked. It travels in the signal's spare fields,
+// because the signal can arrive after the stop has been given up.
+struct BlockedCall {
+  long number;
+  Address first_argument;
+  std::uint32_t stack_pointer;  // Its low half.
+
+  static BlockedCall From(const siginfo_t& info) {
+    return {info.si_errno, AddressOf(info.si_value.sival_ptr),
+            static_cast<std::uint32_t>(info.si_pid)};
+  }
+
+  void StoreIn(siginfo_t& info) const {
+    info.si_errno = static_cast<int>(number);
+    info.si_value.sival_ptr = PointerTo(first_argument);
+    info.si_pid = static_cast<pid_t>(stack_pointer);
+  }
+};
+
+// The kernel repeats the taking of a priority-inheriting lock after any signal.
+bool CanBeInterrupted(const BlockedCall& call, Address second_argument) {
+  const Address operation = second_argument & FUTEX_CMD_MASK;
+  return call.number != SYS_futex || operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
+}
+
+// A signal for the whole process is pending on every thread. This makes it the caller's alone.
+bool ClaimSignal(int signal) {
+  // Sent again, a real-time signal would lose its place in the queue.
+  if (signal >= kStopSignal) return true;
+  const std::uint64_t wanted = std::uint64_t{1} << (signal - 1);
+  const timespec no_wait{};
+  siginfo_t info{};
+  if (SystemCall(SYS_rt_sigtimedwait, &wanted, &info, &no_wait, sizeof(wanted)) != signal)
+    return false;
+  SystemCall(SYS_rt_tgsigqueueinfo, SystemCall(SYS_getpid), SystemCall(SYS_gettid), signal, &info);
+  return true;
+}
+
+// The action of a signal that has come while the thread was parked, and whose handler will run.
+std::optional<KernelAction> NextAction(const sigset_t& blocked) {
+  std::uint64_t pending = 0;
+  SystemCall(SYS_rt_sigpending, &pending, sizeof(pending));
+  pending &= ~Load<std::uint64_t>(AddressOf(&blocked)) & ~kStopSignalBit;
+  for (; pending != 0; pending &= pending - 1) {
+    const int signal = __builtin_ctzl(pending) + 1;
+    KernelAction action{};
+    SystemCall(SYS_rt_sigaction, signal, nullptr, &action, sizeof(action.blocked));
+    const Address handler = AddressOf(action.handler);
+    if (handler != AddressOf(SIG_DFL) && handler != AddressOf(SIG_IGN) && ClaimSignal(signal)) {
+      return action;
+    }
+  }
+  return std::nullopt;
+}
+
+// Leaves the call as it would be if only the program's own signals had come.
+void ResumeCall(ucontext_t& context, const BlockedCall& call) {
+  const std::optional<KernelAction> action = NextAction(context.uc_sigmask);
+  SignalContext state(context.uc_mcontext);
+  if (!action) {
+    state.RepeatCallIfInterrupted(call.number, call.first_argument);
+  } else if ((action->flags & SA_RESTART) == 0 && state.WillRepeatCall(call.number) &&
+             CanBeInterrupted(call, state.SecondArgument())) {
+    state.InterruptCall();
+  }
+}
+
+void HandleStopSignal(int signal, siginfo_t* info, void* context) {
+  if (info->si_code != SI_QUEUE || info->si_uid != kOurMark) {
+    const Handler handler = c_library_handler.load();
+    if (handler != nullptr) handler(signal, info, context);
+    return;
+  }
+  const SignalContext state(static_cast<ucontext_t*>(context)->uc_mcontext);
+  const BlockedCall call = BlockedCall::From(*info);
+  const bool was_blocked = call.number != TaskActivity::kNoSystemCall &&
+                           call.stack_pointer == static_cast<std::uint32_t>(state.StackPointer());
+  // A thread in a hook parks when it leaves.
+  if (!this_thread.in_runtime) {
+    ThreadRoots roots;
+    roots.stack_pointer = state.StackPointer();
+    roots.registers = state.Registers();
+    roots.was_running = !was_blocked;
+    // While the C library waits, these hold only dead pointers.
+    if (!was_blocked || !state.HasSpentVectorRegisters() ||
+        !c_library.module.Contains(state.ProgramCounter())) {
+      roots.stack_pointer -= kRedZone;
+      roots.vector_registers = state.VectorRegisters();
+    }
+    Park(roots);
+  }
+  if (was_blocked) ResumeCall(*static_cast<ucontext_t*>(context), call);
+}
+
+}  // namespace
+
+void InstallStopHandler() {
+  KernelAction action{};
+  SystemCall(SYS_rt_sigaction, kStopSignal, nullptr, &action, sizeof(action.blocked));
+  if (action.handler == HandleStopSignal) return;
+  if ((action.flags & SA_SIGINFO) != 0) c_library_handler.store(action.handler);
+  action = {HandleStopSignal, SA_SIGINFO | SA_RESTART | SA_ONSTACK, SignalRestorer(),
+            ~std::uint64_t{0}};
+  constexpr unsigned long kHasRestorer = 0x04000000;
+  if (action.restorer != 0) action.flags |= kHasRestorer;
+  SystemCall(SYS_rt_sigaction, kStopSignal, &action, nullptr, sizeof(action.blocked));
+}
+
+bool SendStopSignal(pid_t tid, const TaskActivity& activity) {
+  siginfo_t info{};
+  info.si_signo = kStopSignal;
+  info.si_code = SI_QUEUE;
+  info.si_uid = kOurMark;
+  BlockedCall{activity.system_call, activity.arguments[0],
+              static_cast<std::uint32_t>(activity.stack_pointer)}
+      .StoreIn(info);
+  return SystemCall(SYS_rt_tgsigqueueinfo, SystemCall(SYS_getpid), tid, kStopSignal, &info) == 0;
+}
+
+}  // namespace leakgate::runtime

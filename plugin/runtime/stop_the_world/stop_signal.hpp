@@ -1,0 +1,22 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+
+#include "runtime/platform/c_library.hpp"
+#include "runtime/process/tasks.hpp"
+
+namespace leakgate::runtime {
+
+// The C library's own uses of this signal are passed on to its handler.
+constexpr int kStopSignal = kReservedSignal;
+constexpr std::uint64_t kStopSignalBit = std::uint64_t{1} << (kStopSignal - 1);
+
+// Needed before each stop: glibc installs its handler when the first thread starts.
+void InstallStopHandler();
+
+// Makes the thread park. If that interrupts the system call in `activity`, the call is made again.
+bool SendStopSignal(pid_t tid, const TaskActivity& activity);
+
+}  // namespace leakgate::runtime

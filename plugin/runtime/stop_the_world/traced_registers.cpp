@@ -1,0 +1,69 @@
+#include "runtime/stop_the_world/traced_registers.hpp"
+
+#include <elf.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <cerrno>
+
+#include "runtime/platform/system_call.hpp"
+
+namespace leakgate::runtime {
+namespace {
+
+struct Trace {
+  pid_t tid;
+  user_regs_struct registers;
+  long error;
+};
+
+int RunTracer(void* argument) {
+  Trace& trace = *static_cast<Trace*>(argument);
+  trace.error = SystemCall(SYS_ptrace, PTRACE_SEIZE, trace.tid, 0, 0);
+  if (trace.error != 0) return 0;
+  int status = 0;
+  SystemCall(SYS_ptrace, PTRACE_INTERRUPT, trace.tid, 0, 0);
+  SystemCall(SYS_wait4, trace.tid, &status, __WALL, nullptr);
+  iovec registers{&trace.registers, sizeof(trace.registers)};
+  trace.error = SystemCall(SYS_ptrace, PTRACE_GETREGSET, trace.tid, NT_PRSTATUS, &registers);
+  // Any other stop is for a signal, which the thread must still get.
+  const bool is_our_stop = status >> 16 == PTRACE_EVENT_STOP;
+  if (trace.error == 0 && is_our_stop && RepeatTracedCall(trace.registers)) {
+    SystemCall(SYS_ptrace, PTRACE_SETREGSET, trace.tid, NT_PRSTATUS, &registers);
+  }
+  SystemCall(SYS_ptrace, PTRACE_DETACH, trace.tid, 0, is_our_stop ? 0 : WSTOPSIG(status));
+  return 0;
+}
+
+// No thread may trace its own process, so a child does, on our memory and with no signal open.
+void TraceFromChild(Trace& trace) {
+  alignas(16) std::array<char, 4096> stack;
+  std::uint64_t blocked = ~std::uint64_t{0};
+  SystemCall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, &blocked, sizeof(blocked));
+  const int child = clone(RunTracer, stack.data() + stack.size(),
+                          CLONE_VM | CLONE_VFORK | CLONE_FILES | CLONE_UNTRACED, &trace);
+  if (child > 0) SystemCall(SYS_wait4, child, nullptr, __WALL, nullptr);
+  SystemCall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, nullptr, sizeof(blocked));
+}
+
+}  // namespace
+
+void AddTracedRegisters(pid_t tid, MappedVector<Address>& values) {
+  Trace trace{tid, {}, -EAGAIN};
+  TraceFromChild(trace);
+  // Yama lets a child trace only a parent that has allowed it.
+  if (trace.error == -EPERM && SystemCall(SYS_prctl, PR_SET_PTRACER, SystemCall(SYS_getpid)) == 0) {
+    TraceFromChild(trace);
+    SystemCall(SYS_prctl, PR_SET_PTRACER, 0);
+  }
+  if (trace.error != 0) return;
+  const Range words = RangeOf(trace.registers);
+  for (Address at = words.begin; at < words.end; at += sizeof(Address)) values.Append(Load(at));
+}
+
+}  // namespace leakgate::runtime

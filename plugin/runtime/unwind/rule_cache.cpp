@@ -1,0 +1,109 @@
+#include "runtime/unwind/rule_cache.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <optional>
+
+#include "runtime/base/locks.hpp"
+#include "runtime/base/pages.hpp"
+#include "runtime/process/modules.hpp"
+#include "runtime/unwind/eh_frame.hpp"
+#include "runtime/unwind/system_unwinder.hpp"
+
+namespace leakgate::runtime {
+namespace {
+
+// Read without a lock.
+class ProcessRules {
+ public:
+  std::optional<FrameRule> Find(Address return_address) {
+    if (!is_in_use_.load(std::memory_order_relaxed)) return std::nullopt;
+    for (const std::atomic<std::uint64_t>& way : SetOf(return_address)) {
+      const std::uint64_t word = way.load(std::memory_order_relaxed);
+      if (RuleWord::Holds(word, return_address)) return FrameRule::FromLowBits(word);
+    }
+    return std::nullopt;
+  }
+
+  void Add(Address return_address, FrameRule rule) {
+    const ScopedLock lock(LockFor(LockName::kRules));
+    // A short run is not worth the pages.
+    constexpr std::size_t kRulesWithoutSets = 400;
+    if (++rules_added_ < kRulesWithoutSets) return;
+    if (rules_added_ == kRulesWithoutSets) {
+      PrefaultPages(RangeOf(sets_));
+      is_in_use_.store(true);
+    }
+    Set& set = SetOf(return_address);
+    auto* way = std::find(set.begin(), set.end(), 0);
+    if (way == set.end()) way = &set[rules_added_ % set.size()];
+    way->store(RuleWord::Pack(return_address, rule), std::memory_order_relaxed);
+  }
+
+  // Under one lock, so that no caller returns while another is still half-way.
+  void ForgetUnloaded() {
+    const ScopedLock lock(LockFor(LockName::kRules));
+    if (!RetireUnloadedModules() || !is_in_use_.load()) return;
+    for (Set& set : sets_) {
+      for (std::atomic<std::uint64_t>& way : set) way.store(0, std::memory_order_relaxed);
+    }
+  }
+
+ private:
+  using Set = std::array<std::atomic<std::uint64_t>, 8>;  // One line of the processor's cache.
+
+  Set& SetOf(Address address) { return sets_[address % sets_.size()]; }
+
+  std::atomic<bool> is_in_use_{false};
+  alignas(64) std::array<Set, 2U << RuleWord::kPlaceBits> sets_{};
+  std::size_t rules_added_ = 0;
+};
+
+ProcessRules process_rules;
+
+constexpr FrameRule kOutermost{FrameRule::Kind::kOutermost};
+
+// By the system's own look-up, so that both unwinders read the same entry. libgcc allocates under
+// the lock that this takes, so hold none of ours.
+RuledCode ReadRow(Address return_address) {
+  const Address call = return_address - 1;
+  std::array<void*, 3> bases{};  // Of text, of data, and of the function.
+  const Address entry = AddressOf(system_unwinder.find_frame_entry(PointerTo(call), bases.data()));
+  const RuledCode row = entry == 0
+                            ? RuledCode{kOutermost, {}}
+                            : ReadFrameRule({0, kAddressMask}, entry, AddressOf(bases[2]), call);
+  process_rules.Add(return_address, row.rule);
+  return row;
+}
+
+}  // namespace
+
+FrameRule RuleCache::Keep(Address return_address, FrameRule rule) {
+  words_[return_address % words_.size()] = RuleWord::Pack(return_address, rule);
+  return rule;
+}
+
+FrameRule RuleCache::LookFurther(Address return_address) {
+  const Address call = return_address - 1;
+  for (const RuledCode& row : latest_rows_) {
+    if (row.code.Contains(call)) return Keep(return_address, row.rule);
+  }
+  if (const std::optional<FrameRule> rule = process_rules.Find(return_address)) {
+    return Keep(return_address, *rule);
+  }
+
+  // A stack ends at generated code. That comes and goes unannounced, so nothing is cached for it.
+  if (ModuleAt(call) == kNoModule) return kOutermost;
+  const RuledCode row = ReadRow(return_address);
+  latest_rows_[rows_read_++ % latest_rows_.size()] = row;
+  return Keep(return_address, row.rule);
+}
+
+FrameRule RuleOfProcess(Address return_address) {
+  const std::optional<FrameRule> rule = process_rules.Find(return_address);
+  return rule ? *rule : ReadRow(return_address).rule;
+}
+
+void ForgetUnloadedCode() { process_rules.ForgetUnloaded(); }
+
+}  // namespace leakgate::runtime
