@@ -1,4 +1,4 @@
-/* The C boundary of libleakgate.so, for adapters to test frameworks. Tests use the C++ headers. */
+/* The C interface of libleakgate.so, for adapters to test frameworks. Tests use the C++ headers. */
 #ifndef LEAKGATE_ABI_H_
 #define LEAKGATE_ABI_H_
 
@@ -18,13 +18,13 @@ typedef struct leakgate_setting {
   const char* value;
 } leakgate_setting;
 
-/* A list, which the caller gives back to leakgate_free_failures. */
+/* A linked list of failures. The caller frees it with leakgate_free_failures. */
 typedef struct leakgate_failure {
   struct leakgate_failure* next;
   const char* message;
   const char* file; /* Null if no line is known. */
   int line;
-  uint64_t bytes; /* What counted. */
+  uint64_t bytes; /* Of the findings that caused the failure. */
   uint64_t blocks;
 } leakgate_failure;
 
@@ -45,28 +45,32 @@ enum leakgate_assertion {
 
 typedef struct leakgate_statement leakgate_statement;
 
-/* A function that gives `const char*` gives null, or a message that says why the run must stop.
- * A `frame` is __builtin_frame_address(0) of the outermost function that is not the program's own:
- * the scan of the calling thread starts above it. */
+/* A function that returns `const char*` returns null on success, or a message that says why the run
+ * must stop.
+ * A `frame` says where the scan of the calling thread's stack starts, so that stale pointers in the
+ * adapter's frames hide no leak. Pass __builtin_frame_address(0) of the outermost function that is
+ * not the program's own. Only the stack above it is scanned. */
 
-/* An address at the very bottom of the frame of `function`, which must be among the callers; else
- * null. It serves as a `frame`, to leave a test runner's frames out as well. */
+/* Returns an address at the very bottom of the frame of `function`, or null if `function` is not
+ * among the callers. Pass the result as a `frame` to leave the test runner's frames out of the scan
+ * as well. */
 LEAKGATE_API const void* leakgate_frame_of(const void* function);
 
 /* Promises that the calling thread's frames from `frame` outward will not return before the next
- * call, which makes its stacks cheaper to take. `frame` is from leakgate_frame_of, or null. */
+ * call of this function, which makes unwinding cheaper. `frame` is from leakgate_frame_of, or
+ * null. */
 LEAKGATE_API void leakgate_fix_frames(const void* frame);
 
-/* Lays variables and flags over `settings`, and takes leakgate's flags out of `argv`. Without
- * `argv`, reads the process's own arguments. */
+/* Sets the options. Environment variables and flags override `settings`. Removes leakgate's flags
+ * from `argv`; if `argv` is null, reads the process's own arguments. */
 LEAKGATE_API const char* leakgate_configure(const leakgate_setting* settings, size_t count,
                                             int* argc, char** argv);
 
 /* Lists the options, once, if the process was started with --help. */
 LEAKGATE_API void leakgate_answer_help(void);
 
-/* For the command that reproduces a finding. Call it before leakgate_begin_run. The seed is that of
- * the first round, or 0 if the tests are not shuffled. */
+/* Records the order of the tests, for the command that reproduces a finding. Call it before
+ * leakgate_begin_run. The seed is that of the first round, or 0 if the tests are not shuffled. */
 LEAKGATE_API void leakgate_describe_order(int shuffle_seed, int runs_disabled);
 
 /* Proves that the hooks work, and opens the report. `harness` is "gtest" or "junit". */
@@ -75,8 +79,8 @@ LEAKGATE_API const char* leakgate_begin_run(const char* harness, const char* fil
 /* Prints the summary and completes the report. */
 LEAKGATE_API void leakgate_end_run(void);
 
-/* A round is one pass over the tests, and the scope of the global environments. Its end gives the
- * failures that belong to no test. */
+/* A round is one pass over the tests, and is also the scope of the global environments.
+ * leakgate_end_round returns the failures that belong to no test. */
 LEAKGATE_API void leakgate_begin_round(void);
 LEAKGATE_API leakgate_failure* leakgate_end_round(enum leakgate_ending ending, const void* frame);
 
@@ -91,8 +95,8 @@ LEAKGATE_API leakgate_failure* leakgate_close_scope(enum leakgate_ending ending,
 LEAKGATE_API void leakgate_set_threshold(uint64_t bytes);
 LEAKGATE_API void leakgate_skip_check(const char* reason);
 
-/* An assertion about one statement. Run the statement for as long as leakgate_run_statement gives
- * nonzero, and then call leakgate_end_statement. After an exception, pass it a null `frame`. */
+/* An assertion about one statement. Run the statement for as long as leakgate_run_statement returns
+ * nonzero, and then call leakgate_end_statement, with a null `frame` if the statement threw. */
 LEAKGATE_API leakgate_statement* leakgate_begin_statement(enum leakgate_assertion assertion,
                                                           uint64_t limit);
 LEAKGATE_API int leakgate_run_statement(leakgate_statement* statement, const void* frame);

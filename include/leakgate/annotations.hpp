@@ -33,8 +33,8 @@ T* IgnoreObject(T* pointer) {
 
 inline void IgnoreObject(std::nullptr_t) {}
 
-// Ignores every block, descriptor, thread and mapping that this thread makes while the object
-// lives.
+// While the object lives, leakgate ignores every block, descriptor, thread and mapping that this
+// thread creates.
 class ScopedIgnore {
  public:
   ScopedIgnore() {
@@ -49,8 +49,8 @@ class ScopedIgnore {
   }
 };
 
-// While the object lives, pointers in the range keep their blocks alive. It is for memory that
-// leakgate does not know, such as what sbrk or shmat gave.
+// While the object lives, the range is a root: blocks that it points to are not leaks. Use it for
+// memory that leakgate does not scan by itself, such as memory from sbrk or shmat.
 class ScopedRoot {
  public:
   ScopedRoot(const void* begin, std::size_t size) : begin_(begin), size_(size) {
@@ -69,7 +69,7 @@ class ScopedRoot {
   std::size_t size_;
 };
 
-// Under `leakgate run`, writes the next numbered snapshot of the heap. True if it did.
+// Under `leakgate run`, writes the next numbered snapshot of the heap. True if a file was written.
 inline bool WriteSnapshot() {
   return leakgate_write_snapshot != nullptr && leakgate_write_snapshot() != 0;
 }

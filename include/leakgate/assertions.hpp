@@ -21,7 +21,8 @@ class Statement {
     if (handle_ != nullptr) LEAKGATE_CALL(leakgate_end_statement(handle_, nullptr));
   }
 
-  // The statement gets a frame of its own, so that its dead locals are gone before the scan.
+  // The statement gets a frame of its own, so that stale pointers in its locals are off the live
+  // stack by the time of the scan.
   template <typename Body>
   [[gnu::noinline]] static void Run(const Body& body) {
     body();
@@ -31,7 +32,7 @@ class Statement {
   [[gnu::noinline]] bool ShouldRun() {
     if (handle_ == nullptr) return !std::exchange(has_run_, true);
     const int again = LEAKGATE_CALL(leakgate_run_statement(handle_, __builtin_frame_address(0)));
-    asm volatile("");  // Not a tail call: the frame has to stay.
+    asm volatile("");  // Prevents a tail call: the scan needs this frame.
     return again != 0;
   }
 
@@ -65,26 +66,28 @@ template <typename Body>
                                                      #__VA_ARGS__, [&] { __VA_ARGS__; }),          \
                 on_failure)
 
-// The statement loses no block.
+// Passes if the statement leaks no block.
 #define EXPECT_NO_LEAKS(...) \
   LEAKGATE_CHECK_STATEMENT(GTEST_NONFATAL_FAILURE_, LEAKGATE_ASSERT_NO_LEAKS, 0, __VA_ARGS__)
 #define ASSERT_NO_LEAKS(...) \
   LEAKGATE_CHECK_STATEMENT(GTEST_FATAL_FAILURE_, LEAKGATE_ASSERT_NO_LEAKS, 0, __VA_ARGS__)
 
-// The statement holds no more after many runs than after a few. It runs 1,024 times, or as few as
-// 64 if it is slow, and up to 4,096 times for as long as something grows.
+// Passes if the statement holds no more memory after many runs than after a few. It runs 1,024
+// times, or as few as 64 if it is slow. While memory grows it goes on to 4,096 runs, and then about
+// as many again to confirm the growth.
 #define EXPECT_NO_GROWTH(...) \
   LEAKGATE_CHECK_STATEMENT(GTEST_NONFATAL_FAILURE_, LEAKGATE_ASSERT_NO_GROWTH, 0, __VA_ARGS__)
 #define ASSERT_NO_GROWTH(...) \
   LEAKGATE_CHECK_STATEMENT(GTEST_FATAL_FAILURE_, LEAKGATE_ASSERT_NO_GROWTH, 0, __VA_ARGS__)
 
-// The calling thread allocates nothing in the statement.
+// Passes if the calling thread allocates nothing in the statement.
 #define EXPECT_NO_ALLOCATIONS(...) \
   LEAKGATE_CHECK_STATEMENT(GTEST_NONFATAL_FAILURE_, LEAKGATE_ASSERT_NO_ALLOCATIONS, 0, __VA_ARGS__)
 #define ASSERT_NO_ALLOCATIONS(...) \
   LEAKGATE_CHECK_STATEMENT(GTEST_FATAL_FAILURE_, LEAKGATE_ASSERT_NO_ALLOCATIONS, 0, __VA_ARGS__)
 
-// Of what the calling thread allocates in the statement, it never holds more than `bytes` at once.
+// Passes if the blocks that the calling thread allocates in the statement never total more than
+// `bytes` at one time.
 #define EXPECT_PEAK_BYTES_LE(bytes, ...) \
   LEAKGATE_CHECK_STATEMENT(GTEST_NONFATAL_FAILURE_, LEAKGATE_ASSERT_PEAK_BYTES, bytes, __VA_ARGS__)
 #define ASSERT_PEAK_BYTES_LE(bytes, ...) \

@@ -49,7 +49,8 @@ class Listener : public testing::EmptyTestEventListener {
     return run.test_to_run_count() == 0 || LEAKGATE_GTEST_FLAG(repeat) == 0;
   }
 
-  // A listener that is appended by an environment has missed the first events, so it calls this.
+  // Public for gtest_auto.cpp, which appends the listener from an environment's SetUp. By then
+  // GoogleTest has already sent OnTestIterationStart.
   void BeginRound() {
     if (in_charge != this || in_round_ || is_empty_run_) return;
     if (!has_begun_) BeginRun();
@@ -59,7 +60,7 @@ class Listener : public testing::EmptyTestEventListener {
     LEAKGATE_CALL(leakgate_begin_round());
   }
 
-  // A run without tests is finished at once: GoogleTest may leave it without another event.
+  // A run without tests is begun and ended here, because GoogleTest may send no further event.
   void OnTestProgramStart(const testing::UnitTest& run) override {
     is_empty_run_ = false;
     if (!IsEmpty(run)) return;
@@ -86,7 +87,8 @@ class Listener : public testing::EmptyTestEventListener {
 
   void OnTestEnd(const testing::TestInfo& test) override {
     if (!in_round_) return;
-    // For a test that it skips, GoogleTest does keep a block in one of its frames.
+    // The scan normally leaves out GoogleTest's frames. For a skipped test, though, one of those
+    // frames holds the only pointer to a block.
     [[maybe_unused]] const void* frame = test.result()->Skipped()
                                              ? __builtin_frame_address(0)
                                              : Outermost(__builtin_frame_address(0));
@@ -102,7 +104,8 @@ class Listener : public testing::EmptyTestEventListener {
 
   void OnTestSuiteEnd([[maybe_unused]] const testing::TestSuite& suite) override {
     if (!in_round_) return;
-    // Empty: before GoogleTest 1.16, a failure added here would be missing from the XML.
+    // Always empty. A suite's failures are reported at the end of the round, because GoogleTest
+    // before 1.16 would leave a failure added here out of its XML.
     const internal::Failures none(LEAKGATE_CALL(leakgate_close_scope(
         EndingOf(suite.ad_hoc_test_result()), Outermost(__builtin_frame_address(0)))));
   }
@@ -111,7 +114,8 @@ class Listener : public testing::EmptyTestEventListener {
     if (!in_round_) return;
     in_round_ = false;
     LEAKGATE_CALL(leakgate_fix_frames(nullptr));
-    // This scan also covers older blocks, one of which can be the runner's copy of this path.
+    // The round's last scan covers the whole heap. If this variable is set, GoogleTest copies its
+    // value to a block that only GoogleTest's own frames point to, so those must be scanned.
     [[maybe_unused]] const bool runner_holds_path =
         std::getenv("TEST_PREMATURE_EXIT_FILE") != nullptr;
     const internal::Failures failures(LEAKGATE_CALL(leakgate_end_round(
@@ -140,7 +144,8 @@ class Listener : public testing::EmptyTestEventListener {
 #endif
   }
 
-  // GoogleTest's frames own nothing of a test's, and their unused slots hold dead pointers.
+  // Finds the frame of UnitTest::Run, so that scans can leave out GoogleTest's frames. They own no
+  // block of a test's, and stale pointers in their unused slots would hide leaks.
   static const void* FindRunnerFrame() {
     const auto run = &testing::UnitTest::Run;
     const void* code = nullptr;  // The first word of a pointer to a member function.
@@ -157,7 +162,7 @@ class Listener : public testing::EmptyTestEventListener {
     return result.Skipped() ? LEAKGATE_ENDING_SKIPPED : LEAKGATE_ENDING_NORMAL;
   }
 
-  // Not Failed(): that would count what this listener has added in an earlier round.
+  // Failed() would also count the non-fatal failures that this listener added in an earlier round.
   static leakgate_ending EndingOfEnvironments(const testing::UnitTest& run) {
     return run.ad_hoc_test_result().HasFatalFailure() ? LEAKGATE_ENDING_FAILED
                                                       : LEAKGATE_ENDING_NORMAL;
@@ -180,7 +185,7 @@ class Listener : public testing::EmptyTestEventListener {
     }
   }
 
-  // However many are appended, a leak is reported once.
+  // Only the first Listener acts, so a leak is reported once even if several are appended.
   static inline Listener* in_charge = nullptr;
   const void* runner_frame_ = nullptr;
   bool has_begun_ = false;

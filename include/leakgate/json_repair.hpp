@@ -14,7 +14,7 @@ namespace leakgate::internal {
 inline void RepairJsonOutput(const std::string& output) {
   if (output != "json" && output.rfind("json:", 0) != 0) return;
   std::string path = output == "json" ? "test_detail.json" : output.substr(output.find(':') + 1);
-  if (path.empty() || path.back() == '/') return;  // GoogleTest has made up the name.
+  if (path.empty() || path.back() == '/') return;  // GoogleTest chooses the file's name.
   if (path.front() != '/') {
     path = std::string(testing::UnitTest::GetInstance()->original_working_dir()) + "/" + path;
   }

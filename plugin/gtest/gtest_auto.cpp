@@ -5,14 +5,14 @@
 #include <leakgate/gtest.hpp>
 #include <string>
 
-// The CMake target asks the linker for this, or a static library's copy of the file would be
-// dropped.
+// The CMake target makes the linker require this symbol. Otherwise the linker would drop this file
+// when it is part of a static library.
 extern "C" __attribute__((weak)) void leakgate_gtest_auto() {}
 
 namespace leakgate {
 namespace {
 
-// Such a process gets no events, so it could never complete a report.
+// A death test's child gets no listener events, so it could never complete a report.
 bool IsDeathTestChild() {
   for (const std::string& argument : testing::internal::GetArgvs()) {
     if (argument.rfind("--gtest_internal_run_death_test=", 0) == 0) return true;
@@ -20,7 +20,8 @@ bool IsDeathTestChild() {
   return false;
 }
 
-// A static constructor runs before InitGoogleTest, which is too early to append a listener.
+// Appends the listener from an environment's SetUp. A static constructor cannot do it, because the
+// listener must be appended after InitGoogleTest.
 class Installer : public testing::Environment {
  public:
   void SetUp() override {
@@ -31,8 +32,8 @@ class Installer : public testing::Environment {
   }
 };
 
-// With no test to run, as in an empty shard, no environment is set up. The gate still needs a
-// report.
+// With no test to run, as in an empty shard, GoogleTest sets up no environment, so Installer never
+// runs. This listener writes the report that the gate still needs.
 class EmptyRunReporter : public testing::EmptyTestEventListener {
  public:
   void OnTestProgramStart(const testing::UnitTest& run) override {
@@ -48,7 +49,8 @@ struct Registration {
   }
 };
 
-// Early, so that the program's own environments come after ours and are checked.
+// Constructed early, so that the program's own environments are set up after Installer, and so are
+// checked.
 const Registration registration __attribute__((init_priority(65000)));
 
 }  // namespace

@@ -45,7 +45,7 @@ target_include_directories(leakgate_jvm SYSTEM PRIVATE
   ${LEAKGATE_JNI_INCLUDE_DIR} ${LEAKGATE_JNI_INCLUDE_DIR}/linux)
 leakgate_compile_together(leakgate_jvm BY_FOLDER)
 target_link_libraries(leakgate_jvm PRIVATE leakgate_fmt)
-# As for the hooks in runtime/.
+# The JNI hooks need the same flags as the allocation hooks: see runtime/CMakeLists.txt.
 target_compile_options(leakgate_jvm PRIVATE -O2 -fno-lto -fasynchronous-unwind-tables)
 target_link_libraries(leakgate PRIVATE leakgate_jvm)
 

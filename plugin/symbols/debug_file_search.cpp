@@ -66,7 +66,7 @@ std::unique_ptr<ElfFile> DebugFileSearch::ByDebugLink(const ElfFile& module) con
   }
   for (const std::string& folder : folders) {
     std::unique_ptr<ElfFile> file = ElfFile::Open(fs::path(folder) / link->name);
-    // The link may bear the module's own name.
+    // The link may have the module's own file name, so skip the module itself.
     if (!file || file->bytes() == module.bytes()) continue;
     if (module.build_id().empty() ? Checksum(file->bytes()) == link->checksum
                                   : file->build_id() == module.build_id()) {

@@ -55,7 +55,7 @@ class Resolver {
     model::Stack frames = FromMaps(location.address);
     if (frames.back()->function.empty() && !location.module.empty())
       frames = FromNamedModule(location);
-    // A dump's own names are better than those of another build.
+    // If the file may be from another build, trust the name in the dump instead.
     if (!location.function.empty() && doubtful_.count(frames.back()->module) != 0) {
       frames = Unnamed(frames.back()->module, frames.back()->offset);
     }
@@ -139,7 +139,7 @@ class Resolver {
   std::set<std::string> doubtful_;
 };
 
-// What is needed of a frame for every stack that holds it, worked out once.
+// What each stack needs to know about a frame, computed once for the frame.
 struct FrameFacts {
   std::uint64_t identity;
   bool is_allocator;
@@ -155,8 +155,9 @@ FrameFacts FactsOf(const model::Frame& frame) {
           model::RoleOf(frame) == model::FrameRole::kAllocator, model::IsLeakgateFrame(frame)};
 }
 
-// As in pprof, whatever the allocator called goes with it. leakgate also starts threads, so its own
-// frames take nothing with them. A stack that would lose every frame stays whole.
+// Drops the allocator's frames and, as pprof does, all that they called. leakgate's frames are
+// dropped singly, because one also lies at the outer end of each thread that leakgate's hook
+// started. A stack that would lose every frame stays whole.
 void DropAllocator(std::vector<std::uint32_t>& stack, const std::vector<FrameFacts>& facts) {
   const auto is_leakgate = [&](std::uint32_t frame) { return facts[frame].is_leakgate; };
   const auto caller = std::find_if(stack.rbegin(), stack.rend(), [&](std::uint32_t frame) {

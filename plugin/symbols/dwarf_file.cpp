@@ -37,7 +37,7 @@ std::optional<Die> PlainTypeOf(const Die& entry) {
 DwarfFile::Session::Session(const Libdw& dw, const ElfFile* file) : dw_(dw) {
   if (file == nullptr) return;
   if (file->start() == 0) {
-    // From a descriptor libdw learns the folder in which to look for .dwo files.
+    // Open by descriptor, because libdw derives from it the folder in which to look for .dwo files.
     const int descriptor = open(file->path().c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return;
     dwarf_ = dw.dwarf_begin(descriptor, DWARF_C_READ);
@@ -45,7 +45,7 @@ DwarfFile::Session::Session(const Libdw& dw, const ElfFile* file) : dw_(dw) {
     close(descriptor);
     return;
   }
-  // libelf rewrites the headers of compressed sections in place.
+  // The mapping must be writable: libelf rewrites the headers of compressed sections in place.
   archive_ = MappedFile::Open(file->path());
   char* bytes = archive_ ? archive_->MakeWritable() : nullptr;
   if (bytes == nullptr) return;
@@ -73,7 +73,7 @@ DwarfFile::DwarfFile(const Libdw& dw, const ElfFile& file, const ElfFile* shared
     : dw_(dw), shared_part_(dw, shared_part), session_(dw, &file) {
   Dwarf* dwarf = session_.dwarf();
   if (dwarf == nullptr) return;
-  // Left to find the shared part itself, libdw would keep it open, and inheritable.
+  // If libdw found dwz's common file itself, it would keep a descriptor open that children inherit.
   if (shared_part_.dwarf() != nullptr) dw.dwarf_setalt(dwarf, shared_part_.dwarf());
 
   // Clang writes no .debug_aranges, so ask each unit what it covers.
@@ -154,8 +154,8 @@ RangeIndex<Die> DwarfFile::IndexFunctions(const Unit& unit, bool nested_too) con
   return functions;
 }
 
-// Most of a unit describes classes and function bodies. Only members of local classes, such as
-// lambdas, are defined in there, so look only when the quick index fails.
+// Index only namespace-level functions at first, which skips the bulk of a unit: its classes and
+// function bodies. Only members of local classes, such as lambdas, need the full index.
 std::optional<Die> DwarfFile::FunctionAt(Unit& unit, std::uint64_t address) const {
   if (!unit.outer_functions) unit.outer_functions = IndexFunctions(unit, false);
   if (const Die* function = unit.outer_functions->Find(address)) return *function;
@@ -199,7 +199,7 @@ std::string DwarfFile::SourcePath(const Unit& unit, const char* name) {
   const fs::path folder = unit.die.Text(DW_AT_comp_dir);
   const fs::path path = folder.is_absolute() ? folder / name : fs::path(name);
   fs::path tidy = path.lexically_normal();
-  // Folding `..` by its spelling goes wrong after a symbolic link, such as /bin.
+  // Removing `..` textually gives a wrong path after a symbolic link, such as /bin.
   std::error_code error;
   if (path.is_absolute() && tidy != path && !fs::exists(tidy, error) && fs::exists(path, error)) {
     tidy = fs::canonical(path, error);

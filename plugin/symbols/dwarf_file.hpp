@@ -24,7 +24,7 @@ class DwarfFile {
   // Innermost first, without module and offset. Empty if no unit covers the address.
   model::Stack Frames(std::uint64_t address);
 
-  // As in Symbolizer.
+  // See Symbolizer::AllocatedTypeSize.
   std::uint64_t AllocatedTypeSize(std::uint64_t address);
 
  private:

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kDeepest = 24;
 
-// GCC's debug data against the demangler, longest first.
+// How GCC's debug data spells a name, and how the demangler does. Longest first.
 constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kSpellings = {{
     {"long long unsigned int", "unsigned long long"},
     {"short unsigned int", "unsigned short"},
@@ -209,7 +209,7 @@ std::optional<Die> DwarfNames::CallOperatorOfLambda(const Die& type) {
   return std::nullopt;
 }
 
-// With -g1 or -gline-tables-only there are no parameters, and `()` would be a false claim.
+// With -g1 or -gline-tables-only no parameters are recorded, so printing `()` would be wrong.
 bool DwarfNames::DescribesTypes(const Die& unit) {
   const std::vector<Die>& children = ChildrenOf(unit);
   return std::any_of(children.begin(), children.end(), [](const Die& child) {

@@ -66,7 +66,7 @@ void ElfFile::ReadHeaders() {
 
   if (header.e_shoff == 0) return;
   const std::string_view table = Slice(bytes_, Native(header.e_shoff));
-  // Counts too large for the file header are kept in the first section's.
+  // Counts too large for the file header are stored in the first section header.
   const auto first = RecordAt<SectionHeader>(table, 0);
   const std::uint64_t count = header.e_shnum != 0 ? Native(header.e_shnum) : Native(first.sh_size);
   const std::uint32_t names =

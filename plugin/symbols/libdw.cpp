@@ -44,7 +44,7 @@ std::optional<Libdw> Open() {
   bind(dw.elf_memory, "elf_memory");
   bind(dw.elf_version, "elf_version");
   if (!complete) {
-    dlerror();  // Or the program would take the failure for its own.
+    dlerror();  // Clears the error, or the program's next dlerror() would report it.
     return std::nullopt;
   }
   dw.elf_version(EV_CURRENT);

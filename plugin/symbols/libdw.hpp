@@ -50,7 +50,7 @@ class Die {
  public:
   explicit Die(const Dwarf_Die& die) : die_(die) {}
 
-  // Tells entries apart, and within a unit grows in the order of the file.
+  // Identifies the entry. Within a unit, positions increase in file order.
   [[nodiscard]] const void* position() const { return die_.addr; }
   [[nodiscard]] Dwarf_Die* raw() const { return &die_; }
   [[nodiscard]] int Tag() const;
@@ -63,7 +63,7 @@ class Die {
   [[nodiscard]] std::optional<std::uint64_t> Number(unsigned attribute) const;
   [[nodiscard]] std::optional<Die> Reference(unsigned attribute) const;
 
-  // The entry that stands in the scope where the source declares this one.
+  // The entry's declaration, which is nested in the namespace or class that declares it.
   [[nodiscard]] Die Declaration() const;
 
  private:

@@ -8,7 +8,8 @@
 namespace leakgate::symbols {
 
 std::unique_ptr<MappedFile> MappedFile::Open(const std::string& path) {
-  // A map list can name a device or a pipe, which merely opening would disturb.
+  // Call stat first: a dump's map list can name a device or a pipe, which merely opening would
+  // disturb.
   struct stat status {};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return nullptr;
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);

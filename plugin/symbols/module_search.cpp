@@ -84,7 +84,7 @@ FoundModule ModuleSearch::FindInApk(const model::DumpedMapping& mapping) {
   std::vector<std::string> archives = Candidates(mapping.path);
   archives.push_back(mapping.path);
   const std::size_t with_same_name = archives.size();
-  // A device calls it base.apk, whatever the build called it.
+  // Try every APK: on a device the file is always base.apk, whatever the build called it.
   for (const auto& [name, path] : FilesByName()) {
     if (model::EndsWith(name, ".apk")) archives.push_back(path);
   }
@@ -105,7 +105,7 @@ FoundModule ModuleSearch::FindInApk(const model::DumpedMapping& mapping) {
   }
   if (!found.file) return found;
 
-  // The packed library is usually stripped, and the build tree has its twin.
+  // The library in the APK is usually stripped. Prefer an unstripped copy from the build tree.
   for (const std::string& path : Candidates(found.name)) {
     std::unique_ptr<ElfFile> twin = ElfFile::Open(path);
     if (twin && IsSameBuild(*found.file, *twin) &&
@@ -123,7 +123,8 @@ std::unique_ptr<ElfFile> ModuleSearch::FindByName(const std::string& path) {
   return model::EndsWith(path, ".apk") ? nullptr : Find(mapping, {}).file;
 }
 
-// Those whose path ends most like the wanted one come first.
+// Local files that could be `path`: first `path` under each place, then files with the same name,
+// those with the longest matching end of path first.
 std::vector<std::string> ModuleSearch::Candidates(const std::string& path) {
   std::vector<std::string> paths;
   for (const std::string& place : places_) paths.emplace_back(place).append("/").append(path);

@@ -14,8 +14,8 @@ namespace leakgate::symbols {
 
 // The local file behind a mapping.
 struct FoundModule {
-  std::string name;               // The map's path, and for a library in an APK `!/` and its own.
-  std::uint64_t start = 0;        // What to take off the map's offsets: its place in the APK.
+  std::string name;         // The path in the map list. For a library in an APK, `APK!/LIBRARY`.
+  std::uint64_t start = 0;  // The library's offset in the APK, to subtract from the map's offsets.
   std::unique_ptr<ElfFile> file;  // Null if none was found.
   bool layout_differs = false;    // The map list suggests that it is another build.
 };
@@ -30,7 +30,7 @@ class ModuleSearch {
   FoundModule Find(const model::DumpedMapping& mapping,
                    const std::vector<const model::DumpedMapping*>& siblings);
 
-  // For a module that only a path is known of, which may be `app.apk!libname.so`.
+  // For a module of which only the path is known. The path may be `app.apk!libname.so`.
   std::unique_ptr<ElfFile> FindByName(const std::string& path);
 
  private:

@@ -19,8 +19,8 @@ class RangeIndex {
     std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
       return a.start != b.start ? a.start < b.start : a.order < b.order;
     });
-    std::uint64_t reach = 0;
-    for (Entry& entry : entries_) entry.reach = reach = std::max(reach, entry.end);
+    std::uint64_t max_end = 0;
+    for (Entry& entry : entries_) entry.max_end = max_end = std::max(max_end, entry.end);
   }
 
   // The ranges that hold `address` and start nearest to it, in the order they were added.
@@ -31,7 +31,7 @@ class RangeIndex {
     std::uint64_t nearest = 0;
     while (entry != entries_.begin()) {
       --entry;
-      if (entry->reach <= address || entry->start < nearest) break;
+      if (entry->max_end <= address || entry->start < nearest) break;
       if (address >= entry->end) continue;
       nearest = entry->start;
       found.push_back(&entry->value);
@@ -49,7 +49,7 @@ class RangeIndex {
   struct Entry {
     std::uint64_t start;
     std::uint64_t end;
-    std::uint64_t reach;  // The highest end of this entry and all before it.
+    std::uint64_t max_end;  // The highest end of this entry and all before it.
     std::size_t order;
     Value value;
   };

@@ -15,8 +15,9 @@
 namespace leakgate::symbols {
 namespace {
 
-// These are in every stack, their installed debug files take far longer to inflate than all else
-// takes to read, and nobody fixes a leak at one of their lines. Their symbols are still used.
+// Separate debug files are not read for these libraries' lines. The libraries are in every stack,
+// their debug files take far longer to decompress than all else takes to read, and nobody fixes a
+// leak in them. Their symbols are still used.
 bool IsSystemRuntime(std::string_view path) {
   constexpr std::array<std::string_view, 7> kNames = {
       "libc.so", "libc-2.", "ld-linux", "ld-2.", "libpthread", "libstdc++.so", "libgcc_s.so"};

@@ -36,7 +36,7 @@ std::optional<ZipEntry> StoredEntryAt(std::string_view archive, std::uint64_t of
     const std::uint64_t name_size = Field(entry, 28, 2);
     const std::uint64_t header = Field(entry, 42, 4);
     if (is_stored && header <= offset) {
-      // Only the local header's lengths include the padding that aligns the data.
+      // Use the local header's lengths: only they include the padding that aligns the data.
       const std::uint64_t start = header + kLocalHeaderSize + Field(archive, header + 26, 2) +
                                   Field(archive, header + 28, 2);
       if (offset >= start && offset - start < size) {

@@ -1,4 +1,5 @@
-// The two checks of <sanitizer/lsan_interface.h>. Its annotations are in runtime/hooks.
+// The two leak-check functions of <sanitizer/lsan_interface.h>. That header's annotations, such as
+// __lsan_ignore_object, are in runtime/hooks.
 #include <unistd.h>
 
 #include <atomic>
@@ -14,11 +15,11 @@
 namespace leakgate::check {
 namespace {
 
-// True if it has printed a leak, or why it could not look for one.
+// Prints the leaks, or why the check could not run. True if anything was printed.
 bool ComplainOfLeaks(const void* frame) {
   const InternalWork work;
   Session& session = Session::Get();
-  // Not WithSession: a death test's child may ask too.
+  // WithSession does nothing in a forked child, but a death test's child may call these checks.
   const std::scoped_lock lock(session.mutex());
   std::string complaint;
   try {
@@ -37,7 +38,7 @@ LEAKGATE_HOOK(__lsan_do_recoverable_leak_check, int, CheckAndGoOn, ()) {
   return ComplainOfLeaks(__builtin_frame_address(0)) ? 1 : 0;
 }
 
-// It stands in for the check at exit, so only the first call counts.
+// As in LeakSanitizer, this call replaces the check at exit, and only the first call counts.
 LEAKGATE_HOOK(__lsan_do_leak_check, void, CheckForGood, ()) {
   constexpr int kLeakSanitizersStatus = 23;
   static std::atomic<bool> is_done{false};

@@ -1,4 +1,5 @@
-// libleakgate.a. A statically linked program cannot be checked, so this only says so.
+// The whole of libleakgate.a. A statically linked program cannot be checked, so this stub stops the
+// run with a message, unless checking is turned off.
 #include <leakgate/abi.h>
 #include <unistd.h>
 
@@ -24,7 +25,8 @@ bool IsEnabled() {
   return given.empty() ? enabled_in_code : !leakgate::runtime::MeansOff(given);
 }
 
-// glibc passes main's arguments to constructors too. main may take ours out of them.
+// Copies the arguments before main can remove leakgate's flags from them. glibc passes main's
+// arguments to constructors too.
 __attribute__((constructor)) void SaveArguments(int argc, char** argv) {
   arguments = new char*[argc + 1];
   std::copy_n(argv, argc + 1, arguments);

@@ -52,7 +52,8 @@ model::Finding Inspector::FindingFrom(model::Kind kind, runtime::Origin origin) 
   const runtime::ThreadId thread = runtime::GetContext(origin.context).thread;
   if (thread == scopes.Of(origin.context).thread) return finding;
   finding.notes.push_back(fmt::format("On {}.", DescribeThread(thread)));
-  // That thread can have been started by another, and so on.
+  // Follow the chain of threads that started one another, and note each other test that started
+  // one.
   for (runtime::ContextId start = runtime::GetThreadHistory(thread).start_context;
        start != runtime::kNoContext;
        start = runtime::GetThreadHistory(runtime::GetContext(start).thread).start_context) {

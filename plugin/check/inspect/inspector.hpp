@@ -11,7 +11,7 @@
 
 namespace leakgate::check {
 
-// What every kind of check works with.
+// The state that every kind of check shares.
 struct Inspector {
   Options options;
   model::Suppressions suppressions;
@@ -22,7 +22,8 @@ struct Inspector {
     return options.timeout_seconds * runtime::kSecond;
   }
 
-  // A finding with its frames and, if another thread made it, a note about that thread.
+  // Starts a finding with the stack of `origin`. Adds a note if a thread other than the scope's own
+  // made the allocation.
   model::Finding FindingFrom(model::Kind kind, runtime::Origin origin);
 
   // `thread 4711 "worker", which test Pool.Runs started at pool.cpp:12`

@@ -6,8 +6,8 @@
 
 namespace leakgate::check {
 
-// While one lives, what this thread allocates or opens is leakgate's own and belongs to no scope.
-// Every way into the check layer starts with one.
+// While an InternalWork exists, whatever this thread allocates or opens counts as leakgate's own
+// and belongs to no scope. Every entry point of the check layer creates one first.
 class InternalWork {
  public:
   InternalWork() { ++runtime::this_thread.internal_depth; }

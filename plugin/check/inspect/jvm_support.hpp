@@ -10,8 +10,9 @@
 
 namespace leakgate::check {
 
-// How a guest, which is a managed runtime in the same process, takes part in the check. This class
-// itself is the case of no guest. The functions that look into the process throw Inconclusive.
+// The points at which a JVM in the process takes part in the check. plugin/jvm overrides them; the
+// defaults serve a build without JVM support. The functions that inspect the process throw
+// Inconclusive.
 class JvmSupport {
  public:
   JvmSupport() = default;
@@ -19,29 +20,29 @@ class JvmSupport {
   JvmSupport& operator=(const JvmSupport&) = delete;
   virtual ~JvmSupport() = default;
 
-  // Throws model::InputError if `fail_on` names a kind of the guest's that cannot be judged.
+  // Throws model::InputError if `fail_on` names the kind `java` and this run cannot judge it.
   virtual void BeginRun(Inspector& inspector, int rounds);
 
   virtual void ScopeOpened(Inspector& /*inspector*/, Scope& /*scope*/) {}
-  // Before its check, and also if it gets none.
+  // Called before the scope is checked, and also if its check is skipped.
   virtual void ScopeEnded(Scope& /*scope*/) {}
 
-  // Finds and settles what the window or, without one, the whole run has lost.
+  // Finds what `window` has lost, or the whole run if `window` is null. Nothing is reported twice.
   virtual std::vector<ScopeFindings> FindLost(Inspector& inspector, const Window* window,
                                               runtime::ScanRequest& request);
   virtual std::vector<model::Finding> FindOwnKinds(Inspector& /*inspector*/, Scope& /*scope*/) {
     return {};
   }
 
-  // For a scan that asks who holds a block, and then for the given root with this value.
+  // For a scan that looks for holders: AddRoots puts the pointers that Java objects hold into
+  // `request.given_roots`, and DescribeGivenRoot names the Java field that holds one of them.
   virtual void AddRoots(runtime::ScanRequest& /*request*/) {}
   virtual std::string DescribeGivenRoot(runtime::Address /*value*/) { return {}; }
 
   virtual model::Frame NameFrame(std::uint32_t /*java_frame*/) { return {}; }
 };
 
-// The check layer's one call to a higher layer. plugin/jvm defines it, as it does the runtime's
-// upcalls.
+// Defined in plugin/jvm. This is the only call from the check layer to a higher layer.
 JvmSupport& TheJvmSupport();
 
 }  // namespace leakgate::check

@@ -14,8 +14,8 @@ namespace {
 using model::PointerGraph;
 using runtime::Block;
 
-// Every unreached block counts for suppression, also one that is not being judged now: a block that
-// only a suppressed one leads to is no leak.
+// The blocks that a scan did not reach. Only those in `lost` are judged now, but suppressions are
+// matched against all, because a block that a suppressed block points to is no leak.
 class UnreachedBlocks {
  public:
   UnreachedBlocks(Inspector& inspector, const runtime::MappedVector<Block>& lost,
@@ -29,7 +29,8 @@ class UnreachedBlocks {
       judged_[index] = blocks_[index].begin == next->begin;
       if (judged_[index]) ++next;
     }
-    // Blocks carry no time. Contexts and stacks are numbered as they first appear, which is close.
+    // Blocks have no timestamp. Contexts and stacks are numbered in order of first use, so their
+    // ids approximate a block's age.
     oldest_first_.resize(blocks_.size());
     std::iota(oldest_first_.begin(), oldest_first_.end(), 0);
     std::stable_sort(oldest_first_.begin(), oldest_first_.end(), [this](auto left, auto right) {
@@ -67,7 +68,8 @@ class UnreachedBlocks {
   }
 
   std::vector<ScopeFindings> Group() {
-    // A block belongs to its own scope, whoever points to it.
+    // Pointers between scopes are ignored: a block is always reported for the scope that allocated
+    // it.
     const std::vector<std::uint32_t> direct_leaks =
         Graph([this](const runtime::Edge& edge) {
           return judged_[edge.from] && judged_[edge.to] && ScopeOf(edge.from) == ScopeOf(edge.to);

@@ -12,8 +12,9 @@ struct ScopeFindings {
   std::vector<model::Finding> findings;
 };
 
-// Suppresses, folds and groups the `lost` blocks of a scan, and settles them, so that none is ever
-// reported again. Gives the findings for each scope that has any, oldest scope first.
+// Turns the `lost` blocks of a scan into findings: applies suppressions, counts each indirect leak
+// under its direct leak, and groups by stack. Marks the blocks kSettled, so that none is reported
+// again. Returns one entry for each scope that has findings, oldest scope first.
 std::vector<ScopeFindings> ReportLost(Inspector& inspector,
                                       const runtime::MappedVector<runtime::Block>& lost,
                                       const runtime::ScanResult& scan);

@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// NAME=VALUE, again and again. A value may be quoted.
+// Finds `suppressions=PATH` in a list of NAME=VALUE options. A value may be quoted.
 void TakeSuppressionsPath(std::string_view options, std::string& path) {
   constexpr std::string_view kSeparators = " ,:\t\r\n";
   for (std::size_t equals = 0; (equals = options.find('=')) != std::string_view::npos;) {
@@ -46,7 +46,7 @@ std::vector<model::SuppressionRule> RulesOfOptions() {
   for (const fs::path& place : {fs::path(path), beside_program}) {
     if (fs::exists(place, missing)) return formats::ReadSuppressions(place);
   }
-  // No error: the variable may be meant for another program, and lacking rules hides no leak.
+  // Only a warning: the variable may be meant for another program, and missing rules hide no leak.
   std::fprintf(stderr, "leakgate: LSAN_OPTIONS names the suppressions %s, which do not exist.\n",
                formats::Printable(path).c_str());
   return {};

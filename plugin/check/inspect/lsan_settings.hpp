@@ -1,6 +1,6 @@
 #pragma once
 
-// What a program or its job has set up for LeakSanitizer.
+// Reads the settings that the program or its CI job has made for LeakSanitizer.
 
 #include <vector>
 
@@ -8,7 +8,7 @@
 
 namespace leakgate::check {
 
-// By the program's __lsan_is_turned_off().
+// True if the program defines __lsan_is_turned_off() and it returns nonzero.
 bool IsLsanTurnedOff();
 
 // The rules of __lsan_default_suppressions(), and of the file that `suppressions=` names in

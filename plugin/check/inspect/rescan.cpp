@@ -32,7 +32,8 @@ void KeepUnreached(runtime::ScanRequest& request, const runtime::ScanResult& res
   });
 }
 
-// Letting go and trying again frees a thread that waits, inside a hook, for a stopped one.
+// A thread may fail to stop because it waits, inside a hook, for a thread that is already stopped.
+// Resuming all threads and trying again breaks that deadlock.
 void ScanWithRetries(runtime::ScanRequest& request, runtime::ScanResult& result,
                      Nanoseconds timeout) {
   const Nanoseconds deadline = runtime::ReadClock() + timeout;
@@ -78,7 +79,8 @@ void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request,
 
 void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request,
                    runtime::ScanResult& result) {
-  // A faint word gets time to go away. One that stays counts as a pointer, in the last scan.
+  // A transient pointer, such as one on a running thread's stack, is often stale and would hide a
+  // leak. Skip such pointers for 21 ms in all. One that is still there counts in the last scan.
   for (Nanoseconds pause = kMillisecond;; pause *= 4) {
     request.skips_transient_pointers = pause <= kLongestPause;
     ScanAndSettleClaims(inspector, request, result);
@@ -91,8 +93,8 @@ void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request,
 
 void FindLost(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result) {
   if (request.has_questions()) ScanAndNarrow(inspector, request, result);
-  // A busy thread can hold a pointer in disguise for a moment, or have it in a pipe. A real leak is
-  // lost every time.
+  // A busy thread can hide a pointer for a moment, by encoding it or passing it through a pipe. So
+  // scan up to three more times: a real leak is unreachable in every scan.
   for (Nanoseconds pause = kMillisecond;
        request.has_questions() && result.threads_were_running && pause <= kLongestPause;
        pause *= 4) {

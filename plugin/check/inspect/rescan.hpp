@@ -1,3 +1,5 @@
+// One scan can be wrong or incomplete, because other threads are at work. These functions repeat it
+// until its answer can be trusted.
 #pragma once
 
 #include "check/inspect/inspector.hpp"
@@ -6,20 +8,21 @@
 
 namespace leakgate::check {
 
-// Scans until the threads have stood still, and the answer rests on no unsettled claim about a
-// container. Throws Inconclusive.
+// Scans, and repeats the scan if a thread did not stop or if the scan met memory that looks like a
+// container's spare capacity and had to be judged first (see storage_claims.hpp). Throws
+// Inconclusive.
 void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request,
                          runtime::ScanResult& result);
 
-// The same, and leaves in question only what was not reached.
+// Like ScanAndSettleClaims, and then removes from `request` the suspects that were reached.
 void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request,
                    runtime::ScanResult& result);
 
-// Scans until the answer can be trusted. Afterwards `request.suspects` holds only what is lost, by
-// address, and `result` is the last scan's. Throws Inconclusive.
+// Scans until the answer can be trusted. Afterwards `request.suspects` holds only the lost blocks,
+// sorted by address, and `result` is that of the last scan. Throws Inconclusive.
 void FindLost(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result);
 
-// Throws Inconclusive if the runtime's records are incomplete.
+// Throws Inconclusive if the runtime has had a fault, which leaves its records incomplete.
 void RequireWholeRecords();
 
 }  // namespace leakgate::check

@@ -73,14 +73,15 @@ void Scopes::CollectSurvivors(const Window& window,
   for (std::size_t index = window.first_region; index < logged.size(); ++index) {
     touched_.Append(logged[index]);
   }
-  // A region is logged once for each epoch.
+  // A region is logged again in each epoch that allocates in it, so remove the duplicates.
   std::sort(touched_.begin(), touched_.end());
   touched_.Erase(std::unique(touched_.begin(), touched_.end()), touched_.end());
 
   for (const runtime::Address region : touched_) {
     runtime::block_table.ForEachInRegion(
         region, window.scope->first_context, [&](const runtime::Block& block) {
-          runtime::stack_depot.Keep(block.stack);  // The block outlives its test.
+          // The block survives, so its stack must not be recycled.
+          runtime::stack_depot.Keep(block.stack);
           if (Holds(window, block.context) && runtime::CanBeFinding(block)) survivors.Append(block);
         });
   }

@@ -15,29 +15,32 @@ namespace leakgate::check {
 // One execution of a test, a suite or a round. It is kept to the end, because a block can be lost
 // long after its scope has closed.
 struct Scope {
-  model::ScopeResult result;  // Its findings are handed on when it closes.
+  model::ScopeResult result;  // Its findings go to the Reporter when the scope closes.
   runtime::ThreadId thread = 0;
-  std::optional<int> rounds;          // If it is repeated by itself, and not with the whole run.
-  std::uint64_t tolerated_bytes = 0;  // Of its threshold, what was used when it closed.
+  std::optional<int> rounds;  // Set if the test repeats by itself, as JUnit's @RepeatedTest does.
+  std::uint64_t tolerated_bytes = 0;  // How much of the threshold the scope has used up.
   bool failed_for_leaks = false;
   runtime::ContextId first_context = runtime::kNoContext;
-  std::vector<runtime::Address> regions;  // Where it has put blocks. Emptied when it closes.
+  // The memory regions that it allocated in. Emptied on close.
+  std::vector<runtime::Address> regions;
 };
 
-// A stretch of the innermost scope, from some moment to now.
+// The part of a scope from some moment until now, such as the statement of an EXPECT_NO_LEAKS.
+// `{&scope}` is the whole scope.
 struct Window {
   Scope* scope = nullptr;
   runtime::Epoch first_epoch = runtime::kFirstEpoch;
   std::size_t first_region = 0;
 };
 
-// Which scope was open when. Everything before the first one belongs to the start-up scope.
+// Records which scope was open at each moment, so that any block can be traced to its scope. All
+// that precedes the first Open belongs to the start-up scope.
 class Scopes {
  public:
   Scopes();
 
   Scope& Open(model::ScopeKind kind, std::string name, int round, const model::Limits& limits);
-  // From now on, new blocks belong to the scope around it.
+  // From now on, new blocks belong to the enclosing scope.
   Scope& CloseInnermost();
   Scope& Innermost() { return *open_.back(); }
   [[nodiscard]] const Scope& Innermost() const { return *open_.back(); }
@@ -45,7 +48,8 @@ class Scopes {
 
   Window OpenWindow();
 
-  // The blocks of the window that are still outstanding and await a verdict.
+  // Appends the survivors: the blocks allocated in the window that are not yet freed, reported or
+  // ignored.
   void CollectSurvivors(const Window& window, runtime::MappedVector<runtime::Block>& survivors);
 
   [[nodiscard]] Scope& Of(runtime::ContextId context) const;

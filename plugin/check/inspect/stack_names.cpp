@@ -12,7 +12,8 @@
 namespace leakgate::check {
 namespace {
 
-// /proc/self/exe is the loader when that was run as a command, so it is only the last resort.
+// If the program was started as `ld.so PROGRAM`, /proc/self/exe names the loader. So prefer the
+// path in the memory map.
 std::string ProgramPath(const runtime::Module& program) {
   runtime::MemoryMap map;
   const runtime::Mapping* mapping = map.Read() ? map.Find(program.extent.begin) : nullptr;
@@ -52,7 +53,8 @@ const model::Stack& StackNames::Frames(runtime::StackId stack) {
   const auto [place, is_new] = stacks_.try_emplace(stack);
   model::Stack& frames = place->second;
   if (!is_new || stack == runtime::kEmptyStack) return frames;
-  runtime::stack_depot.Keep(stack);  // It is a key of `stacks_` from now on.
+  // The id is now a key of `stacks_`, so it must not be recycled.
+  runtime::stack_depot.Keep(stack);
 
   frames.emplace_back(EntryFrame(runtime::stack_depot[stack].entry()));
   for (std::uint32_t left = runtime::settings.depth.load();
@@ -63,7 +65,7 @@ const model::Stack& StackNames::Frames(runtime::StackId stack) {
       frames.emplace_back(TheJvmSupport().NameFrame(node.java_frame()));
       continue;
     }
-    // One back from the return address, which can belong to the next line or the next function.
+    // The return address can belong to the next line or function. One byte back is in the call.
     const runtime::Address call = node.return_address() - 1;
     if (node.module == runtime::kNoModule) {
       frames.emplace_back().Edit().offset = call;

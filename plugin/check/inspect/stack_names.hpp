@@ -11,13 +11,13 @@ namespace leakgate::check {
 
 runtime::ModuleId RecordModuleAt(runtime::Address address);
 
-// Turns the runtime's addresses into names. It reads no file until it is asked.
+// Symbolizes the runtime's stacks, and caches the results. Files are read only on demand.
 class StackNames {
  public:
-  // Starts with the hooked function.
+  // The first frame is the hooked function, such as malloc.
   const model::Stack& Frames(runtime::StackId stack);
 
-  // Of a stack through std::allocator<T>: the size of T, or 0 if no debug data gives it.
+  // For a stack that passes through std::allocator<T>, sizeof(T). 0 if no debug data gives it.
   std::uint32_t AllocatedTypeSize(runtime::StackId stack);
 
   const symbols::ModuleFile& FileOf(runtime::ModuleId module);

@@ -17,7 +17,7 @@ using model::Frame;
 using runtime::Container;
 using std::string_view;
 
-// A function that only passes a request on to operator new.
+// Whether the function only passes a request on to operator new, as std::allocator::allocate does.
 bool IsAllocatorsFunction(const std::string& name) {
   return model::StartsWithAny(name, {"std::", "__gnu_cxx::"}) &&
          (model::EndsWith(name, "allocator::allocate") || Contains(name, "allocator_traits::") ||
@@ -47,7 +47,8 @@ bool IsFunction(string_view type) {
   return model::StartsWithAny(type, {"std::function<", "std::__1::function<"});
 }
 
-// Programs reserve a vector of these as an arena, and use it past its size.
+// Whether `type` is a byte or number type. Programs reserve a vector of such a type as an arena,
+// and keep live objects beyond its size().
 bool IsRawMemory(string_view type) {
   type = model::WithoutPrefix(type, {"std::__1::", "std::"});
   while (model::StartsWith(type, "array<")) {
@@ -62,7 +63,7 @@ bool IsRawMemory(string_view type) {
   });
 }
 
-// The type of the elements, or empty if `frames` do not show that such a container allocated.
+// The element type, or empty if `frames` do not show that a `container` allocated the buffer.
 string_view ProvenElementType(const model::Stack& frames, Container container) {
   const auto is_allocators = [](const Frame& frame) {
     return IsAllocatorsFunction(model::BareName(frame.function));
@@ -82,14 +83,15 @@ string_view ProvenElementType(const model::Stack& frames, Container container) {
   } else if (container == Container::kDeque && is_of({"deque::", "_Deque_base::"})) {
     type = ElementType((*member)->function, {"_Deque_base<", "deque<"});
   }
-  // Without the allocator's frames, the caller may be an element's constructor that was inlined.
+  // If the container's member calls operator new directly, the real caller may be an element's
+  // inlined constructor. Then trust the stack only for pointers and std::function.
   return member != first || IsPointer(type) || IsFunction(type) ? type : string_view();
 }
 
 const Frame* FirstOutsideLibrary(const model::Stack& frames) {
   for (const Frame& frame : frames) {
     const model::FrameRole role = model::RoleOf(frame);
-    // A shared libgmock has its own copies of the library's templates.
+    // A shared libgmock has its own copies of std:: templates, which RoleOf takes for gMock's code.
     if (model::StartsWith(model::BareName(frame.function), "std::")) continue;
     if (role != model::FrameRole::kAllocator && role != model::FrameRole::kStandardLibrary) {
       return &frame;

@@ -5,8 +5,10 @@
 
 namespace leakgate::check {
 
-// Decides from the frames that allocated some storage whether it is the container that it looks
-// like. In doubt it is not, and so all of it owns what it points to.
+// A pointer in a container's spare capacity, such as the one that pop_back leaves behind, is stale.
+// The scan recognises a container by its layout alone, and so can only claim to have found one.
+// This function confirms the claim if the buffer's allocation stack names that container. In doubt
+// the claim is false, and every pointer in the buffer counts.
 runtime::StorageClaim JudgeClaim(StackNames& names, runtime::StorageClaim claim);
 
 }  // namespace leakgate::check

@@ -59,7 +59,7 @@ std::uint64_t WrittenBytes(const runtime::Block& block, runtime::MemoryReader& r
 }
 
 SpareCapacity::SpareCapacity(Inspector& inspector, const void* frame) {
-  // A smaller buffer that is being filled soon runs out of room.
+  // Smaller buffers need no watching: one that is being filled soon has to be reallocated.
   constexpr std::size_t kSmallest = 64;
   runtime::ScanRequest request;
   runtime::ScanResult scan;

@@ -1,6 +1,7 @@
 #pragma once
 
-// A container that doubles takes new memory only now and then, but fills it all the time.
+// Measures how full vectors and strings are. A container that doubles its capacity allocates only
+// rarely, so its growth shows in its size long before it shows in allocations.
 
 #include <cstdint>
 #include <optional>
@@ -12,23 +13,24 @@
 
 namespace leakgate::check {
 
-// The bytes in use, if what holds the block looks like a std::vector or a std::string.
+// The bytes in use, if the block's holder has the layout of a std::vector or a std::string.
 std::optional<std::uint64_t> ContainerSize(const runtime::HolderLink& link,
                                            runtime::MemoryReader& reader);
 
-// A stack can hold copies of a container's pointer. Makes each reach name the container itself.
+// A stack can hold a container and also stray copies of its data pointer. Makes each link from a
+// stack refer to the container itself, so that ContainerSize can read it.
 void PreferContainers(runtime::ScanResult& scan);
 
-// Up to the block's last byte that is not zero.
+// The length of the block up to its last nonzero byte.
 std::uint64_t WrittenBytes(const runtime::Block& block, runtime::MemoryReader& reader);
 
-// Every vector and string of the process that has room to spare, and how full it was.
+// Records every vector and string of the process that has spare capacity, and how full it is.
 class SpareCapacity {
  public:
-  // Scans. Throws Inconclusive.
+  // Scans the whole heap. Throws Inconclusive.
   SpareCapacity(Inspector& inspector, const void* frame);
 
-  // The program's own buffers that have been filled further since.
+  // The program's own buffers that are fuller now than when they were recorded.
   std::vector<runtime::Block> Filling(Inspector& inspector) const;
 
  private:
@@ -37,7 +39,7 @@ class SpareCapacity {
     std::uint64_t size;
   };
 
-  // Off the heap, where the scan would take them for holders.
+  // Not on the heap, where a scan would take these records for holders of the buffers.
   runtime::MappedVector<Buffer> buffers_;
 };
 

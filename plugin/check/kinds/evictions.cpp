@@ -7,7 +7,8 @@ namespace {
 
 using model::Amount;
 
-// The entries of a cache differ in size, but it evicts as many as it takes in.
+// A full cache evicts as many entries as it takes in. Entries differ in size, so the bytes need
+// only match roughly.
 bool MakesUpFor(Amount released, Amount gained) {
   return released.blocks >= gained.blocks && released.bytes * 4 >= gained.bytes * 3;
 }
@@ -22,7 +23,8 @@ void EvictionBalance::AddGained(const std::string& site, Amount amount) {
   by_site_[site].gained += amount;
 }
 
-// What a cache's callers allocate for it can come from any function.
+// Cancels a gain against a similar release at the same site or at another: a cache's callers can
+// allocate its entries in any function.
 void EvictionBalance::CancelEqualAmounts(bool evicts) {
   for (auto& [site, gainer] : by_site_) {
     if (gainer.gains() && MakesUpFor(gainer.released, gainer.gained)) gainer = {};

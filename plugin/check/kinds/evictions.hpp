@@ -8,15 +8,16 @@
 
 namespace leakgate::check {
 
-// A full cache takes in new blocks as it evicts older ones, and that is no growth. This weighs what
-// each site, the program's function that allocates, has gained against what has been released.
+// A full cache allocates new entries as it evicts old ones, which is not growth. This class weighs
+// the blocks that each site has gained against the older blocks that have been freed. A site is the
+// function of the program's that allocates.
 class EvictionBalance {
  public:
   void AddReleased(const std::string& site, model::Amount amount);
   void AddGained(const std::string& site, model::Amount amount);
 
-  // The sites whose gain no release makes up for. Unless `sees_all_that_ran`, other code may have
-  // done the releasing, so that a release at another site needs more proof.
+  // The sites whose gain is not offset by freed blocks. If `sees_all_that_ran` is false, unrelated
+  // code may have freed them, so blocks freed from a different site need more evidence to count.
   [[nodiscard]] std::set<std::string> SitesThatGrow(bool sees_all_that_ran) &&;
 
  private:

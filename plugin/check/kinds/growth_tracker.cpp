@@ -36,8 +36,8 @@ bool IsFromRealloc(const runtime::Block& block) {
   return entry == runtime::EntryPoint::kRealloc || entry == runtime::EntryPoint::kReallocarray;
 }
 
-// Either the figure has never fallen since `first` and has risen, or it swings, and its lowest late
-// value is above all that it had reached by then.
+// Whether the figures rise above their highest value up to `first`. If they never fall after
+// `first`, the last figure must be higher. If they fluctuate, all of the last two thirds must be.
 bool GoesOnRising(const std::vector<std::uint64_t>& figures, std::size_t first) {
   const auto start = figures.begin() + static_cast<std::ptrdiff_t>(first);
   const std::uint64_t highest_before = *std::max_element(figures.begin(), start + 1);
@@ -80,7 +80,8 @@ GrowthTracker::Cause& GrowthTracker::CauseOf(const model::Stack& frames) {
 
 GrowthTracker::Shares GrowthTracker::MeasureShares(Inspector& inspector,
                                                    const HolderChains& chains) {
-  // A cause with more blocks than this grows by whole blocks, if it grows.
+  // Only this many blocks of a cause are measured for how full they are. A cause with more blocks
+  // shows any growth in their number.
   constexpr std::uint64_t kMostBlocksLookedInto = 256;
   const auto earlier_containers = std::exchange(containers_, {});
   Shares shares;
@@ -100,7 +101,7 @@ GrowthTracker::Shares GrowthTracker::MeasureShares(Inspector& inspector,
     const runtime::HolderLink& link = chains.links()[index];
     const runtime::Block& block = link.block;
     const model::Stack& frames = inspector.names.Frames(block.stack);
-    // A container stays with its cause, whichever function happens to make it double.
+    // A container keeps its first cause, even if another function later makes it reallocate.
     const auto earlier = earlier_containers.find(link.pointer_address);
     const bool is_known =
         earlier != earlier_containers.end() && earlier->second.capacity <= block.size;
@@ -117,7 +118,8 @@ GrowthTracker::Shares GrowthTracker::MeasureShares(Inspector& inspector,
       containers_[link.pointer_address] = {block.size, cause};
       if (2 * used >= block.size && !IsReserved(frames)) footprint.used_in_doubled += used;
     } else if (looks_into && (block_counts[cause] == 1 || IsFromRealloc(block))) {
-      // Not every array fills from its start. A hash table's buckets come with its nodes.
+      // Guess the fill only for a lone or realloc'ed array. Others need not fill from the start: a
+      // hash table's buckets do not, and such a table's nodes show its growth anyway.
       used = WrittenBytes(block, reader);
     }
     footprint.used_bytes += used;
@@ -126,7 +128,8 @@ GrowthTracker::Shares GrowthTracker::MeasureShares(Inspector& inspector,
   return shares;
 }
 
-// One function can fill a cache on one line and a list on the next. Show the line that gained most.
+// One cause can have several stacks: a function may fill a cache on one line and a list on the
+// next. Show the stack that gained most.
 void GrowthTracker::ChooseExamples(Inspector& inspector, HolderChains& chains,
                                    const Shares& shares) {
   struct Choice {
@@ -160,7 +163,7 @@ bool GrowthTracker::Grows(const Cause& cause, std::size_t first) const {
     if (!history[index].Exceeds(history[index - 1])) return false;
     fills = fills && history[index].used_in_doubled > history[index - 1].used_in_doubled;
   }
-  // Any other buffer that is merely filling up takes no more memory.
+  // Otherwise the allocated bytes must rise: filling a reserved buffer takes no more memory.
   return fills || history.back().allocated.bytes > history[first].allocated.bytes;
 }
 
@@ -177,7 +180,8 @@ void GrowthTracker::DropReplacements(Inspector& inspector, std::size_t first,
   for (const Cause* cause : std::exchange(causes, {})) {
     const Amount from = cause->history[first].allocated;
     const Amount to = cause->history.back().allocated;
-    // One block that takes the place of another is a container that doubles.
+    // A cause that gains bytes but no blocks is a container that doubles, which no eviction
+    // explains.
     if (to.blocks <= from.blocks || Gain(cause->history.front().allocated.blocks, to.blocks) < 2) {
       causes.push_back(cause);
       continue;
@@ -200,7 +204,8 @@ std::vector<model::Finding> GrowthTracker::Growing(Inspector& inspector, std::si
   for (const auto& [fingerprint, cause] : causes_) {
     if (Grows(cause, first)) growing.push_back(&cause);
   }
-  // A cache can have filled up meanwhile, and only replaced entries in the last step.
+  // Judge the last step by itself too: a cache may have filled up earlier, and now only replaces
+  // entries.
   std::vector<const Cause*> lately = growing;
   DropReplacements(inspector, rounds_.size() - 2, lately);
   DropReplacements(inspector, first, growing);
@@ -245,7 +250,8 @@ model::Finding GrowthTracker::Describe(const Cause& cause, std::size_t first) co
   finding.fingerprint = cause.fingerprint;
   finding.total = {PerRound(from.allocated.bytes, to.allocated.bytes, rounds),
                    PerRound(from.allocated.blocks, to.allocated.blocks, rounds)};
-  // What a doubling container is filled with does not depend on when it happens to double.
+  // For a doubling container, report the rate at which it fills. The rate at which it allocates
+  // depends on when it happens to double.
   const bool by_use = finding.total.blocks == 0 && to.used_bytes > from.used_bytes;
   if (by_use) finding.total.bytes = PerRound(from.used_bytes, to.used_bytes, rounds);
   finding.total.blocks = std::max<std::uint64_t>(finding.total.blocks, 1);

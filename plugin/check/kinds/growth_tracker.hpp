@@ -14,11 +14,13 @@ namespace leakgate::check {
 
 class HolderChains;
 
-// Follows what each cause keeps while some code runs again and again.
+// Finds the kind `growing`: measures how much memory each cause holds while some code runs again
+// and again.
 class GrowthTracker {
  public:
-  // Whether it is growth when a container that has doubled before is filled, but stays in its
-  // buffer. Only whoever sees all that runs can blame anyone for that.
+  // Whether it counts as growth when a container that has doubled before gets fuller without
+  // reallocating. Use kIsGrowth only if the tracker sees all code that runs between measurements;
+  // otherwise other code may have done the filling.
   enum class Filling : std::uint8_t { kIsNoGrowth, kIsGrowth };
 
   explicit GrowthTracker(Filling filling = Filling::kIsNoGrowth) : filling_(filling) {}
@@ -29,16 +31,16 @@ class GrowthTracker {
   // Inconclusive.
   void Measure(Inspector& inspector, std::uint64_t rounds, const void* frame);
 
-  // Notes the rest of the heap at the last measurement. Judged from there, a cache that was full
-  // already does not grow as the followed blocks take the place of its older ones.
+  // Records the rest of the heap as of the last measurement. Growing() uses it to recognise a
+  // full cache, in which the followed blocks only replace older ones.
   void NoteOtherBlocks();
 
   // The causes that held more at each of the last `steps` measurements than at the one before. The
   // amount is what one round adds.
   [[nodiscard]] std::vector<model::Finding> Growing(Inspector& inspector, std::size_t steps) const;
 
-  // Whether the finding's cause has gone on growing over the last `steps` measurements. A size that
-  // goes up and down can rise a few times in a row by chance.
+  // Whether the finding's cause has kept growing over the last `steps` measurements. A second look
+  // is needed because a fluctuating size can rise a few times in a row by chance.
   [[nodiscard]] bool Confirms(const model::Finding& finding, std::size_t steps) const;
 
   // Whether no cause held more at the last measurement than at the one before.
@@ -49,10 +51,11 @@ class GrowthTracker {
   struct Footprint {
     model::Amount allocated;
     std::uint64_t used_bytes = 0;
-    std::uint64_t used_in_doubled = 0;  // In containers that are as full as doubling leaves them.
+    // The part in containers that have doubled: at least half full, and not sized by reserve().
+    std::uint64_t used_in_doubled = 0;
 
     [[nodiscard]] bool Exceeds(const Footprint& earlier) const {
-      // A buffer that has been flushed can still have doubled.
+      // A buffer that was flushed is not growing, even if its capacity has doubled meanwhile.
       if (allocated.blocks == earlier.allocated.blocks && used_bytes < earlier.used_bytes) {
         return false;
       }
@@ -63,11 +66,12 @@ class GrowthTracker {
 
   struct Cause {
     std::string fingerprint;
-    model::Finding example;  // Its frames can be another cause's, if that made a container double.
+    // May show another cause's stack, if that code made the container double.
+    model::Finding example;
     std::vector<Footprint> history;  // One for each measurement.
   };
 
-  // Of one stack's blocks.
+  // What one stack's blocks contribute to a cause.
   struct Share {
     std::uint64_t used_bytes = 0;
     Cause* cause = nullptr;
@@ -94,7 +98,7 @@ class GrowthTracker {
   std::vector<std::uint64_t> rounds_;
   std::map<std::size_t, StackTotals> other_blocks_;  // By measurement.
   Shares last_shares_;
-  // By their address.
+  // By the address of the container object, which stays the same when its buffer is reallocated.
   std::unordered_map<runtime::Address, Container> containers_;
 };
 

@@ -27,13 +27,15 @@ FrameRole RoleOfModule(StackNames& names, runtime::ModuleId module) {
   return model::RoleOf(frame);
 }
 
-// The program's file has copies of the libraries' variables that it uses.
+// Judges by name, because a library's variable that the program uses can lie in the program's own
+// file (by a copy relocation, or as part of a template).
 bool IsLibraryVariable(const std::string& name) {
   return model::StartsWithAny(name, {"std::", "__gnu_cxx::"}) ||
          model::IsAnyOf(name, {"environ", "_environ", "__environ", "tzname", "__tzname"});
 }
 
-// Only for those does the program's code call the loader directly.
+// Whether a block of the loader's holds the program's thread-locals. Only for thread-locals does
+// the program's code call the loader directly.
 bool IsForProgramsThreadLocals(const model::Stack& frames) {
   for (const model::Frame& frame : frames) {
     const FrameRole role = model::RoleOf(frame);
@@ -49,7 +51,7 @@ Requester RequesterOf(const model::Stack& frames) {
   for (const model::Frame& frame : frames) {
     const FrameRole role = model::RoleOf(frame);
     if (role == FrameRole::kAllocator || role == FrameRole::kStandardLibrary) continue;
-    // A test body that ends in a tail call leaves no frame.
+    // A test body that ends in a tail call leaves no frame, so its caller stands in for it.
     if (role == FrameRole::kUser || AnyHarness(&Harness::CallsTestBody, frame)) {
       return Requester::kProgram;
     }
@@ -93,7 +95,8 @@ HolderKind HolderClassifier::KindOfRoot(const HolderLink& first) {
   const runtime::Root& root = scan_.roots[first.holder];
   if (root.kind == RootKind::kIgnoredBlock) return HolderKind::kExcused;
   if (root.kind == RootKind::kLoaderBlock) {
-    // The C library loads modules with thread-locals too, but they hold no containers.
+    // The root is the thread-locals of a dlopen'ed module. The C library loads such modules too,
+    // but those hold no std:: containers, so a container's block is the program's.
     const std::string entry = model::EntryName(inspector_.names.Frames(first.block.stack));
     return model::StartsWith(entry, "std::") ? HolderKind::kProgram : HolderKind::kLibrary;
   }
@@ -102,7 +105,7 @@ HolderKind HolderClassifier::KindOfRoot(const HolderLink& first) {
   }
   const Variable variable = VariableAt(inspector_.names, root, first.pointer_address);
   if (variable.module == runtime::kNoModule) {
-    // A pthread key.
+    // The root is the value of a pthread key.
     return RequesterOfBlock(first.block) == Requester::kFramework ? HolderKind::kFramework
                                                                   : HolderKind::kLibrary;
   }
@@ -122,7 +125,8 @@ HolderKind HolderClassifier::PassOn(HolderKind holders, const Block& block) {
     return HolderKind::kProgram;
   }
   if (holders == HolderKind::kLibrary && IsLibrarysBlock(block)) return HolderKind::kLibrary;
-  // An older object of the program's, such as a global environment, answers for what it holds.
+  // The harness can hold an older object of the program's, such as a global environment. What that
+  // object holds is kept for the program, and not for the harness.
   if (holders == HolderKind::kFramework &&
       (IsSuspect(block) || RequesterOfBlock(block) != Requester::kProgram)) {
     return HolderKind::kFramework;
@@ -141,7 +145,8 @@ bool HolderClassifier::IsExcused(const Block& block) {
   return known->second;
 }
 
-// Whether the C or C++ library called the allocator, and not to hand the block to its caller.
+// Whether the C or C++ library allocated the block for its own use. strdup's block, for example, is
+// for the caller.
 bool HolderClassifier::IsLibrarysBlock(const Block& block) {
   if (block.stack == runtime::kEmptyStack) return true;
   const model::Stack& frames = inspector_.names.Frames(block.stack);

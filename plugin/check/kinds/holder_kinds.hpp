@@ -18,12 +18,13 @@ bool IsLoadersBlock(const runtime::Block& block);
 enum class HolderKind : std::uint8_t {
   kUnknown,
   kProgram,
-  kLibrary,    // The time zone, or a stream's buffer.
-  kFramework,  // A mock that may leak.
-  kExcused,    // Whatever an ignored or suppressed block holds.
+  kLibrary,    // The C or C++ library, as for the time zone or a stream's buffer.
+  kFramework,  // The harness, as for a mock that is allowed to leak.
+  kExcused,    // An ignored or suppressed block.
 };
 
-// Says for whose sake a reachable block is kept, from the chain that leads to it.
+// Decides from its chain of holders on whose behalf a reachable block is kept. Only blocks kept for
+// the program are reported as `retained` or `growing`.
 class HolderClassifier {
  public:
   // The request's suspects must be sorted by address.
@@ -44,7 +45,7 @@ class HolderClassifier {
   const runtime::ScanRequest& request_;
   const runtime::ScanResult& scan_;
   model::Kind kind_;
-  std::vector<HolderKind> kinds_;  // By reach.
+  std::vector<HolderKind> kinds_;  // Indexed like `scan_.links`.
   std::unordered_map<runtime::StackId, bool> excused_stacks_;
   std::unordered_map<runtime::StackId, Requester> requesters_;
 };

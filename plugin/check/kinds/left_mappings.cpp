@@ -38,7 +38,7 @@ std::vector<model::Finding> FindLeftMappings(Inspector& inspector, Scope& scope)
   if (!map.Read()) throw Inconclusive("this process's mappings could not be read from /proc.");
   for (const runtime::ProgramMapping& mapping : mappings) {
     const runtime::Mapping* actual = map.Find(mapping.extent.begin);
-    if (actual == nullptr) continue;  // Unmapped by a call that we do not see.
+    if (actual == nullptr) continue;  // Unmapped by a call that leakgate does not hook.
     model::Finding& finding =
         findings.emplace_back(inspector.FindingFrom(model::Kind::kMmap, mapping.origin));
     finding.total = {mapping.extent.size(), 1};

@@ -40,7 +40,7 @@ std::vector<model::Finding> OpenDescriptors::LeftBy(Inspector& inspector, const 
   GiveNewTo(scope);
   std::vector<model::Finding> findings;
   for (const auto& [descriptor, known] : known_) {
-    // Pointing a standard stream elsewhere takes no descriptor.
+    // Redirecting stdin, stdout or stderr uses up no descriptor, so it is no leak.
     if (known.scope != &scope || descriptor <= STDERR_FILENO) continue;
     const runtime::DescriptorRecord record = RecordOf(descriptor, known.file);
     const bool hooked = record.function != nullptr;

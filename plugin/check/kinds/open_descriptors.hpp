@@ -8,10 +8,11 @@
 
 namespace leakgate::check {
 
-// The kind `fd`. Both functions throw Inconclusive.
+// The kind `fd`: descriptors that a scope opened and has not closed. Both functions throw
+// Inconclusive.
 class OpenDescriptors {
  public:
-  // Every descriptor that has appeared since the last look is this scope's.
+  // Attributes to `scope` every descriptor that has been opened since the previous call.
   void GiveNewTo(const Scope& scope);
   std::vector<model::Finding> LeftBy(Inspector& inspector, const Scope& scope);
 

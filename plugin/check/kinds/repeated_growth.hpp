@@ -15,13 +15,13 @@ class RepeatedGrowth {
  public:
   static constexpr int kFewestRounds = 3;
 
-  // A run without end, which has a negative number of rounds, is judged in its tenth.
+  // An endless run (a negative --gtest_repeat) is judged in its tenth round.
   static int RoundsJudged(int rounds) { return rounds < 0 ? 10 : rounds; }
   explicit RepeatedGrowth(int rounds);
 
   // Both throw Inconclusive.
   std::vector<model::Finding> ScopeClosed(Inspector& inspector, Scope& scope, const void* frame);
-  // What grows and is no one scope's doing, such as a vector that many tests add to.
+  // Finds growth that no single scope accounts for, such as a vector that many tests add to.
   std::vector<model::Finding> RoundEnded(Inspector& inspector, int round, const void* frame);
 
  private:

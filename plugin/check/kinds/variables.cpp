@@ -14,7 +14,7 @@ namespace {
 using runtime::Address;
 
 struct ThreadLocalSearch {
-  Address address;  // In this thread's storage.
+  Address address;  // Translated to the calling thread's storage.
   Address inside_module = 0;
   std::uint64_t offset = 0;
 };
@@ -43,7 +43,8 @@ Variable VariableAt(StackNames& names, const runtime::Root& root, Address addres
     variable.name = names.symbolizer().VariableName(names.FileOf(variable.module), variable.offset);
     return variable;
   }
-  // Every thread's static storage has the same layout, and the loader tells us about our own.
+  // dl_iterate_phdr locates only the calling thread's thread-locals. Static thread-local storage
+  // has the same layout in every thread, so look up the same offset in the calling thread's.
   ThreadLocalSearch search{runtime::ThreadStorage(pthread_self()).begin + address -
                            root.extent.begin};
   if (dl_iterate_phdr(FindThreadLocal, &search) == 0) return variable;

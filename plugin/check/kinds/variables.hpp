@@ -1,3 +1,4 @@
+// Names the global or thread-local variable at which a chain of holders starts.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,7 @@
 namespace leakgate::check {
 
 struct Variable {
-  runtime::ModuleId module = runtime::kNoModule;  // None for a thread's descriptor.
+  runtime::ModuleId module = runtime::kNoModule;  // None inside glibc's record of a thread.
   std::uint64_t offset = 0;
   std::string name;  // Empty in a stripped file.
 };

@@ -1,4 +1,4 @@
-// Says where a program freed what it must not, before the runtime aborts it.
+// Prints the stack of a double or invalid free, before the runtime aborts the program.
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -15,7 +15,7 @@
 namespace leakgate::check {
 namespace {
 
-// It starts with glibc's words, which death tests match.
+// The message has the wording of glibc's, because users' death tests match it.
 void Describe(const runtime::BadFree& bad) {
   std::fprintf(stderr, "leakgate: free(): %s: %p\n",
                bad.is_double ? "double free detected" : "invalid pointer",

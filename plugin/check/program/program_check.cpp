@@ -26,7 +26,7 @@ void AddLost(Inspector& inspector, Scope& scope, const void* frame) {
 
 ProgramCheck::ProgramCheck(Session& session)
     : inspector_(session.inspector()), process_(formats::DescribeThisProcess()) {
-  // Flags are the program's own business: it may be passing them on.
+  // Read only the environment. The program may be passing its --leakgate flags on to a child.
   session.Configure(ReadOptions({}, environ, {}));
   process_.harness = model::WholeProgram().Name();
   process_.enabled = inspector_.options.enabled;
@@ -35,7 +35,8 @@ ProgramCheck::ProgramCheck(Session& session)
     return;
   }
   try {
-    // Even behind our hooks, a sanitizer keeps pointers to blocks that the program has lost.
+    // Even if leakgate's hooks come first, a sanitizer keeps pointers to lost blocks, and those
+    // would hide leaks.
     if (const char* tool = Sanitizer()) {
       throw model::InputError(std::string("cannot check a program that runs with ") + tool + ".");
     }
@@ -48,7 +49,8 @@ ProgramCheck::ProgramCheck(Session& session)
   try {
     check_.BeginRun(1);
   } catch (const model::InputError&) {
-    // Not at once: it may yet turn out to have a listener, and rounds.
+    // Only store the error for the report. The program may still install a GoogleTest listener,
+    // which replaces this check and does have rounds.
     error_ =
         "the kinds growing and java need the rounds of a test run. To see what grows in this "
         "program, use --snapshot-seconds and `leakgate diff`.";
@@ -74,7 +76,7 @@ void ProgramCheck::OpenScope() {
 
 void ProgramCheck::OpenReport() {
   report_.reset();
-  // A process can outlive the command, which has then removed its temporary folder.
+  // The process may have outlived `leakgate run`, which removes its temporary output folder.
   if (access(inspector_.options.output.c_str(), F_OK) != 0) return;
   report_.emplace(inspector_.options.output, process_);
   if (scope_ != nullptr) report_->ScopeStarted(scope_->result.kind, scope_->result.name);
@@ -93,7 +95,8 @@ void ProgramCheck::RestartInChild() {
     scope_->result.status = model::CheckStatus::kSkipped;
     scope_->result.reason = "it is a fork of a JVM, whose threads a check would wait for";
   }
-  // A death test's child is meant to crash, and must leave no unfinished report for the gate.
+  // A test's child opens its report only when it ends. A death test's child is meant to crash, and
+  // an unfinished report would fail the gate.
   if (!is_child_of_listener_) OpenReport();
 }
 
@@ -113,7 +116,7 @@ void ProgramCheck::Finish(const void* frame) {
   if (is_child_of_listener_) OpenReport();
   if (!report_) return;
   if (scope_ != nullptr && scope_->result.status == model::CheckStatus::kChecked) {
-    PrintTo(stderr);  // For show_held. The output is the program's.
+    PrintTo(stderr);  // For show_held. stdout is the program's.
     check_.Check(*scope_, frame);
   }
   Store(frame);
@@ -126,7 +129,7 @@ void ProgramCheck::FinishForNow(const void* frame) {
   const bool has_news =
       scope_ != nullptr && (!scope_->result.findings.empty() ||
                             scope_->result.status == model::CheckStatus::kInconclusive);
-  // The usual fork and exec leaves one report: the new program's.
+  // A fork that goes on to exec with nothing to report leaves the report to the new program.
   if (is_forked_ && !has_news) {
     RemoveReport();
   } else {

@@ -10,28 +10,29 @@
 
 namespace leakgate::check {
 
-// The check of a whole program as one scope, and its report. It prints no verdict. Its
-// functions throw model::InputError if the report cannot be written.
+// Checks a whole program as one scope, for `leakgate run`, and writes the report. The command
+// prints the verdict later. The functions throw model::InputError if the report cannot be written.
 class ProgramCheck {
  public:
   // Opens the scope. Also throws for a bad option, or if the hooks are bypassed.
   explicit ProgramCheck(Session& session);
 
-  // For a child that a test has forked, under the listener's options. Call RestartInChild next.
+  // For the forked child of a test, which keeps the options of the parent's GoogleTest listener.
+  // Call RestartInChild next.
   struct ChildOfListener {};
   ProgramCheck(Session& session, ChildOfListener tag);
 
-  // Leaves the parent's blocks and report to the parent.
+  // After a fork, starts a new scope and report. Older blocks are the parent's to report.
   void RestartInChild();
 
   void Finish(const void* frame);
 
-  // Before an exec. Descriptors, threads and mappings are meant to be left to it, so only lost
-  // blocks count. If it fails, call CarryOn.
+  // Checks before an exec. Only lost blocks count, since the program may rightly leave descriptors,
+  // threads and mappings to the exec. If the exec fails, call CarryOn.
   void FinishForNow(const void* frame);
   void CarryOn();
 
-  // Takes the report back, and makes all that has happened so far part of start-up.
+  // Deletes the report, and counts everything so far as part of the start-up scope.
   void Abandon();
 
  private:
@@ -43,7 +44,7 @@ class ProgramCheck {
   Inspector& inspector_;
   ScopeCheck check_{inspector_};
   Scope& startup_ = inspector_.scopes.Innermost();
-  Scope* scope_ = nullptr;  // None if checking is off.
+  Scope* scope_ = nullptr;  // Null if checking is off.
   bool is_forked_ = false;
   bool is_child_of_listener_ = false;
   model::ProcessInfo process_;

@@ -1,4 +1,5 @@
-// Under `leakgate run`, drives the check of the program from the events of the process's life.
+// Under `leakgate run`, drives the ProgramCheck from the process's events: the start of main, fork,
+// exec and exit.
 #include "check/program/program_events.hpp"
 
 #include <dlfcn.h>
@@ -35,12 +36,13 @@ Stage stage = Stage::kOver;
 ProgramCheck* program = nullptr;
 bool has_listener = false;
 
-// The child of a vfork, or of a fork that could not be followed, is not the owner.
+// The process that is being checked. It differs from getpid() in the child of a vfork, or of a fork
+// that FollowFork had to give up on.
 std::atomic<pid_t> owner{0};
 const void* exit_function = nullptr;
 const void* quick_exit_function = nullptr;
 
-// A signal handler can have interrupted the allocator, or the check itself.
+// True in a signal handler that has interrupted the allocator or the check. No check is safe then.
 bool HasInterruptedUs() {
   return runtime::this_thread.in_runtime || runtime::this_thread.internal_depth != 0;
 }
@@ -57,7 +59,8 @@ bool Attempt(Action action) {
   }
 }
 
-// Calls action(frame) if that is safe. If not, the report stays unfinished and the command says so.
+// Calls action(frame) if that is safe. Otherwise the report stays unfinished, which `leakgate run`
+// tells the user.
 template <typename Action>
 void Handle(const void* frame, Action action) {
   if (owner.load() != getpid() || HasInterruptedUs()) return;
@@ -78,7 +81,7 @@ void Begin() {
   if (Attempt([] { program = new ProgramCheck(Session::Get()); })) {
     stage = Stage::kChecking;
   } else if (IsFirstInRun()) {
-    _exit(2);  // Better now than after hours of running. The command prints the cause.
+    _exit(2);  // Fail now, not after hours. `leakgate run` prints the cause.
   }
 }
 
@@ -101,7 +104,7 @@ void SetRoot(void (*change)(runtime::Range), const ProgramCall* call) {
 void BeforeReplacement(const ProgramCall* call, const void* frame) {
   Handle(frame, [call](const void* used) {
     if (stage != Stage::kChecking) return;
-    // The caller need not keep any other pointer to the arguments.
+    // Make exec's arguments a root: the caller may have no other pointer to them.
     SetRoot(runtime::DeclareRoot, call);
     program->FinishForNow(used);
     SetRoot(runtime::WithdrawRoot, call);
@@ -128,7 +131,8 @@ void FollowFork() {
   if (HasInterruptedUs()) return;
   const InternalWork work;
   ResumeSnapshotsAfterFork();
-  // Its holder has not come along, and may have left the session half changed.
+  // If the mutex is locked, the thread that held it does not exist in the child, and may have left
+  // the session half changed.
   const std::unique_lock lock(Session::Get().mutex(), std::try_to_lock);
   if (!lock.owns_lock()) return;
   const bool takes_over = std::exchange(has_listener, false) && Session::Get().is_checking();
@@ -144,7 +148,8 @@ void FollowFork() {
   });
 }
 
-// The frames of exit itself are no roots: their unused slots hold what main has left behind.
+// Checks from inside `function`, which is exit or quick_exit. Its frames are not scanned, because
+// their unused slots hold stale pointers from main.
 void EndInside(const void* function) {
   const void* frame = runtime::FrameOf(function);
   End(frame != nullptr ? frame : __builtin_frame_address(0));

@@ -2,8 +2,8 @@
 
 namespace leakgate::check {
 
-// Under `leakgate run`, ends the check of the whole program in favour of one for each test. Hold
-// the session's mutex.
+// Called when a test listener is installed. Under `leakgate run`, cancels the check of the whole
+// program, since each test is now checked. The caller must hold the session's mutex.
 void YieldToListener();
 
 // Under `leakgate run`, checks the program now, and not at its end.

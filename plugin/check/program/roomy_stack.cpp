@@ -22,7 +22,7 @@ using runtime::Range;
 constexpr std::size_t kRoomNeeded = 512 << 10;
 constexpr std::size_t kOwnStackSize = 8 << 20;
 
-// Not on the stack, which may be tiny. The callers hold the session's mutex.
+// A global, because the current stack may be tiny. The session's mutex guards it.
 struct Detour {
   ucontext_t home;
   ucontext_t away;
@@ -33,7 +33,8 @@ bool HasRoomBelow(Address here) {
   runtime::MemoryMap map;
   const runtime::Mapping* stack = map.Read() ? map.Find(here) : nullptr;
   if (stack == nullptr) return false;
-  // The main thread's stack grows on demand. Another's has the thread's descriptor at its top.
+  // The main thread's stack grows on demand. Another thread's stack is recognised by glibc's record
+  // of the thread at its top. Anything else may be a fiber's stack of unknown size.
   return stack->extent.Contains(runtime::c_library.main_stack_top) ||
          (stack->extent.Contains(pthread_self()) && here - stack->extent.begin >= kRoomNeeded);
 }

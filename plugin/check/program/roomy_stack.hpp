@@ -4,9 +4,9 @@
 
 namespace leakgate::check {
 
-// Calls work(frame) where there is stack enough to read debug data. A program can end on a small
-// thread's stack, a fiber's or a signal's: then the work moves to a stack of its own, and gets
-// another frame in place of the one given. `work` must not throw.
+// Calls work(frame) on a stack that is large enough for reading debug data. A program can exit on a
+// small stack: a thread's, a fiber's or a signal handler's. `work` then runs on a temporary stack,
+// and receives a frame on that stack in place of `frame`. `work` must not throw.
 void CallOnRoomyStack(const void* frame, const std::function<void(const void*)>& work);
 
 }  // namespace leakgate::check

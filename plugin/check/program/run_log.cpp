@@ -14,7 +14,8 @@
 namespace leakgate::check {
 namespace {
 
-// A copy, because programs overwrite their environment. No descriptor is kept: they close those.
+// The path is copied because programs overwrite their environment. The log is reopened for each
+// event because programs close descriptors that they do not know.
 const char* log_path = nullptr;
 bool was_empty = false;
 

@@ -8,13 +8,14 @@
 
 namespace leakgate::check {
 
-// False if this process does not run under `leakgate run`.
+// Finds the run log: the file through which processes tell `leakgate run` of their events. False if
+// this process does not run under that command.
 bool FindRunLog();
 
-// Whether this process is the one that the command started, still in its first program.
+// Whether `leakgate run` started this process directly, and the process has not called exec since.
 bool IsFirstInRun();
 
-// Safe in a signal handler, and in the child of a vfork. The text is the two parts joined.
+// Appends an event with `text` + `more_text`. Safe in a signal handler and in the child of a vfork.
 void LogRunEvent(formats::RunEvent event, pid_t process, std::string_view text = {},
                  std::string_view more_text = {});
 

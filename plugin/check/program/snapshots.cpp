@@ -43,7 +43,7 @@ void ReportFailure(int error) {
 }
 
 void StartCounting() {
-  // A snapshot gives the allocator's footprint, which blocks that wait for a sweep would swell.
+  // A snapshot reports the allocator's footprint, which quarantined blocks would inflate.
   runtime::StopQuarantine();
   const runtime::ScopedRuntime in_runtime;
   const runtime::ScopedLock lock(runtime::LockFor(runtime::LockName::kScan));
@@ -58,14 +58,16 @@ sigset_t TriggerSignals() {
   return signals;
 }
 
-// After main has called pthread_exit, the process ends with its last thread.
+// After main has called pthread_exit, the process ends with its last thread. leakgate's waiting
+// thread must not keep it alive.
 bool IsLastThread() {
   if (runtime::ReadTaskStatus(getpid()).runs_user_code) return false;
   runtime::MappedVector<pid_t> tasks;
   return runtime::ListTasks(tasks) && tasks.size() <= 2;
 }
 
-// A thread, because a timer's signal would make an idle program's sleep or poll return early.
+// Runs on a thread of its own, because a timer signal would make the program's sleep or poll return
+// early.
 void* WaitForTriggers(void* /*unused*/) {
   constexpr Nanoseconds kLongestWait = 250 * runtime::kMillisecond;
   const InternalWork work;
@@ -99,8 +101,8 @@ void StartWaitingThread() {
   if (error != 0) ReportFailure(error);
 }
 
-// The program's threads block the signal, so that it interrupts none of them. The handler is for
-// a program that unblocks it.
+// Blocks the trigger signal in the program's threads, so that it interrupts none of them. If the
+// program unblocks it, the handler forwards it to the waiting thread.
 void ReserveSignal() {
   struct sigaction action {};
   action.sa_flags = SA_RESTART | SA_ONSTACK;

@@ -2,13 +2,14 @@
 
 namespace leakgate::check {
 
-// Reads what `leakgate run` asks for, and arms the triggers. Call it inside an InternalWork.
+// Reads when `leakgate run` wants heap snapshots (by bytes, time or signal), and sets up those
+// triggers. Call it inside an InternalWork.
 void PrepareSnapshots();
 
-// In the child of a fork, which has lost the thread that waits for the clock and the signal.
+// In the child of a fork, restarts the thread that waits for the timer and the signal.
 void ResumeSnapshotsAfterFork();
 
-// Waits for a file that is being written, and starts no other.
+// Waits for any snapshot that is being written, and prevents further ones.
 void EndSnapshots();
 
 // True if a file was written. Safe in a signal handler.

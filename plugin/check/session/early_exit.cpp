@@ -10,12 +10,12 @@
 namespace leakgate::check {
 namespace {
 
-// Not in the session: any thread can exit, also while another holds the session's mutex.
+// These are not members of Session: a thread can call exit while another holds the session's mutex.
 std::atomic<bool> is_forbidden{false};
 std::array<char, 512> running_scope{};
 pid_t testing_process = 0;
 
-// False if this exit is allowed.
+// Prints the message and returns true, unless exit is allowed now.
 bool Complain(const char* call) {
   if (getpid() != testing_process || !is_forbidden.load()) return false;
   std::printf(
@@ -29,7 +29,7 @@ bool Complain(const char* call) {
 void OnExit(int status, void* /*argument*/) {
   std::array<char, 32> call{};
   std::snprintf(call.data(), call.size(), "exit(%d)", status);
-  // glibc runs the remaining handlers, and then ends with the new status.
+  // On a nested exit, glibc runs the remaining handlers and then ends with the new status.
   if (Complain(call.data()) && (status & 0xFF) == 0) std::exit(1);
 }
 

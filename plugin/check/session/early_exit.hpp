@@ -1,13 +1,14 @@
 #pragma once
 
-// After exit(0) in a test or a set-up, the rest is never checked, yet the run would pass.
+// If a test or a set-up calls exit(0), the remaining tests are never checked, yet the run would
+// pass. These functions make such a run fail.
 
 #include <string>
 
 namespace leakgate::check {
 
-// Between these two calls, exit and quick_exit say which scope they have cut short, and never give
-// status 0.
+// Between these two calls, exit and quick_exit print the scope that they cut short, and status 0
+// becomes 1.
 void ForbidExitDuring(const std::string& scope_label);
 void AllowExit();
 

@@ -26,7 +26,8 @@ using model::ScopeKind;
 
 std::FILE* console = nullptr;
 
-// Here, unlike in a report, the paths in leakgate's own flags are sure to hold.
+// The Reproduce command for the console. Unlike the one made from a stored report, it repeats the
+// --leakgate flags, because the paths in them are valid on this machine.
 std::vector<std::string> ReproduceHere(const model::ProcessInfo& process,
                                        const model::ScopeResult& scope,
                                        const model::Verdict& verdict) {
@@ -122,7 +123,7 @@ model::Verdict Reporter::ScopeFinished(const model::ScopeResult& scope,
   if (!verdict.groups.empty() && scope.kind != ScopeKind::kStartup && RunsUnderCTest()) {
     PrintLine(formats::CDashMeasurement(verdict));
   }
-  // The report is no test's fault, so the round's end takes the blame.
+  // A failure to write the report is no test's fault, so it is reported at the end of the round.
   if (scope.kind == ScopeKind::kEnvironment && !write_error_.empty()) {
     failures.push_back({{"", 0, "leakgate: " + std::exchange(write_error_, {})}, {}});
     ++counts_.failures_outside_tests;

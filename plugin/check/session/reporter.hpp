@@ -21,7 +21,7 @@ struct Failure {
   model::Amount counted;
 };
 
-// Where results go: into the verdict, the stored report, the console and the summary.
+// Judges each scope's result, and sends it to the stored report, the console and the summary.
 class Reporter {
  public:
   // Both throw model::InputError.
@@ -32,13 +32,14 @@ class Reporter {
   void ScopeStarted(const model::ScopeResult& scope);
   // Adds the scope's failure, if it has one, and gives the verdict.
   model::Verdict ScopeFinished(const model::ScopeResult& scope, std::vector<Failure>& failures);
-  // Stores and shows what a scope has lost since it failed. It does not fail a second time.
+  // Stores and prints blocks that a scope lost after it had already failed. The scope does not fail
+  // a second time.
   void AddToFailedScope(const model::ScopeResult& scope);
 
-  // Stores and counts nothing.
+  // The failure message, or empty if the scope passes. Nothing is stored or counted.
   [[nodiscard]] std::string DescribeIfFailing(const model::ScopeResult& scope) const;
 
-  // `error` says why nothing could be checked.
+  // If `error` is not empty, it says why nothing could be checked.
   void FinishReport(const std::string& error = {});
   void PrintSummary(const model::Suppressions& suppressions) const;
 
@@ -63,13 +64,13 @@ class Reporter {
   std::string working_directory_;
   std::optional<model::Baseline> baseline_;
   std::optional<formats::ReportWriter> report_;
-  std::string write_error_;  // Until it has been made a failure.
+  std::string write_error_;  // Kept until it has been reported.
   Counts counts_;
-  bool statement_leaked_ = false;  // In the scope that is open.
+  bool statement_leaked_ = false;  // An assertion in the open scope found a leak.
 };
 
-// A line on standard output, in order with the test framework's.
+// Prints a line on standard output and flushes, to keep it in order with the harness's output.
 void PrintLine(const std::string& line);
-void PrintTo(std::FILE* stream);  // In place of standard output.
+void PrintTo(std::FILE* stream);  // Redirects PrintLine.
 
 }  // namespace leakgate::check

@@ -24,7 +24,8 @@ namespace {
 
 using model::Kind;
 
-// So that the scan at the end of the run does not report them after all.
+// Settles the blocks of a scope that was not checked, or the scan at the end of the round would
+// report them after all.
 void ExcuseSurvivors(Inspector& inspector, Scope& scope) {
   runtime::MappedVector<runtime::Block> survivors;
   inspector.scopes.CollectSurvivors({&scope}, survivors);
@@ -112,7 +113,7 @@ void ScopeCheck::Check(Scope& scope, const void* frame) {
     TryToCheck(result, [&] { FindAllKinds(scope, frame); });
   }
   if (result.status != model::CheckStatus::kChecked) {
-    // What it has left must not fall to the scope around it.
+    // The descriptors and blocks of an unchecked scope must not be reported by a later check.
     Suspend(scope);
     ExcuseSurvivors(inspector_, scope);
   }

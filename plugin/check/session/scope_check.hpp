@@ -10,7 +10,7 @@
 
 namespace leakgate::check {
 
-// Runs `check`. If that cannot finish, the result is inconclusive and says why.
+// Runs `check`. If it throws, marks `result` inconclusive, with the exception's text as the reason.
 template <typename Check>
 void TryToCheck(model::ScopeResult& result, Check check) {
   try {
@@ -33,10 +33,11 @@ class ScopeCheck {
   // Throws model::InputError if `fail_on` names a kind that such a run cannot judge.
   void BeginRun(int rounds);
 
-  // Likewise, for a run under GoogleTest.
+  // The kind `retained` needs symbols to recognise GoogleTest's blocks. In a stripped program,
+  // throws model::InputError if `fail_on` names that kind, and skips the kind under `fail_on=all`.
   void RequireNamedFramework();
 
-  // Before a scope opens inside `outer`.
+  // Call before a scope opens inside `outer`, so that descriptors opened so far count for `outer`.
   void Suspend(Scope& outer);
 
   // Fills in the result of a scope that has just closed.

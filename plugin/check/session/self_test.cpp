@@ -22,7 +22,8 @@ namespace {
 constexpr const char* kTurnOff =
     "set LEAKGATE_ENABLED=0 (--leakgate_enabled=0), or build with -DLEAKGATE_HOOKS=OFF";
 
-// A program's own operator new may put a header before the object.
+// Whether the hooks record an allocation and its release. FindAround is used because a program's
+// own operator new may put a header before the object.
 bool IsSeen(void* (*volatile allocate)(std::size_t), void (*volatile release)(void*)) {
   constexpr std::size_t kCanarySize = 57;
   void* canary = allocate(kCanarySize);

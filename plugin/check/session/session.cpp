@@ -115,7 +115,7 @@ void Session::EndRun() {
 
 void Session::BeginRound() {
   ++round_;
-  // Named, so that programs that share a baseline do not share a cap.
+  // The scope is named after the program, so that programs with one baseline get separate caps.
   OpenScope(ScopeKind::kEnvironment, program_invocation_short_name);
 }
 
@@ -168,7 +168,7 @@ std::vector<Failure> Session::CloseScope(leakgate_ending ending, const void* fra
     const runtime::ScopedRuntime in_runtime;
     runtime::RecycleStacks();
   }
-  // Under --gtest_fail_fast, such a test has not even run.
+  // Do not count a skipped test as checked: under --gtest_fail_fast it has not even run.
   if (ending == LEAKGATE_ENDING_SKIPPED && result.status == CheckStatus::kChecked &&
       result.findings.empty()) {
     result.status = CheckStatus::kSkipped;
@@ -230,7 +230,7 @@ std::string Session::DescribeAllLost(const void* frame) {
     if (lost.scope->result.status == CheckStatus::kSkipped) continue;
     std::move(lost.findings.begin(), lost.findings.end(), std::back_inserter(result.findings));
   }
-  // Their own scopes are still to judge them.
+  // FindLost has marked the blocks as reported. Undo that, so that their own scopes still fail.
   for (const runtime::Block& suspect : request.suspects) {
     const std::optional<runtime::Block> block = runtime::block_table.FindAgain(suspect);
     if (block && block->state == runtime::BlockState::kSettled)

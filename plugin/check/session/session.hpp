@@ -22,15 +22,16 @@ struct Repetition {
   int rounds;
 };
 
-// The one run of this process: its options, and its scopes as they open and close. `frame` is as
-// in leakgate/abi.h.
+// The process's one test run: holds its options, and checks its scopes as they open and close.
+// `frame` parameters are explained in leakgate/abi.h.
 class Session {
  public:
-  // Made on first use and never destroyed. Hold its mutex, inside an InternalWork.
+  // Created on first use and never destroyed. Use it only inside an InternalWork and with mutex()
+  // locked, as WithSession does.
   static Session& Get();
   std::recursive_mutex& mutex() { return mutex_; }
 
-  // A forked child has the parent's session, and must report nothing.
+  // A forked child inherits the parent's session, and must not report through it.
   [[nodiscard]] bool IsInForkedChild() const;
 
   // These throw model::InputError.
@@ -45,11 +46,12 @@ class Session {
                  std::optional<Repetition> repetition = {});
   std::vector<Failure> CloseScope(leakgate_ending ending, const void* frame);
 
-  // For a harness that can fail a suite at once, and need not wait for the end of the round.
+  // Scans the whole heap for blocks that were lost after their scope closed. EndRound does this
+  // too; these two are for a harness such as JUnit, which can fail a suite at once.
   void ReportLostLater(const void* frame);
   std::vector<Failure> TakeRoundFailures() { return std::exchange(round_failures_, {}); }
 
-  // The message for all that is lost now and not yet reported, or nothing. It fails no scope.
+  // The message for all blocks that are lost now and not yet reported, or empty. No scope fails.
   std::string DescribeAllLost(const void* frame);
 
   void SetThreshold(std::uint64_t bytes);

@@ -8,8 +8,8 @@
 
 namespace leakgate::check {
 
-// The way into the session from outside. In a forked child it does nothing, and gives an empty
-// result.
+// Calls action(session) inside an InternalWork and under the session's mutex. In a forked child it
+// does nothing, and returns a default value.
 template <typename Action>
 std::invoke_result_t<Action, Session&> WithSession(Action action) {
   const InternalWork work;

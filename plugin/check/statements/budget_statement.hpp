@@ -9,7 +9,7 @@
 
 namespace leakgate::check {
 
-// EXPECT_PEAK_BYTES_LE or, without a peak, EXPECT_NO_ALLOCATIONS.
+// Implements EXPECT_PEAK_BYTES_LE or, if `most_peak_bytes` is empty, EXPECT_NO_ALLOCATIONS.
 class BudgetStatement : public Statement {
  public:
   BudgetStatement(Inspector& inspector, std::optional<std::uint64_t> most_peak_bytes);

@@ -46,8 +46,8 @@ class NoLeaks : public Statement {
   model::ScopeResult result_;
 };
 
-// Measures whenever the number of runs has doubled, so that a container that doubles has to grow
-// between two measurements, and a bounded cache gets the time to fill.
+// EXPECT_NO_GROWTH. Measures each time that the number of runs has doubled. A container that
+// doubles must then reallocate between two measurements, and a bounded cache has time to fill.
 class NoGrowth : public NoLeaks {
  public:
   explicit NoGrowth(Session& session) : NoLeaks(session), batch_(inspector().scopes.OpenWindow()) {}
@@ -69,14 +69,16 @@ class NoGrowth : public NoLeaks {
   static constexpr std::uint64_t kMostRuns = 4096;
   static constexpr std::uint64_t kMostBytes = 256 << 20;  // The check must not exhaust memory.
   static constexpr std::size_t kStepsJudged = 3;
-  // One more doubling, in steps so uneven that no period of the program's can keep time with them.
+  // The runs between the measurements that confirm growth. They add up to one more doubling, and
+  // are uneven so that a periodic pattern, such as a flush every 256 runs, does not pass for
+  // growth.
   static constexpr std::array<std::uint64_t, 16> kConfirmingSteps{
       211, 307, 173, 293, 349, 191, 263, 233, 331, 157, 277, 223, 359, 241, 181, 307};
 
   void Measure(const void* frame) {
     growth_.Follow(ProgramsSurvivors(inspector(), batch_, model::Kind::kGrowing));
     batch_ = inspector().scopes.OpenWindow();
-    // A vector with room left from earlier code grows without allocating.
+    // A vector with spare capacity from earlier code grows without allocating, so watch those too.
     if (runs_ == kWarmUpRuns) spare_.emplace(inspector(), frame);
     if (runs_ == 2 * kWarmUpRuns && spare_) growth_.Follow(spare_->Filling(inspector()));
     growth_.Measure(inspector(), runs_, frame);
@@ -106,8 +108,8 @@ class NoGrowth : public NoLeaks {
     }
   }
 
-  // A std::deque takes a new block only every few hundred items, which a quick statement can
-  // afford.
+  // A growing std::deque allocates only every few hundred items, so a quick statement is run long
+  // enough to show that. A slow one is not.
   [[nodiscard]] bool HasRunEnough() const {
     constexpr std::uint64_t kRunsIfQuick = 1024;
     constexpr runtime::Nanoseconds kSlow = 500 * runtime::kMillisecond;

@@ -104,7 +104,8 @@ std::string BaselineLine(const JudgedFinding& group) {
                      model::FormatAmount(group.finding.kind, *group.cap));
 }
 
-// `ctest -T memcheck` counts the lines that say "Direct leak of", so only failures may.
+// `ctest -T memcheck` counts each line with "Direct leak of" as a defect, so only a failing group
+// gets those words.
 std::string Heading(const JudgedFinding& group) {
   const std::string heading =
       (Fails(group.standing) ? "Direct leak of " : "") + DescribeAmount(group.finding);
@@ -165,11 +166,12 @@ std::string_view Remedy(Kind kind) {
 // A LeakSanitizer rule for the innermost named frame, or empty.
 std::string SuggestedRule(const model::Finding& finding) {
   const model::StackOutline outline = model::Outline(finding.frames);
-  // A rule for the framework or the C library would suppress everyone's leaks.
+  // A rule that names the harness or the C library would suppress unrelated leaks too.
   if (!outline.has_user_frames) return {};
   for (const model::Frame* frame : outline.frames) {
     if (frame->function.empty()) continue;
-    // The stars stand where template arguments and parameters were dropped.
+    // A rule is matched against the full name, so put `*` where BareName dropped template arguments
+    // or parameters: `Box<int>::Put` needs `Box*::Put`.
     std::string name = model::BareName(frame->function);
     name = name.substr(0, name.find("::{lambda}"));
     if (!model::Contains(frame->function, name)) model::ReplaceAll(name, "::", "*::");

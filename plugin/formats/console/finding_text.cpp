@@ -73,7 +73,7 @@ std::string DescribeAmount(const model::Finding& finding) {
   const model::Amount direct{
       finding.total.bytes - std::min(finding.indirect.bytes, finding.total.bytes),
       finding.total.blocks - std::min(finding.indirect.blocks, finding.total.blocks)};
-  // Under a Valgrind suppression, indirect blocks outlast their direct owner.
+  // A Valgrind rule can suppress a direct leak and leave only its indirect blocks in the finding.
   const bool has_owner = direct.blocks > 0;
   std::string text = model::FormatAmount(finding.kind, has_owner ? direct : finding.total);
   if (finding.kind == model::Kind::kRetained) text += ", still reachable";

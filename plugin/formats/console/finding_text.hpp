@@ -12,7 +12,7 @@ struct StackStyle {
   std::string source_root;
 };
 
-// Relative to `source_root` if it lies under it.
+// `path` relative to `source_root` if it lies under that folder, and otherwise unchanged.
 std::string ShownPath(const std::string& path, const std::string& source_root);
 
 // "32 bytes in 1 block, from operator new, holding 32 more bytes in 1 block"

@@ -29,7 +29,8 @@ using runtime::NextFunction;
 std::atomic<bool> is_found{false};
 bool has_refused = false;
 
-// HotSpot describes its own structures in a table, for debuggers.
+// The offset of JavaThread::_thread_state, from the table of its own structures that HotSpot
+// exports for debuggers.
 std::optional<std::uint64_t> OffsetOfThreadState(void* libjvm) {
   const auto read = [libjvm](const char* symbol) {
     const void* variable = dlsym(libjvm, symbol);
@@ -50,7 +51,8 @@ std::optional<std::uint64_t> OffsetOfThreadState(void* libjvm) {
   return std::nullopt;
 }
 
-// A JNIEnv lies inside HotSpot's record of its thread, whose address is in Thread.eetop.
+// Sets `java_vm.state_offset`. A JNIEnv lies inside HotSpot's JavaThread object, whose address is
+// in the Java field Thread.eetop.
 void LearnThreadLayout(JNIEnv* env, void* libjvm) {
   const std::optional<std::uint64_t> state = OffsetOfThreadState(libjvm);
   jthread thread = nullptr;
@@ -155,10 +157,10 @@ bool FindJvm() {
   return !has_refused;
 }
 
-// The last thing that JNI_CreateJavaVM does is to flush stderr. That is the one moment at which the
-// JVM is complete and its creator has not used it yet, however the library was loaded. Defining
-// JNI_CreateJavaVM here would miss dlsym, and would make linkers drop the real one. Should a JVM
-// not flush, it is found when the next scope opens or closes.
+// Detects a new JVM. The last thing that JNI_CreateJavaVM does is to flush stderr. At that moment
+// the JVM is complete and its creator has not used it yet, however libjvm was loaded. Hooking
+// JNI_CreateJavaVM itself would miss callers that use dlsym, and would make linkers drop libjvm. A
+// JVM that does not flush is found when the next scope opens or closes.
 // NOLINTNEXTLINE(misc-use-internal-linkage)
 LEAKGATE_HOOK(fflush, int, Flush, (FILE * stream)) {
   if (runtime::ShouldTrack() && runtime::settings.beside_jvm.load() && stream == stderr &&

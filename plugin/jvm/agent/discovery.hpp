@@ -2,7 +2,8 @@
 
 namespace leakgate::jvm {
 
-// Hooks the JVM, if one has been created and is not hooked yet. False if it runs but refuses.
+// Hooks the JVM, if one has been created and is not hooked yet. False if a JVM runs but refuses the
+// hooks.
 bool FindJvm();
 
 }  // namespace leakgate::jvm

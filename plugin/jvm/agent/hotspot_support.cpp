@@ -1,4 +1,4 @@
-// Where the JVM plugs into the check.
+// The implementation of check::JvmSupport for HotSpot.
 #include <fmt/format.h>
 
 #include <map>
@@ -114,7 +114,7 @@ class HotSpotSupport : public check::JvmSupport {
     return RoundsOf(scope) >= RepeatedGrowth::kFewestRounds && scope.result.round < RoundsOf(scope);
   }
 
-  // False in a process without a JVM.
+  // Hooks the JVM if that is still to be done. False in a process without a JVM.
   bool CatchUp() {
     if (!IsJvmLoaded()) return false;
     if (!std::exchange(has_disowned_, true)) DisownEarlyJvmBlocks();

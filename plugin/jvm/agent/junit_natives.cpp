@@ -24,7 +24,8 @@ using model::Kind;
 
 bool has_judged_rounds = false;
 
-// Build tools use a test JVM's own streams for their protocol, and show only what Java prints.
+// Collects leakgate's output for Java to print. Build tools use a test JVM's stdout for their own
+// protocol, and show only what Java code prints.
 struct Console {
   static Console& Get() {
     static auto* console = new Console;
@@ -47,7 +48,7 @@ std::string TextFrom(JNIEnv* env, jbyteArray bytes) {
   return text;
 }
 
-// Null for no text.
+// Null if `text` is empty.
 jbyteArray ToBytes(JNIEnv* env, const std::string& text) {
   const auto size = static_cast<jsize>(text.size());
   jbyteArray bytes = size == 0 ? nullptr : env->NewByteArray(size);
@@ -83,7 +84,7 @@ std::string BeginRun(const std::string& packed_settings, bool every_class) {
   const bool needs_rounds = WithSession([](Session& session) {
     return HasKindWithRounds(session.inspector().options.limits.fail_on);
   });
-  // Each @RepeatedTest has its own number of rounds.
+  // -1 leaves the number of rounds open, because each @RepeatedTest has its own.
   if (const char* error = leakgate_begin_run("junit", "", needs_rounds ? -1 : 1)) {
     if (runtime::IsTracking()) return error;
     return std::string(error) +
@@ -106,7 +107,7 @@ std::string EndRun(Session& session, const void* frame) {
     session.reporter().FinishReport(error);
   }
   session.EndRun();
-  // Not every build tool shows a failure that belongs to no class.
+  // Print the failures too: not every build tool shows a failure that belongs to no test class.
   std::string text = Joined(failures);
   if (!text.empty()) check::PrintLine(text);
   return text;
@@ -117,8 +118,8 @@ std::string EndRun(Session& session, const void* frame) {
 // NOLINTBEGIN(readability-identifier-naming): the JVM looks these names up.
 extern "C" {
 
-// The JVM is found and hooked as in any other process. As an agent, the library is searched for
-// native methods.
+// Does nothing but reject options: the JVM is found and hooked as in any other process. The library
+// is an agent only because the JVM searches agents for native methods.
 // NOLINTNEXTLINE(readability-non-const-parameter): as jvmti.h declares it.
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* /*vm*/, char* options, void* /*reserved*/) {
   if (options == nullptr || *options == '\0') return JNI_OK;
@@ -168,8 +169,8 @@ JNIEXPORT jbyteArray JNICALL Java_leakgate_junit_Library_closeScope(JNIEnv* env,
   return WithSession([=](Session& session) {
     test_instances = instances;
     std::vector<Failure> failures = session.CloseScope(static_cast<leakgate_ending>(ending), frame);
-    // Surefire overlooks a failure that belongs to no class, so what has been lost since its own
-    // test ended is looked for after each class.
+    // Look for blocks that were lost after their test ended after each class, and not only at the
+    // end of the run: Maven Surefire overlooks a failure that belongs to no class.
     if (session.inspector().scopes.Innermost().result.kind == model::ScopeKind::kEnvironment) {
       session.ReportLostLater(frame);
     }

@@ -25,7 +25,8 @@ std::uint64_t OldestCriticalSection() {
   return oldest;
 }
 
-// Busy threads are in and out of critical sections all the time, and the collector copes with that.
+// Whether one critical section stays open for 500 ms. Short ones do not count: busy threads enter
+// and leave them all the time, and the collector copes with that.
 bool IsCollectorBlocked() {
   static std::uint64_t known_to_stay = 0;
   const std::uint64_t oldest = OldestCriticalSection();
@@ -50,7 +51,7 @@ void WaitForReferenceProcessing(JNIEnv* env, runtime::Nanoseconds deadline) {
   jmethodID wait = type == nullptr
                        ? nullptr
                        : jni.GetStaticMethodID(env, type, "waitForReferenceProcessing", "()Z");
-  // The wait would take a pending interrupt away from the program.
+  // Do not wait on an interrupted thread: the wait would consume the program's interrupt.
   jint state = 0;
   java_vm.jvmti->GetThreadState(nullptr, &state);
   bool more = wait != nullptr && (state & JVMTI_THREAD_STATE_INTERRUPTED) == 0;
@@ -68,7 +69,8 @@ void CollectAndClean(JNIEnv* env) {
   Require(java_vm.jvmti->ForceGarbageCollection(), "collect");
   const runtime::Nanoseconds deadline = runtime::ReadClock() + 2 * runtime::kSecond;
   WaitForReferenceProcessing(env, deadline);
-  // A thread that has been woken still looks asleep for a moment.
+  // Require two idle readings in a row: a thread that was just woken still looks asleep for a
+  // moment.
   for (int quiet_looks = 0; quiet_looks < 2 && runtime::ReadClock() < deadline;) {
     runtime::Sleep(kMillisecond / 2);
     quiet_looks = CleanupIsDone(env) ? quiet_looks + 1 : 0;

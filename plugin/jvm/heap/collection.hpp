@@ -4,9 +4,9 @@
 
 namespace leakgate::jvm {
 
-// Collects, and gives Cleaners and finalizers a bounded time to free what they own. Does nothing
-// while a critical section stays open, since the collection would wait for it for ever. That can
-// only hide a leak: an object that awaits its cleanup still counts as holding its handle.
+// Forces a garbage collection, and gives Cleaners and finalizers a bounded time to free native
+// memory. Does nothing while a JNI critical section stays open, since the collection would wait for
+// ever. That can hide a leak but never invent one: an uncollected object still holds its pointer.
 void CollectAndClean(JNIEnv* env);
 
 }  // namespace leakgate::jvm

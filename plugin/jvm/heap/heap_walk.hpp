@@ -7,12 +7,12 @@
 
 namespace leakgate::jvm {
 
-// What JUnit keeps the current test's instance in. It is about to be dropped, so walks pass it by,
-// just as GoogleTest has destroyed a fixture by the time of the check.
+// The object in which JUnit keeps the current test's instance. Heap walks skip it, because JUnit is
+// about to drop it. This matches GoogleTest, which destroys the fixture before the check.
 inline jobject test_instances = nullptr;
 
-// One walk over the reachable Java objects, with tags of its own. The callbacks run on a thread of
-// the JVM while Java stands still, and must not call into it.
+// One JVMTI walk over the reachable Java objects, with its own set of object tags. The callbacks
+// run on a JVM thread while Java threads are stopped, and must not call into the JVM.
 class HeapWalk {
  public:
   // Where a reference or a number is stored. The tags are those of the holder and of its class.
@@ -42,7 +42,7 @@ class HeapWalk {
  private:
   struct Callbacks;
 
-  // Whether to go on into the object.
+  // Returns whether the walk should follow the object's own references.
   virtual bool OnReference(const Source& source, Object object) = 0;
   // For each `long` that is large enough to be an address, in a field or in an array.
   virtual void OnLong(const Source& source, runtime::Address value) = 0;

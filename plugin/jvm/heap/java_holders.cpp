@@ -94,7 +94,8 @@ void JavaHolders::OnLong(const Source& source, runtime::Address value) {
   if (!runtime::block_table.FindAround(value & runtime::kAddressMask, block)) return;
   const std::size_t path = PathThrough(source);
   const auto [known, is_new] = handles_.try_emplace(value, source, path);
-  // An owner says more than its Cleaner's copy of the handle, which no static field leads to.
+  // An object and its Cleaner can both store the handle. The object tells the user more, and only
+  // the object has a static field on its path.
   if (!is_new && paths_[known->second.second].static_field.class_tag == 0) {
     known->second = {source, path};
   }

@@ -13,7 +13,8 @@
 
 namespace leakgate::jvm {
 
-// Which fields hold what. It tags every object, so it is for findings and for the kind `java`.
+// Works out which Java fields hold which objects and native blocks. That takes a tag on every
+// object, which is slow, so it is used only to describe findings and for the kind `java`.
 class JavaHolders : private HeapWalk {
  public:
   struct Population {
@@ -23,14 +24,15 @@ class JavaHolders : private HeapWalk {
     model::Amount amount;
   };
 
-  // Walks the heap, inside a Visit that must outlive it. Throws check::Inconclusive.
+  // Walks the heap. A Visit must exist for the life of this object. Throws check::Inconclusive.
   explicit JavaHolders(JNIEnv* env);
 
-  // For each value that points into a block: `the Java field Owner.handle, under ...`.
+  // Describes each `long` that points into a block: `the Java field Owner.handle, under ...`.
   std::map<runtime::Address, std::string> DescribeHandles();
   // The objects of the application's classes, by class and holder.
   std::vector<Population> Populations();
-  // The names of the application's loaded classes. Several loaders can each have one.
+  // The names of the application's loaded classes. A name repeats if several loaders have loaded
+  // it.
   [[nodiscard]] std::vector<std::string> ApplicationClasses() const;
 
  private:
@@ -47,7 +49,7 @@ class JavaHolders : private HeapWalk {
     [[nodiscard]] auto Key() const { return std::tie(class_tag, index); }
   };
 
-  // The nearest of the application's fields on the way to an object.
+  // The last static field and the last instance field of the application's on the way to an object.
   struct Path {
     Field static_field;
     Field instance_field;
@@ -67,7 +69,8 @@ class JavaHolders : private HeapWalk {
   std::string Describe(const Path& path);
 
   JNIEnv* env_;
-  // A class's tag is its index plus one. Any other object's is minus that of its path.
+  // A class's tag is its index in `classes_` plus one. Any other object's tag is -1 less its index
+  // in `paths_`.
   std::vector<Class> classes_;
   std::vector<Path> paths_{1};
   std::map<Path, std::size_t> path_indexes_;

@@ -21,13 +21,14 @@ using runtime::Address;
 
 runtime::ImmortalVector<runtime::Block> last_held;
 
-// An object's tag is the number of its global references that are not to be followed, and these.
+// The low bits of an object's tag count its global references that must not be followed. The high
+// bits are these flags.
 constexpr jlong kIsThread = jlong{1} << 40;
 constexpr jlong kStackChunkClass = kIsThread << 1;
 constexpr jlong kStackChunk = kIsThread << 2;
 constexpr jlong kReferenceClass = kIsThread << 3;
 
-// What a parked virtual thread's frames are kept in. Null in a JDK that has none.
+// The class that stores a parked virtual thread's frames. Null in a JDK without virtual threads.
 jclass FindStackChunkClass(JNIEnv* env) {
   constexpr jint kFirstWithVirtualThreads = 19;
   jint version = 0;
@@ -41,7 +42,8 @@ jclass FindStackChunkClass(JNIEnv* env) {
   return type;
 }
 
-// No walk follows the fields of a Class object, so local references stand in for them.
+// JVMTI's walk does not follow the fields of a Class object. So make a local reference to each
+// value of those fields, which the walk does follow.
 void ReferToValuesOfClasses(JNIEnv* env) {
   JvmtiArray<jclass> classes;
   Require(java_vm.jvmti->GetLoadedClasses(&classes.count, &classes.items), "list its classes");
@@ -57,8 +59,9 @@ void ReferToValuesOfClasses(JNIEnv* env) {
   for (jclass each : classes) java_vm.jni->DeleteLocalRef(env, each);
 }
 
-// A direct buffer can hold handles. The JDK's other native records, such as those of a thread or an
-// Inflater, hold stale pointers.
+// Whether a block that Java points to should be scanned. A direct buffer should: it can hold
+// handles. The JDK's other native records, such as a thread's or an Inflater's, hold stale
+// pointers.
 bool CanHoldHandles(const runtime::Block& block, jlong holder_tag) {
   return !runtime::IsJvmBlock(block) ||
          (runtime::stack_depot[block.stack].java_frame() != kJdkFrame &&
@@ -105,7 +108,8 @@ class RootWalk : public HeapWalk {
   }
 
  private:
-  // No walk shows their local variables, so they are read word by word, like a native stack.
+  // JVMTI's walk does not show the locals of a parked virtual thread, so its frames are read word
+  // by word, like a native stack.
   void ReadStackChunks() {
     JvmtiArray<jobject> chunks;
     FindTagged(kStackChunk, chunks);

@@ -1,19 +1,22 @@
 #pragma once
 
-// The handles that Java holds: `long` values in live objects, which include the addresses of direct
-// buffers.
+// Finds the roots in the Java heap. Java code holds a native block by a handle: the block's address
+// in a `long` of a live object. A direct buffer's address is one too.
 
 #include "runtime/scan/scan.hpp"
 
 namespace leakgate::jvm {
 
-// Sets the request's given roots. The global references that it watches are not followed: a lost
-// block can hold a reference to the very object that holds the block. Gives their number.
+// Sets `request.given_roots` to the handles. Global references in `request.watched` are not
+// followed, because a lost block can hold a reference to the very object that holds the block.
+// Returns the number of such references.
 std::size_t FindJavaRoots(runtime::ScanRequest& request);
-// Only those that no weak or other java.lang.ref.Reference leads to. No collection can drop them.
+// Like FindJavaRoots, but does not follow weak references or any other java.lang.ref.Reference. So
+// it finds only handles that a garbage collection would not drop.
 void FindStrongJavaRoots(runtime::ScanRequest& request);
 
-// What Java held when the JVM died stays held, since nothing can be asked of it any more.
+// A JVM that has ended cannot be walked. KeepLastJavaRoots records the blocks that Java holds at
+// that moment, and GiveLastJavaRoots makes them roots of later scans.
 void KeepLastJavaRoots();
 void GiveLastJavaRoots(runtime::ScanRequest& request);
 

@@ -84,7 +84,8 @@ void NoteThreadStart(jthread thread) {
   const runtime::ThreadRecord* record = runtime::this_thread.record;
   if (record == nullptr || !WasStartedByJvm(*record)) return;
   const check::InternalWork work;
-  // Not JVMTI's thread-local storage: reading that of a thread that is ending crashes JDK 17.
+  // Store the thread id as a tag. JVMTI's thread-local storage would be the obvious place, but
+  // reading it for a thread that is ending crashes JDK 17.
   java_vm.jvmti->SetTag(thread, record->tid);
   StartedThreads& threads = StartedThreads::Get();
   const std::scoped_lock lock(threads.mutex);
@@ -107,7 +108,7 @@ void ListIdleThreads(JNIEnv* env, runtime::MappedVector<runtime::IdleThread>& id
   }();
   ListServiceThreads(cpu_times, idle);
   if (cpu_times.empty()) return;
-  // Read first, so that a thread that wakes at any later moment is known to have run.
+  // Read the CPU times before the stacks, so that any thread that wakes afterwards shows a change.
   for (auto& [tid, time] : cpu_times) time = runtime::TaskCpuTime(tid);
   ForEachJavaThread(env, [&](const jvmtiStackInfo& thread, const std::vector<JavaFrame>& frames) {
     const bool only_jdk = std::all_of(frames.begin(), frames.end(),

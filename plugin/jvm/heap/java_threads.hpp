@@ -9,13 +9,13 @@
 
 namespace leakgate::jvm {
 
-// For JVMTI's events, on the thread itself.
+// Called for JVMTI's ThreadStart and ThreadEnd events, on the thread concerned.
 void NoteThreadStart(jthread thread);
 void NoteThreadEnd();
 
-// The threads that hold nothing of the program's, although their stacks are full of its stale
-// pointers: the JVM's compilers and collectors, and Java threads that wait in the JDK's own code,
-// as those of an idle pool do.
+// Lists the threads whose stacks a scan should skip: the JVM's compiler and collector threads, and
+// Java threads that wait in the JDK's own code, as in an idle pool. They hold none of the program's
+// blocks, but their stacks are full of stale pointers.
 void ListIdleThreads(JNIEnv* env, runtime::MappedVector<runtime::IdleThread>& idle);
 
 // Whether no Cleaner and no finalizer is at work.

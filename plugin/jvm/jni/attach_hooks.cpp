@@ -1,4 +1,4 @@
-// Threads that native code attaches to the JVM.
+// Hooks AttachCurrentThread and DetachCurrentThread, to find threads that end while attached.
 #include <pthread.h>
 
 #include <climits>
@@ -14,14 +14,15 @@ namespace {
 JNIInvokeInterface_ hooked_functions;
 pthread_key_t attached_key;
 
-// The program may detach in a key's destructor of its own, so this one waits for the last pass.
+// A pthread key's destructor. The program may detach in a key destructor of its own, so this one
+// sets its key again until the last pass over the destructors.
 void CheckEndingThread(void* value) {
   const runtime::Address pass = runtime::AddressOf(value);
   if (pass < PTHREAD_DESTRUCTOR_ITERATIONS) {
     pthread_setspecific(attached_key, runtime::PointerTo(pass + 1));
   } else if (CurrentEnv() != nullptr) {
-    // The end of the Java thread leaves its loans in the ledger as abandoned. Were it to stay
-    // attached, DestroyJavaVM would wait for it for ever.
+    // Detach the thread, or DestroyJavaVM would wait for it for ever. The ThreadEnd event then
+    // marks its JNI resources as abandoned, so they are still reported.
     java_vm.invoke.DetachCurrentThread(java_vm.vm);
   }
 }
@@ -42,7 +43,7 @@ jint JNICALL Attach(JavaVM* vm, void** env, void* arguments) {
 }
 
 jint JNICALL Detach(JavaVM* vm) {
-  // With Java frames on the stack, the JVM refuses.
+  // The JVM refuses to detach a thread that has Java frames on its stack.
   if (this_java_thread.is_attached_native && this_java_thread.upcall_depth == 0) {
     JniResources::Get().DetachThisThread();
     this_java_thread.is_attached_native = false;
@@ -60,7 +61,7 @@ void HookAttachments() {
   hooked_functions.AttachCurrentThreadAsDaemon = Attach<true>;
   hooked_functions.DetachCurrentThread = Detach;
   java_vm.vm->functions = &hooked_functions;
-  this_java_thread.is_attached_native = true;  // It has just created the JVM.
+  this_java_thread.is_attached_native = true;  // This thread has just created the JVM.
   pthread_setspecific(attached_key, runtime::PointerTo(1));
 }
 

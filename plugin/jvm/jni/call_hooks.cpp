@@ -1,4 +1,4 @@
-// The JNI functions that can run Java code, and those that make local references.
+// Hooks for the JNI functions that can run Java code, and for those that create local references.
 #include <cstdarg>
 #include <type_traits>
 
@@ -15,7 +15,8 @@ using runtime::CallSite;
 using runtime::ThisCallSite;
 using Table = JNINativeInterface_;
 
-// Inside a native method, the return to Java frees them.
+// True on an attached thread outside any native method. Inside a native method, the return to Java
+// frees the local references.
 bool LocalReferencesPileUp() {
   return this_java_thread.is_attached_native && this_java_thread.upcall_depth == 0;
 }
@@ -49,7 +50,7 @@ Result JNICALL Call(JNIEnv* env, Arguments... arguments) {
   return RunJava<kSlot>(ThisCallSite(), env, arguments...);
 }
 
-// Ends a list of arguments after the call that reads it.
+// Calls va_end after the JNI call that reads the list has returned.
 struct ArgumentList {
   ArgumentList() = default;
   ArgumentList(const ArgumentList&) = delete;

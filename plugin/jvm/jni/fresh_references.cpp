@@ -13,14 +13,15 @@ using runtime::Address;
 
 std::atomic<pid_t> testing_thread{0};
 
-// The latest values that other threads have deleted. A value is the address of a word in a block,
-// and neighbours in one block meet those of another in the same sets.
+// A set-associative cache of the values that other threads have lately deleted. A value is the
+// address of a slot in one of HotSpot's blocks of references, so neighbouring slots go to
+// neighbouring sets.
 using Set = std::array<std::atomic<Address>, 8>;
 alignas(64) std::array<Set, 512> others_values{};
 std::atomic<std::size_t> others_values_noted{0};
 
-// Passing over a value takes two JNI calls, so it is rationed: a test starts with an allowance, and
-// each of its references that needs some adds a little.
+// Skipping a value costs two JNI calls, so skips are limited. A test starts with an allowance, and
+// each reference that needs a skip adds a little to it.
 constexpr std::size_t kAllowancePerTest = 4096;
 constexpr std::size_t kAllowancePerReference = 16;
 std::atomic<std::size_t> allowance{0};
@@ -44,15 +45,16 @@ void NoteAsOthers(Disguised reference) {
   set[noted % set.size()].store(reference.key());
 }
 
-// Where references have no tag, as in JDK 17, the first of a block equals the block's address. That
-// lies on the stack of any thread that has used the block.
+// Where references have no tag bits, as in JDK 17, the first reference in one of HotSpot's blocks
+// equals the block's address. That address lies on the stack of any thread that has used the block.
 bool CanBeOnOtherStacks(jobject reference) {
   constexpr Address kBlockAlignment = 64;
   return reference != nullptr && others_values_noted.load(std::memory_order_relaxed) != 0 &&
          (runtime::AddressOf(reference) % kBlockAlignment == 0 || IsOthers(Disguised(reference)));
 }
 
-// Not inlined, so that other threads need no room for the array.
+// Makes references until one has a fresh value, and deletes the others. Not inlined, so that other
+// threads need no stack space for the array.
 [[gnu::noinline]] jobject PassOver(jobject reference, JNIEnv* env, jobject object,
                                    ReferenceFunctions functions) {
   std::array<Disguised, 256> passed_over;

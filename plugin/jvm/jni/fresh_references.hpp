@@ -1,8 +1,8 @@
 #pragma once
 
-// HotSpot gives out the value of a deleted global reference again at once, while copies of it still
-// lie on the stack of the thread that had it. They would hide a leak of the new reference. So the
-// thread that runs the tests passes over the values that other threads have had.
+// HotSpot reuses the value of a deleted global reference at once, while stale copies of that value
+// still lie on the stack of the thread that had it. Those copies would hide a leak of the new
+// reference. So the thread that runs the tests skips values that other threads have used.
 
 #include <jni.h>
 
@@ -18,7 +18,7 @@ void NoteThatThisThreadRunsTests();
 // Call it for every global or weak reference that is deleted.
 void NoteDeletedReference(jobject reference);
 
-// As `functions.make`.
+// Like `functions.make`, but on the thread that runs the tests it avoids such values.
 jobject MakeFreshReference(JNIEnv* env, jobject object, ReferenceFunctions functions);
 
 }  // namespace leakgate::jvm

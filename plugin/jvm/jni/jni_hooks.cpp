@@ -1,5 +1,6 @@
-// The JNI functions that lend something, and those that take it back. A loan is recorded after it
-// is made and removed before it ends, because another thread can be given the same handle at once.
+// Hooks for the JNI functions that acquire and release resources. A resource is recorded after the
+// JVM hands it out, and its record is removed before the JVM takes it back, because the JVM can
+// give the same handle to another thread at once.
 #include "jvm/jni/jni_hooks.hpp"
 
 #include "check/inspect/internal_work.hpp"
@@ -20,7 +21,8 @@ using runtime::ThisCallSite;
 using Table = JNINativeInterface_;
 
 std::optional<JniResource> Release(const CallSite& site, ResourceKind kind, Disguised handle) {
-  // A call that ends JNI_OnUnload is a jump, and seems to come from the JDK.
+  // The JDK's own calls are ignored, except those that delete a global or weak reference: a tail
+  // call at the end of the program's JNI_OnUnload seems to come from the JDK.
   if (kind > ResourceKind::kWeakReference && IsJdkCode(site.return_address)) return std::nullopt;
   return JniResources::Get().Release(kind, handle);
 }
@@ -31,7 +33,7 @@ bool IsClass(jobject object) {
 }
 
 template <ResourceKind kResource, auto kSlot, typename... Arguments>
-auto Borrow(JNIEnv* env, Arguments... arguments) {
+auto AcquireFromJvm(JNIEnv* env, Arguments... arguments) {
   const Table& jni = *java_vm.jni;
   if constexpr (kResource == ResourceKind::kGlobalReference) {
     return MakeFreshReference(env, arguments..., {jni.*kSlot, jni.DeleteGlobalRef});
@@ -43,9 +45,9 @@ auto Borrow(JNIEnv* env, Arguments... arguments) {
 }
 
 template <ResourceKind kResource, auto kSlot, typename Result, typename... Arguments>
-Result JNICALL Take(JNIEnv* env, Arguments... arguments) {
+Result JNICALL AcquireAndRecord(JNIEnv* env, Arguments... arguments) {
   const Origin origin = OriginOfJniCall(ThisCallSite());
-  const Result handle = Borrow<kResource, kSlot>(env, arguments...);
+  const Result handle = AcquireFromJvm<kResource, kSlot>(env, arguments...);
   if (handle == nullptr || origin.context == runtime::kNoContext) return handle;
   JniResource resource{kResource, name_of<kSlot>, origin, Disguised(handle)};
   if constexpr (kResource == ResourceKind::kGlobalReference) resource.is_to_class = IsClass(handle);
@@ -73,7 +75,8 @@ void JNICALL ReleaseElements(JNIEnv* env, Array array, Element* elements, jint m
   (java_vm.jni->*kSlot)(env, array, elements, mode);
 }
 
-// -Xcheck:jni, which lends copies, warns of every JNI call inside a critical section.
+// -Xcheck:jni warns of every JNI call inside a critical section. That mode is recognised by its
+// handing out copies of the data.
 bool MayCallJni() {
   return this_java_thread.open_critical_sections == 0 ||
          !this_java_thread.critical_sections_are_copies;
@@ -103,7 +106,7 @@ Result JNICALL BeginCritical(JNIEnv* env, Object object, jboolean* is_copy) {
   return memory;
 }
 
-// HotSpot ends the section whatever the mode is.
+// HotSpot ends the critical section whatever `mode` is, even for JNI_COMMIT.
 template <ResourceKind kResource, auto kSlot, typename Object, typename Memory, typename... Mode>
 void JNICALL EndCritical(JNIEnv* env, Object object, Memory memory, Mode... mode) {
   const std::optional<JniResource> resource = Release(ThisCallSite(), kResource, Disguised(memory));
@@ -121,7 +124,7 @@ void JNICALL EndCritical(JNIEnv* env, Object object, Memory memory, Mode... mode
   java_vm.jni->DeleteGlobalRef(env, resource->critical_object);
 }
 
-// The references to an object differ from call to call. Its hash code does not.
+// Identifies a monitor by its object's hash code, since references to one object can differ.
 Disguised IdentityOf(jobject object) {
   jint hash = 0;
   java_vm.jvmti->GetObjectHashCode(object, &hash);
@@ -157,17 +160,17 @@ void HookResources(Table& table) {
   name_of<& Table::function> = #function;      \
   table.function = hook<ResourceKind::kind, &Table::function>
 // NOLINTEND(bugprone-macro-parentheses)
-#define LEAKGATE_ACQUIRE_ELEMENTS(Type)                             \
-  LEAKGATE_ACQUIRE(Get##Type##ArrayElements, Take, kArrayElements); \
+#define LEAKGATE_ACQUIRE_ELEMENTS(Type)                                         \
+  LEAKGATE_ACQUIRE(Get##Type##ArrayElements, AcquireAndRecord, kArrayElements); \
   table.Release##Type##ArrayElements = ReleaseElements<&Table::Release##Type##ArrayElements>
 
-  LEAKGATE_ACQUIRE(NewGlobalRef, Take, kGlobalReference);
+  LEAKGATE_ACQUIRE(NewGlobalRef, AcquireAndRecord, kGlobalReference);
   LEAKGATE_ACQUIRE(DeleteGlobalRef, DeleteReference, kGlobalReference);
-  LEAKGATE_ACQUIRE(NewWeakGlobalRef, Take, kWeakReference);
+  LEAKGATE_ACQUIRE(NewWeakGlobalRef, AcquireAndRecord, kWeakReference);
   LEAKGATE_ACQUIRE(DeleteWeakGlobalRef, DeleteReference, kWeakReference);
-  LEAKGATE_ACQUIRE(GetStringChars, Take, kStringCharacters);
+  LEAKGATE_ACQUIRE(GetStringChars, AcquireAndRecord, kStringCharacters);
   table.ReleaseStringChars = ReleaseCharacters<&Table::ReleaseStringChars>;
-  LEAKGATE_ACQUIRE(GetStringUTFChars, Take, kStringCharacters);
+  LEAKGATE_ACQUIRE(GetStringUTFChars, AcquireAndRecord, kStringCharacters);
   table.ReleaseStringUTFChars = ReleaseCharacters<&Table::ReleaseStringUTFChars>;
   LEAKGATE_ACQUIRE_ELEMENTS(Boolean);
   LEAKGATE_ACQUIRE_ELEMENTS(Byte);

@@ -4,7 +4,8 @@
 
 namespace leakgate::jvm {
 
-// Replaces the JVM's JNI functions with ones that keep the ledger. False if it refuses.
+// Replaces the JVM's JNI functions with hooks that record in JniResources what is acquired and
+// released. False if the JVM refuses.
 bool InstallJniHooks();
 
 // Ends the critical sections that this thread has left open, which would block the collector.

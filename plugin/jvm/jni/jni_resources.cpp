@@ -22,7 +22,7 @@ void EraseResourcesIf(Map& resources, Predicate predicate) {
 
 class JniResources::Lock {
  public:
-  explicit Lock(JniResources& held) : lock_(held.mutex_) {}
+  explicit Lock(JniResources& instance) : lock_(instance.mutex_) {}
 
  private:
   check::InternalWork work_;
@@ -35,11 +35,11 @@ pid_t ThisTid() {
 }
 
 JniResources& JniResources::Get() {
-  static JniResources* const held = [] {
+  static JniResources* const instance = [] {
     const check::InternalWork work;
     return new JniResources;
   }();
-  return *held;
+  return *instance;
 }
 
 void JniResources::Acquire(JniResource resource) {
@@ -61,7 +61,7 @@ void JniResources::Acquire(JniResource resource) {
   }
 }
 
-// Equal handles, such as those of one monitor entered twice, are given back newest first.
+// Equal handles, as from entering one monitor twice, are released newest first.
 std::optional<JniResource> JniResources::Remove(Resources& resources, ResourceKind kind,
                                                 Disguised handle) {
   auto newest = resources.end();
@@ -92,7 +92,8 @@ void JniResources::PopLocalFrame() {
   const Lock lock(*this);
   const auto thread = threads_.find(ThisTid());
   if (thread == threads_.end()) return;
-  // A native method that was called meanwhile may have left a frame of its own behind.
+  // Pop the newest frame that was pushed at this call depth. A nested native method may have left
+  // an unpopped frame above it.
   std::vector<LocalFrame>& frames = thread->second.frames;
   const auto own = std::find_if(frames.rbegin(), frames.rend(), [](const LocalFrame& frame) {
     return frame.resource && frame.upcall_depth == this_java_thread.upcall_depth;

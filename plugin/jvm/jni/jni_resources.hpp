@@ -1,6 +1,6 @@
 #pragma once
 
-// The JNI resources that the program has taken and not yet given back.
+// Records the JNI resources that the program has acquired and not yet released.
 
 #include <jni.h>
 #include <sys/types.h>
@@ -17,12 +17,12 @@
 namespace leakgate::jvm {
 
 enum class ResourceKind : std::uint8_t {
-  // Any thread can give these back, for as long as the value is stored somewhere.
+  // Any thread can release these, as long as the program has stored the handle somewhere.
   kGlobalReference,
   kWeakReference,
   kStringCharacters,
   kArrayElements,
-  // These belong to a thread.
+  // Only the thread that acquired these can release them.
   kArrayCritical,
   kStringCritical,
   kMonitor,
@@ -36,7 +36,7 @@ constexpr bool IsCritical(ResourceKind kind) {
   return kind == ResourceKind::kArrayCritical || kind == ResourceKind::kStringCritical;
 }
 
-// A value that no scan takes for a pointer, wherever a copy of it is left.
+// A value stored with its bits inverted, so that a scan never takes leakgate's copy for a pointer.
 class Disguised {
  public:
   Disguised() = default;
@@ -55,38 +55,39 @@ struct JniResource {
   const char* function = "";
   runtime::Origin origin;
   Disguised handle;
-  jobject critical_object = nullptr;  // A global reference, with which to end the section.
+  jobject critical_object = nullptr;  // A global reference, so that leakgate can end the section.
   pid_t tid = 0;
   std::uint64_t serial = 0;
   bool is_to_class = false;
   bool abandoned = false;    // Its thread has ended.
   bool taken_back = false;   // leakgate has ended this critical section itself.
-  bool is_reported = false;  // Or excused.
+  bool is_reported = false;  // Already reported, or excused.
 };
 
 class JniResources {
  public:
   static JniResources& Get();
 
-  // These are about the calling thread. A loan without a context is not recorded.
+  // These act for the calling thread. A resource whose origin has no context is not recorded.
   void Acquire(JniResource resource);
   std::optional<JniResource> Release(ResourceKind kind, Disguised handle);
   void PopLocalFrame();
-  void DetachThisThread();  // Frees all that JNI says a detaching thread gives up.
+  void DetachThisThread();  // Drops the resources that JNI releases when a thread detaches.
   void AbandonThisThread();
-  // Marks as taken back the critical sections that can be, and gives them.
+  // Marks this thread's critical sections as `taken_back` and returns them, for the caller to end.
+  // Leaves out those without a `critical_object`.
   std::vector<JniResource> TakeBackCriticalSections();
 
   void ForgetWhatDiesWithTheJvm();
 
-  // No resource is given back while `visit` runs.
+  // Holds the lock, so no resource is released while `visit` runs.
   void ForEach(const std::function<void(JniResource&)>& visit);
 
  private:
   using Resources = std::unordered_multimap<runtime::Address, JniResource>;
 
   struct LocalFrame {
-    std::optional<JniResource> resource;  // None for the thread's first.
+    std::optional<JniResource> resource;  // Empty for the thread's outermost frame.
     std::uint32_t upcall_depth = 0;
     Resources references;
   };

@@ -19,8 +19,8 @@ namespace {
 using model::FormatCount;
 using Names = std::vector<std::string>;
 
-// Java keeps no stack for an object, so its class stands in: in the message, in the fingerprint and
-// for suppressions.
+// A Java object has no allocation stack, so a single frame with its class's name stands in: in the
+// message, in the fingerprint and for suppressions.
 model::Finding Gain(const std::string& name, model::Amount amount, std::string note) {
   model::Finding finding;
   finding.kind = model::Kind::kJava;
@@ -70,25 +70,25 @@ void WaitForFinishingThreads(std::size_t expected) {
 
 }  // namespace
 
-JavaGrowth::Census JavaGrowth::TakeCensus() {
+JavaGrowth::Snapshot JavaGrowth::TakeSnapshot() {
   const Visit visit;
   WatchUnsafeMemory(visit.env());
   CollectAndClean(visit.env());
-  Census census;
-  census.threads = NamesOfJavaThreads(visit.env());
-  census.unsafe_memory = OutstandingUnsafeMemory();
+  Snapshot snapshot;
+  snapshot.threads = NamesOfJavaThreads(visit.env());
+  snapshot.unsafe_memory = OutstandingUnsafeMemory();
   JavaHolders holders(visit.env());
-  census.classes = holders.ApplicationClasses();
+  snapshot.classes = holders.ApplicationClasses();
   for (const JavaHolders::Population& population : holders.Populations()) {
-    Census::Class& counted = census.objects[population.class_name];
+    Snapshot::Class& counted = snapshot.objects[population.class_name];
     counted.amount += population.amount;
     counted.source_file = population.source_file;
     counted.objects_by_holder[population.holder] += population.amount.blocks;
   }
-  return census;
+  return snapshot;
 }
 
-JavaGrowth::Gains JavaGrowth::Compare(const Census& before, const Census& after) {
+JavaGrowth::Gains JavaGrowth::Compare(const Snapshot& before, const Snapshot& after) {
   Gains gains;
   const auto add = [&gains](const std::string& name, model::Amount amount,
                             std::string note) -> model::Finding& {
@@ -96,7 +96,7 @@ JavaGrowth::Gains JavaGrowth::Compare(const Census& before, const Census& after)
   };
   for (const auto& [name, now] : after.objects) {
     const auto known = before.objects.find(name);
-    const Census::Class was = known == before.objects.end() ? Census::Class{} : known->second;
+    const Snapshot::Class was = known == before.objects.end() ? Snapshot::Class{} : known->second;
     const model::Amount gain = Increase(was.amount, now.amount);
     if (gain.blocks == 0) continue;
     model::Finding& finding =
@@ -129,16 +129,16 @@ JavaGrowth::Gains JavaGrowth::Compare(const Census& before, const Census& after)
 
 void JavaGrowth::TestOpened(const check::Scope& test) {
   opening_.reset();
-  if (test.result.round > 0 && java_vm.alive.load()) opening_ = TakeCensus();
+  if (test.result.round > 0 && java_vm.alive.load()) opening_ = TakeSnapshot();
 }
 
 std::vector<model::Finding> JavaGrowth::TestClosed(const check::Scope& test, int rounds) {
   Gains& steady = steady_gains_[test.result.name];
-  const std::optional<Census> opening = std::exchange(opening_, std::nullopt);
+  const std::optional<Snapshot> opening = std::exchange(opening_, std::nullopt);
   Gains gains;
   if (opening && java_vm.alive.load() && (test.result.round == 1 || !steady.empty())) {
     WaitForFinishingThreads(opening->threads.size());
-    gains = Compare(*opening, TakeCensus());
+    gains = Compare(*opening, TakeSnapshot());
   }
   for (auto gain = gains.begin(); test.result.round > 1 && gain != gains.end();) {
     gain = steady.count(gain->first) == 0 ? gains.erase(gain) : std::next(gain);

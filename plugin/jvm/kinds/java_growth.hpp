@@ -10,7 +10,8 @@
 
 namespace leakgate::jvm {
 
-// The kind `java`: what a test adds to the JVM in every round but its first, which warms up.
+// The kind `java`: objects, classes, threads and Unsafe memory that a test adds to the JVM in every
+// round. The first round is a warm-up and does not count.
 class JavaGrowth {
  public:
   // Both throw check::Inconclusive.
@@ -19,7 +20,7 @@ class JavaGrowth {
   std::vector<model::Finding> TestClosed(const check::Scope& test, int rounds);
 
  private:
-  struct Census {
+  struct Snapshot {
     struct Class {
       model::Amount amount;
       std::string source_file;
@@ -32,13 +33,13 @@ class JavaGrowth {
     model::Amount unsafe_memory;
   };
 
-  // One finding for each thing that grew, by its name.
+  // One finding for each thing that grew, keyed by its name.
   using Gains = std::map<std::string, model::Finding>;
 
-  static Census TakeCensus();
-  static Gains Compare(const Census& before, const Census& after);
+  static Snapshot TakeSnapshot();
+  static Gains Compare(const Snapshot& before, const Snapshot& after);
 
-  std::optional<Census> opening_;
+  std::optional<Snapshot> opening_;
   std::map<std::string, Gains> steady_gains_;  // By test.
 };
 

@@ -24,20 +24,23 @@ void RunStages(check::Inspector& inspector, const UnreleasedResources& resources
     return request.has_questions();
   };
   if (!scan()) return;
-  // A full collection also shrinks the heap, which slows the tests after it.
+  // Try without a garbage collection first: a full one shrinks the Java heap, which slows later
+  // tests.
   FindStrongJavaRoots(request);
   if (!scan()) return;
   CollectAndClean(visit.env());
 
-  // Between a walk and a scan, a thread can move a handle from its stack into an object. So a loss
-  // is confirmed once, and more often while threads are busy.
+  // Between the Java heap walk and the scan, a thread can move a handle from its stack into an
+  // object, so that both miss it. So a leak is confirmed once, and more often while threads are
+  // busy.
   constexpr int kMostPasses = 5;
   runtime::Nanoseconds pause = runtime::kMillisecond;
   for (int passes = 0;;) {
     const std::size_t watched = request.watched.size();
     const std::size_t not_followed = FindJavaRoots(request);
     if (!scan()) return;
-    // A global reference that has turned out to be held can lead to more handles.
+    // A watched global reference has proved reachable. Walk again: its object may hold more
+    // handles.
     if (not_followed != 0 && request.watched.size() != watched) continue;
     ++passes;
     if (passes == kMostPasses || (passes > 1 && !result.threads_were_running)) return;

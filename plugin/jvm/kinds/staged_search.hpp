@@ -1,9 +1,10 @@
 #pragma once
 
-// The search for what is lost beside a JVM. Each stage runs only while something is in question:
-//   1. Scan native memory, less the JVM's own.
-//   2. Collect, and let Cleaners and finalizers free what they own.
-//   3. Scan again, with the handles that live Java objects hold as roots.
+// The search for leaks in a process with a JVM. Each stage runs only while suspects remain:
+// 1. Scan native memory, except the JVM's own.
+// 2. Scan again, with the handles that strongly reachable Java objects hold as roots.
+// 3. Collect garbage, and let Cleaners and finalizers free what they own.
+// 4. Scan again, with the handles of all live Java objects as roots.
 
 #include <vector>
 
@@ -12,12 +13,12 @@
 
 namespace leakgate::jvm {
 
-// As check::Extension::FindLost.
+// Implements check::JvmSupport::FindLost.
 std::vector<check::ScopeFindings> SearchInStages(check::Inspector& inspector,
                                                  const check::Window* window,
                                                  runtime::ScanRequest& request);
 
-// Readies a request that wants to know who holds its suspects.
+// Implements check::JvmSupport::AddRoots.
 void AddJavaRoots(runtime::ScanRequest& request);
 
 }  // namespace leakgate::jvm

@@ -55,14 +55,15 @@ bool IsLeaked(const JniResource& resource, const runtime::ScanRequest& request) 
   }
   if (resource.abandoned || resource.taken_back || resource.kind == ResourceKind::kLocalReference)
     return true;
-  // A thread that is at work may still give it back.
+  // A busy thread may still release the resource, so only this thread and idle ones count.
   return resource.tid == ThisTid() ||
          std::any_of(request.idle_threads.begin(), request.idle_threads.end(),
                      [&](const runtime::IdleThread& idle) { return idle.tid == resource.tid; });
 }
 
-// Code that caches a method's id must keep the class loaded. Often nothing reads that reference
-// again, so the optimiser removes its variable.
+// Whether this is a global reference that keeps a class loaded, made once in JNI_OnLoad or a static
+// initialiser. Code that caches a method id needs one. Often nothing reads the reference again, so
+// the optimiser removes its variable and it looks lost.
 bool PinsClassOnce(const JniResource& resource, check::StackNames& names) {
   if (!resource.is_to_class) return false;
   const model::Stack& frames = names.Frames(resource.origin.stack);
@@ -107,7 +108,7 @@ bool UnreleasedResources::IsInQuestion(const JniResource& resource) const {
     return false;
   if (window_ != nullptr) return inspector_.scopes.Holds(*window_, resource.origin.context);
   const model::ScopeResult& scope = inspector_.scopes.Of(resource.origin.context).result;
-  // What main took on this thread, it can still give back after the tests.
+  // A thread's resource that was acquired before the tests, as in main, may be released after them.
   const bool still_mains = scope.kind == model::ScopeKind::kStartup &&
                            BelongsToThread(resource.kind) && !resource.abandoned;
   return scope.status == model::CheckStatus::kChecked && !still_mains &&

@@ -13,21 +13,23 @@ namespace leakgate::jvm {
 // A thread that native code attached may pile up this many local references in one scope.
 constexpr std::size_t kMostLocalReferences = 512;
 
-// The kind `jni`, for one search.
+// Finds the kind `jni`: JNI resources that were never released. An object serves one search.
 class UnreleasedResources {
  public:
-  // Those of `window` or, without one, of the whole run.
+  // Considers the resources acquired in `window`, or in the whole run if `window` is null.
   UnreleasedResources(check::Inspector& inspector, const check::Window* window);
 
-  // Whether a verdict depends on which threads are idle.
+  // Whether another live thread holds one of the resources. It is a leak only if that thread is
+  // idle.
   [[nodiscard]] bool AnyIsOnAnotherThread() const;
 
-  // A reference, a string or an array is judged like a block: it is lost when no scan meets its
-  // value. So one that is cached is no leak.
+  // Makes the scan look for the handles of references, string characters and array elements. Like a
+  // block, such a resource is lost only if its handle is stored nowhere, so a cached one is no
+  // leak.
   void Watch(runtime::ScanRequest& request) const;
   void UnwatchReleased(runtime::ScanRequest& request) const;
 
-  // Adds the findings after the last scan, and sees to it that none is reported again.
+  // Call after the last scan. Adds the findings, and marks their resources as reported.
   void Report(const runtime::ScanRequest& request, std::vector<check::ScopeFindings>& findings);
 
  private:

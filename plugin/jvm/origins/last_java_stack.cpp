@@ -15,7 +15,7 @@ namespace {
 using runtime::Address;
 using runtime::Range;
 
-// One for the process. A thread that finds it in use does without.
+// One cache for the process. A thread that finds it locked goes without.
 struct LastStack {
   std::mutex mutex;
   Range memory;

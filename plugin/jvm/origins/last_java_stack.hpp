@@ -1,17 +1,19 @@
 #pragma once
 
-// Asking the JVM for its frames costs microseconds, and one native method can allocate thousands of
-// times. While the memory of the Java frames above it is unchanged, so is the answer.
+// A cache of the last Java stack. Asking the JVM for its frames costs microseconds, and one native
+// method can allocate thousands of times. While the stack memory of the calling Java frames is
+// unchanged, so is the JVM's answer.
 
 #include "runtime/unwind/stack_depot.hpp"
 
 namespace leakgate::jvm {
 
-// This thread's stack from the Java code that called the frames of `native`, which it has just
-// captured, up to the top. Empty if that is unknown or too large.
+// The stack memory from the innermost Java frame to the top of this thread's stack. `native` is the
+// stack that this thread has just captured. Empty if the range is unknown or too large.
 runtime::Range JavaPartOfStack(runtime::StackId native);
 
-// The stack that was last remembered for these very bytes, or the empty one.
+// The stack that was last remembered, if `memory` is the same range with the same contents.
+// Otherwise kEmptyStack.
 runtime::StackId RecallJavaStack(runtime::Range memory);
 void RememberJavaStack(runtime::Range memory, runtime::StackId stack);
 

@@ -28,7 +28,8 @@ Origin JvmOwn(std::uint32_t frame = kJdkFrame) {
   return {stack_depot.Extend(kEmptyStack, runtime::MakeJavaFrameKey(frame)), runtime::kNoContext};
 }
 
-// What a native stack passes through, up to its first frame that is generated or the JDK's.
+// Which kinds of code a native stack passes through, up to its first frame of generated code or of
+// the JDK.
 struct Survey {
   explicit Survey(StackId stack) {
     for (const std::uint32_t depth = Depth(); stack != kEmptyStack && frames < depth; ++frames) {
@@ -58,9 +59,10 @@ struct Survey {
   bool only_loader = true;  // Also if there is no frame at all.
 };
 
-// What another library allocates for the JDK is scanned when it is reached, because the program
-// may use that library too. The JDK's own blocks are full of stale pointers, and never are. Nor are
-// its thread-locals, for which it calls the loader directly.
+// The origin of a block allocated for the JVM. The JDK's own blocks are full of stale pointers, so
+// they are never scanned; nor are its thread-locals, which the loader allocates. A block that
+// another library allocates for the JDK is scanned if reached, because the program may use that
+// library too.
 Origin OnJvmsBehalf(StackId stack, const Survey& survey) {
   return survey.only_loader ? JvmOwn() : Origin{stack, runtime::kNoContext};
 }
@@ -85,19 +87,19 @@ class FrameList {
   std::vector<runtime::FrameKey> keys_;
 };
 
-// The native frames that the survey counted, called from `java`.
+// Joins two stacks: the native frames that `survey` counted, with `java` as their callers.
 Origin Under(StackId java, Origin native, const Survey& survey) {
   FrameList list;
   list.AddInnermost(native.stack, survey.frames);
   return {list.CalledFrom(java), native.context};
 }
 
-// `frames` with the native frames that lie between and above them.
+// Makes one stack of the Java `frames` and the native frames, saved in Upcalls, that called them.
 StackId JoinWithUpcalls(const std::vector<JavaFrame>& frames) {
   FrameList list;
   const Upcall* upcall = this_java_thread.upcall;
   for (const JavaFrame& frame : frames) {
-    // The JDK's other native methods call Java without leaving an Upcall.
+    // The JDK's native methods record no Upcall, except through a library's JNI_OnLoad.
     const bool called_java =
         &frame != frames.data() && frame.is_native && (!frame.is_jdks || frame.loads_library);
     if (called_java && upcall != nullptr) {
@@ -123,7 +125,8 @@ bool IsProgramsCall(const std::vector<JavaFrame>& frames) {
   return caller == frames.end() || !caller->is_jdks;
 }
 
-// The JVM can keep a thread waiting for a collection, and a scan has to be able to stop it there.
+// Leaves the runtime during the call: the JVM can block this thread for a garbage collection, and a
+// scan must be able to stop the thread meanwhile.
 std::vector<JavaFrame> AskForJavaFrames(JNIEnv* env, std::uint32_t most) {
   if (most == 0 || env == nullptr || !IsInNativeState(env)) return {};
   runtime::LeaveRuntime();
@@ -144,8 +147,9 @@ class JavaStack {
   std::vector<JavaFrame> frames_;
 };
 
-// A library's constructors run under the loader's lock, where waiting for the JVM could deadlock.
-// But libjava allocates the library's name just before, so the Java stack is taken then.
+// Saves the Java stack that is loading a library, for the blocks that the library's constructors
+// allocate. Those run under the loader's lock, where calling the JVM could deadlock. But libjava
+// allocates the library's name just before, so the stack is taken at that allocation.
 void NoteLibraryLoad() {
   if (!JavaStack(1).LoadsLibrary()) return;
   const JavaStack java(Depth());
@@ -159,7 +163,7 @@ Origin FromJdk(Origin native, const Survey& survey) {
       this_java_thread.library_loader != kEmptyStack) {
     return Under(this_java_thread.library_loader, native, survey);
   }
-  if (survey.has_other_code && in_libjava) {  // JNI_OnLoad.
+  if (survey.has_other_code && in_libjava) {  // Possibly inside JNI_OnLoad.
     const JavaStack java(Depth());
     if (java.LoadsLibrary() && IsProgramsCall(java.frames())) {
       return Under(java.Join(), native, survey);
@@ -183,8 +187,9 @@ Origin FromGeneratedCode(Origin native, const Survey& survey, EntryPoint entry) 
     const StackId java = survey.in_loader ? kEmptyStack : JavaStackAbove(native.stack);
     return Under(java, native, survey);
   }
-  // `return (jlong)calloc(...)` is a jump, and leaves only the Java frames to say whose it is.
-  if (java_vm.alive.load() && CurrentEnv() == nullptr) return native;  // Another compiler's code.
+  // `return (jlong)calloc(...)` compiles to a tail call, which leaves no native frame. Only the
+  // Java frames can then tell whether the program or the JDK allocated.
+  if (java_vm.alive.load() && CurrentEnv() == nullptr) return native;  // Code from another JIT.
   const JavaStack java(survey.in_loader ? 0 : Depth());
   const std::vector<JavaFrame>& frames = java.frames();
   if (frames.empty() || IsJdksNativeMethod(frames[0]) || !IsProgramsCall(frames)) {
@@ -248,8 +253,8 @@ Origin upcall::CaptureBesideJvm(CallSite site, EntryPoint entry) {
     return jvm::JvmOwn(jvm::IsUnsafeAllocation(site) ? jvm::kUnsafeFrame : jvm::kLibjvmFrame);
   }
   if (this_thread.internal_depth != 0) {
-    // The JVM leaves many stale pointers on the stack. One that led into leakgate's own blocks
-    // would find the addresses of every suspect there.
+    // Keep leakgate's own blocks from being scanned. They hold the address of every suspect, and
+    // one of the JVM's many stale pointers on the stack could lead to them.
     const bool unscanned =
         jvm::IsOwnCode(site.return_address) || jvm::IsJdkCode(site.return_address);
     return unscanned ? jvm::JvmOwn() : Origin{};

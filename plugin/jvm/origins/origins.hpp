@@ -1,27 +1,29 @@
 #pragma once
 
-// Whose is a block or a JNI resource, and which calls made it? Native frames, Java frames and the
-// native frames that called Java are joined into one stack.
+// Works out the origin of a block or a JNI resource in a process with a JVM: whether the program or
+// the JVM made it, and by which calls. Native frames, Java frames and the native frames that called
+// Java are joined into one stack.
 
 #include "jvm/vm/this_java_thread.hpp"
 #include "runtime/blocks/origin.hpp"
 
 namespace leakgate::jvm {
 
-// The frames up to the first generated one.
+// The native frames, up to the first frame of code that the JVM generated.
 runtime::StackId CaptureNativeStack(const runtime::CallSite& site);
 
-// Has no context if the call is the JDK's own.
+// The origin has no context, and so belongs to no scope, if the JDK itself made the call.
 runtime::Origin OriginOfJniCall(const runtime::CallSite& site);
 
-// The same, but also without a context if the call comes from inside a native method.
+// Like OriginOfJniCall, but a call from inside a native method gets no context either.
 runtime::Origin OriginOutsideJava(const runtime::CallSite& site);
 
-// The JVM's first blocks come before it has been recognised. This hands them over to it.
+// The JVM allocates its first blocks before leakgate has recognised it, so they are recorded as the
+// program's. This marks them as the JVM's.
 void DisownEarlyJvmBlocks();
 
-// While one lives, native code is calling Java. No unwinder gets through Java's frames, so the
-// native ones above them are saved here.
+// Exists while native code calls Java. No native unwinder gets past Java frames, so the native
+// stack of the caller is saved here.
 class Upcall {
  public:
   explicit Upcall(const runtime::CallSite& site);

@@ -15,13 +15,13 @@ namespace {
 
 using runtime::Address;
 
-// The functions behind Unsafe have no exported names. So each is called once, to see from where it
-// allocates.
+// libjvm does not export the functions behind Unsafe. So WatchUnsafeMemory calls each once, and
+// records the address from which it allocates.
 std::atomic<bool> is_watching{false};
 std::array<std::atomic<Address>, 2> unsafe_callers;
 __thread Address last_caller __attribute__((tls_model("initial-exec")));
 
-// The frame of libjvm that Java called, or 0.
+// The return address in the libjvm function that Java code called, or 0.
 Address EntryIntoLibjvm(const runtime::CallSite& site) {
   const std::uint32_t internal_depth = std::exchange(runtime::this_thread.internal_depth, 0);
   runtime::StackId stack = CaptureNativeStack(site);

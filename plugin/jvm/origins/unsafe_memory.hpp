@@ -1,6 +1,6 @@
 #pragma once
 
-// The native memory that Java code takes through Unsafe, as every direct buffer does.
+// Tracks the native memory that Java code allocates through Unsafe, as every direct buffer does.
 
 #include <jni.h>
 
@@ -9,7 +9,8 @@
 
 namespace leakgate::jvm {
 
-// The JDK's own instance, for as long as a Visit lasts. Throws check::Inconclusive.
+// The JDK's instance of jdk.internal.misc.Unsafe, valid for the current Visit. Throws
+// check::Inconclusive.
 class Unsafe {
  public:
   explicit Unsafe(JNIEnv* env);
@@ -23,10 +24,11 @@ class Unsafe {
   jobject object_;
 };
 
-// From now on, such blocks are told from the JVM's own. That costs a stack for each of either.
+// From now on, Unsafe's blocks are told apart from libjvm's other blocks. That costs a stack
+// capture for every allocation by libjvm.
 void WatchUnsafeMemory(JNIEnv* env);
 
-// For a call from libjvm, inside a hook.
+// Call it inside an allocation hook whose caller is libjvm.
 bool IsUnsafeAllocation(const runtime::CallSite& site);
 
 model::Amount OutstandingUnsafeMemory();

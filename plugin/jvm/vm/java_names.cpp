@@ -24,7 +24,7 @@ std::string NameOfElement(std::string_view signature) {
     const std::size_t index = kLetters.find(signature);
     return std::string(index < kPrimitives.size() ? kPrimitives[index] : "void");
   }
-  // After a dot, a hidden class has an address that differs from run to run.
+  // A hidden class's signature ends in a dot and an address that differs between runs. Drop those.
   std::string name(signature.substr(1, signature.find_first_of(".;") - 1));
   std::replace(name.begin(), name.end(), '/', '.');
   return name;

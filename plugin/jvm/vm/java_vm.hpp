@@ -15,7 +15,7 @@ namespace leakgate::jvm {
 struct JavaVm {
   JavaVM* vm = nullptr;
   jvmtiEnv* jvmti = nullptr;
-  // The functions as they were before leakgate hooked them. Its own calls go through these.
+  // The original JNI functions, from before the hooks. leakgate's own calls use these.
   const JNINativeInterface_* jni = nullptr;
   JNIInvokeInterface_ invoke{};
   std::optional<std::ptrdiff_t> state_offset;  // From a JNIEnv to its thread's state in HotSpot.
@@ -24,15 +24,16 @@ struct JavaVm {
 
 inline JavaVm java_vm;
 
-// This thread's environment, or null if it is not attached.
+// This thread's JNIEnv, or null if the thread is not attached.
 JNIEnv* CurrentEnv();
 
-// False inside the JVM, and inside a foreign-function call that is marked critical. A call into the
-// JVM from there would crash it.
+// Whether this thread may call into the JVM. False while it runs the JVM's own code, or a foreign
+// function that is marked critical: a call from there would crash the JVM.
 bool IsInNativeState(JNIEnv* env);
 
-// Lets this thread call into the JVM, and then leaves it as it was: attached or not, and with the
-// same local references and pending exception. Throws check::Inconclusive.
+// While a Visit exists, this thread can call into the JVM. Afterwards the thread is as it was:
+// attached or not, with the same local references and pending exception. Throws
+// check::Inconclusive.
 class Visit {
  public:
   Visit();
@@ -48,10 +49,10 @@ class Visit {
   jthrowable pending_ = nullptr;
 };
 
-// Throws check::Inconclusive, naming `what` could not be done, unless `error` is none.
+// Throws check::Inconclusive with "the JVM refused to `what`", unless `error` is JVMTI_ERROR_NONE.
 void Require(jvmtiError error, const char* what);
 
-// Memory that a JVMTI function hands out.
+// Owns an array that a JVMTI function has allocated.
 template <typename T>
 class JvmtiArray {
  public:

@@ -36,7 +36,7 @@ std::string RealPath(const runtime::Module& module) {
 
 std::string_view Parent(std::string_view path) { return path.substr(0, path.rfind('/')); }
 
-// HOME/lib/server/libjvm.so. In any other layout, only the library's own folder counts.
+// HOME, for HOME/lib/server/libjvm.so. In any other layout, the library's own folder.
 std::string HomeOf(std::string_view libjvm) {
   const std::string_view libraries = Parent(Parent(libjvm));
   const bool usual = model::BaseName(libraries) == "lib";
@@ -78,7 +78,7 @@ ModuleRole RoleOfModule(runtime::ModuleId module) {
 }
 
 bool IsJdkCode(Address address) {
-  // ModuleAt can take a lock, and JNI calls come from few modules.
+  // Cache the last module: ModuleAt can take a lock, and JNI calls come from few modules.
   struct Recent {
     runtime::Range extent;
     std::uint32_t unload_count;

@@ -1,7 +1,7 @@
 #pragma once
 
-// Which loaded modules are the JDK's. The first stack through libjvm.so shows where it is
-// installed.
+// Tells which loaded modules belong to the JDK. The JDK's folder is derived from the path of
+// libjvm.so, when that library first appears in a stack.
 
 #include <cstdint>
 #include <string>
@@ -30,7 +30,7 @@ const std::string& LibjvmPath();
 
 ModuleRole RoleOfModule(runtime::ModuleId module);
 bool IsJdkCode(runtime::Address address);
-bool IsOwnCode(runtime::Address address);  // leakgate's.
+bool IsOwnCode(runtime::Address address);  // Whether it is in libleakgate.so.
 
 void ListJdkModules(runtime::MappedVector<runtime::Range>& extents);
 

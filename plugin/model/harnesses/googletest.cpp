@@ -22,7 +22,7 @@ bool IsGoogleTestFile(std::string_view path) {
 std::string FilterFor(const std::set<std::string>& tests) {
   std::string filter;
   for (std::string test : tests) {
-    // These two are a filter's own signs.
+    // ':' and '-' are operators in a filter, so match them with the wildcard '?'.
     std::replace_if(
         test.begin(), test.end(), [](char letter) { return letter == ':' || letter == '-'; }, '?');
     filter.append(filter.empty() ? "" : ":").append(test);
@@ -42,7 +42,7 @@ void AddOrder(const ProcessInfo& process, Words& command) {
     command.push_back("--gtest_random_seed=" + std::to_string(process.shuffle_seed));
     return;
   }
-  // Version 0.1 did not record the seed.
+  // Reports from leakgate 0.1 have no seed, so repeat the process's own flags.
   AddArguments(
       process,
       [](const std::string& word) {
@@ -54,7 +54,7 @@ void AddOrder(const ProcessInfo& process, Words& command) {
 Words TestCommand(const Rerun& rerun) {
   const ProcessInfo& process = rerun.process;
   const ScopeResult& scope = rerun.scope;
-  // What is lost later, or outside any suite, needs the rest of the run too.
+  // To reproduce a block that was lost later or outside any suite, all the tests must run.
   const bool needs_all = scope.lost_later || scope.name.empty() ||
                          scope.kind == ScopeKind::kEnvironment || scope.kind == ScopeKind::kStartup;
   Words command;
@@ -97,7 +97,8 @@ class GoogleTestHarness : public Harness {
                              "libgmockd"});
   }
 
-  // Projects put helpers, and even tests, in namespace `testing`, so the file decides if known.
+  // Projects put helpers, and even tests, in namespace `testing`. So judge by the source file, and
+  // by the name only if the file is unknown.
   bool IsOwnFrame(const Frame& frame, std::string_view function) const override {
     if (frame.language != Language::kNative || Contains(function, "_Test::")) return false;
     if (!frame.file.empty())
@@ -138,7 +139,7 @@ class GoogleTestHarness : public Harness {
     return StartsWith(name, "testing::");
   }
 
-  // A stripped libgmock.so has no name for the last of these.
+  // SetReactionOnUninterestingCalls is not exported, so in a stripped libgmock.so it has no name.
   bool AllocatesMockTable(const Frame& frame) const override {
     return frame.function.empty() || StartsWith(frame.function, "testing::Mock::") ||
            Contains(frame.function, "SetReactionOnUninterestingCalls");

@@ -15,16 +15,16 @@
 
 namespace leakgate::model {
 
-// What has to run again for some findings to show.
+// What must be run again to reproduce some findings.
 struct Rerun {
   const ProcessInfo& process;
   const ScopeResult& scope;
-  std::set<std::string> other_tests;  // They had a part in it.
+  std::set<std::string> other_tests;  // Tests whose leftover threads had a part in the findings.
   bool needs_rounds = false;
   std::string fail_on;  // Empty if the default will do.
 };
 
-// How a user gives a number to the harness.
+// The flag and the environment variable by which a user sets one number of the harness's.
 struct HarnessSetting {
   std::string flag;
   const char* variable;
@@ -37,7 +37,7 @@ struct ShardSettings {
   std::vector<std::string_view> flag_files;  // The flags that name a file of more flags.
 };
 
-// A `function` is a name as BareName gives it. Each default means "none" or "no".
+// A `function` parameter is a name as BareName gives it. Each default means "none" or "no".
 class Harness {
  public:
   Harness() = default;
@@ -47,32 +47,33 @@ class Harness {
 
   // As leakgate_begin_run takes it, and as reports store it.
   [[nodiscard]] virtual std::string_view Name() const { return {}; }
-  // Whether tests are C++ in the harness's own process. They can then call leakgate's C++ API, and
-  // only symbols tell the harness's blocks from theirs.
+  // Whether the tests are C++ code in the harness's own process. Such tests can call leakgate's C++
+  // API, and only symbols tell the harness's blocks from the tests' blocks.
   [[nodiscard]] virtual bool HasCppTests() const { return false; }
 
-  // Its frames, which a failure hides. A `library` is named as in "libgtest".
+  // Recognise the harness's frames, which failure messages hide. A `library` looks like "libgtest".
   [[nodiscard]] virtual bool IsOwnLibrary(std::string_view /*library*/) const { return false; }
   [[nodiscard]] virtual bool IsOwnFrame(const Frame& /*frame*/,
                                         std::string_view /*function*/) const {
     return false;
   }
-  // The frames that call tests and fixtures. A stack is cut at the first.
+  // Whether the frame calls tests and fixtures. Stacks are cut at the innermost such frame.
   [[nodiscard]] virtual bool IsRunner(const Frame& /*frame*/) const { return false; }
-  // The direct caller of a test body, which is all that a tail call leaves of it.
+  // Whether the frame directly calls a test body. If the body ends in a tail call, this frame is
+  // the only sign of it.
   [[nodiscard]] virtual bool CallsTestBody(const Frame& /*frame*/) const { return false; }
 
-  // The names of tests and fixtures, which a fingerprint leaves out.
+  // Recognise the functions of tests and fixtures, which a fingerprint leaves out.
   [[nodiscard]] virtual bool IsInTestBody(std::string_view /*function*/) const { return false; }
   [[nodiscard]] virtual bool IsFixtureFunction(std::string_view /*function*/) const {
     return false;
   }
 
-  // Its own tables. What they hold is not retained by the program. A variable that only may be its
-  // own is so if the harness allocated what it points to.
+  // Recognise the harness's variables, whose blocks are not reported as retained. A variable that
+  // passes only MayBeOwnVariable counts if the harness also allocated the block that it points to.
   [[nodiscard]] virtual bool IsOwnVariable(std::string_view /*name*/) const { return false; }
   [[nodiscard]] virtual bool MayBeOwnVariable(std::string_view /*name*/) const { return false; }
-  // Whether this frame of its own allocates a table that lists mocks, and does not own them.
+  // Whether this frame of the harness's allocates a table that points to mocks without owning them.
   [[nodiscard]] virtual bool AllocatesMockTable(const Frame& /*frame*/) const { return false; }
 
   // How to run tests again. The command is unquoted.
@@ -86,12 +87,12 @@ const Harness& GoogleTest();
 const Harness& JUnit();
 const Harness& WholeProgram();
 
-// For a name that this release does not know, one with every default.
+// An unknown name gives a Harness with all the defaults.
 const Harness& HarnessNamed(std::string_view name);
 const std::vector<const Harness*>& AllHarnesses();
 
-// A stack does not say which harness it ran under, and a JNI test can run under two. So questions
-// about frames go to all: AnyHarness(&Harness::IsRunner, frame).
+// Whether any harness answers yes, as in AnyHarness(&Harness::IsRunner, frame). All are asked
+// because a stack does not say which harness it ran under, and a JNI test can run under two.
 template <typename Question, typename... Arguments>
 bool AnyHarness(Question question, const Arguments&... arguments) {
   const std::vector<const Harness*>& all = AllHarnesses();

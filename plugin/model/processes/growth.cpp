@@ -15,7 +15,7 @@ double Duration(const Readings& readings) {
 
 double Rise(const Readings& readings) { return readings.back().value - readings.front().value; }
 
-// Readings from this share of the time on.
+// The readings after the first `share` of the duration: 0.5 gives the second half.
 Readings From(const Readings& readings, double share) {
   const double start = readings.front().seconds + share * Duration(readings);
   return {std::find_if(readings.begin(), readings.end() - 1,
@@ -41,8 +41,8 @@ double Swing(const Readings& readings) {
   return swing;
 }
 
-// The floor follows the last tooth of a saw up, only because the watch ended before it fell. So
-// readings that end no higher than they have swung before are judged up to their last trough.
+// In a sawtooth, the last tooth raises the floor only because the watch ended before the next fall.
+// So cut the readings at their last trough, unless they end well above their usual swing.
 Readings WithoutLastTooth(Readings readings, double least_rise) {
   const Readings late = From(readings, 0.3);
   const double swing = Swing(late);
@@ -64,7 +64,7 @@ Readings WithoutLastTooth(Readings readings, double least_rise) {
   return readings;
 }
 
-// When the floor had made this share of its rise.
+// The time at which the floor had completed `share` of its total rise.
 double TimeOfShare(const Readings& floor, double share) {
   const double level = floor.front().value + share * Rise(floor);
   return std::find_if(floor.begin(), floor.end() - 1,
@@ -88,7 +88,7 @@ bool KeepsRising(const Readings& floor) {
          final_pause <= std::max(2 * longest_pause, 0.2 * Duration(floor));
 }
 
-// Tells a leak after a long start-up from the end of that start-up, which slows down.
+// Tells a leak that follows a long start-up from the tail of that start-up, whose rise slows down.
 bool KeepsItsPace(const Readings& floor) { return Rise(From(floor, 0.5)) >= 0.35 * Rise(floor); }
 
 // Whether more than half of the time is spent on plateaus that a plot would show.
@@ -121,8 +121,8 @@ Growth JudgeGrowth(const Readings& readings, double least_rise) {
   const Readings floor = FloorOf(WithoutLastTooth(readings, least_rise));
   if (Rise(floor) < least_rise) return {Shape::kFlat, 0, 0};
 
-  // The lowest points of mere noise line up now and then, and more often among few readings, so a
-  // rise must stand out from it.
+  // The low points of random noise sometimes form a rising line, more often among few readings. So
+  // growth must exceed a margin that depends on the noise.
   const double noise =
       Swing(From(readings, 0.3)) * (0.4 + 25.0 / static_cast<double>(readings.size()));
   const double least_growth = std::max(least_rise, noise);

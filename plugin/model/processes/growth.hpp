@@ -1,3 +1,5 @@
+// Decides for `leakgate watch` whether a series of readings, such as resident memory, keeps
+// growing.
 #pragma once
 
 #include <cstddef>
@@ -31,8 +33,9 @@ struct Growth {
   [[nodiscard]] bool grows() const { return shape == Shape::kSteady || shape == Shape::kSteps; }
 };
 
-// Judges by the floor, the level that the readings never fall below again, so that what a cache or
-// a garbage collector gives back does not count. Nor does a rise of less than `least_rise`.
+// Classifies readings over time by their floor: at each moment, the lowest reading from then on.
+// Memory that a cache or a garbage collector later gives back therefore does not count. Nor does a
+// rise of less than `least_rise`.
 Growth JudgeGrowth(const std::vector<Reading>& readings, double least_rise);
 
 // "too_short", "flat", "levelled", "unsettled", "steady", "steps"

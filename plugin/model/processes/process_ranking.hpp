@@ -19,12 +19,12 @@ struct RankedProcess {
   std::int64_t virtual_bytes = 0;
 };
 
-// The name of the one frame of a process's group. A reused id with another command is another
-// process.
+// The name of the single frame in a process's group, such as "java [pid 42]". It includes the
+// command, so that a reused pid counts as another process.
 std::string LabelOf(const ProcessSize& process);
 
-// The processes whose groups the profile still has, largest first. Those that only one capture of
-// a difference lists come last, since they did not grow.
+// The processes whose groups are still in the profile after filtering, largest first. In a
+// difference, those that only one capture lists come last, since they did not grow.
 std::vector<RankedProcess> RankProcesses(const Profile& profile);
 
 }  // namespace leakgate::model

@@ -42,7 +42,7 @@ void Judge(WatchedProcess& process, const WatchLimits& limits) {
                    std::find_if(readings.begin(), readings.end(), [&](const Reading& reading) {
                      return reading.seconds >= limits.warm_up_seconds;
                    }));
-    // What a program frees on its way out says nothing of how it ran.
+    // Drop a fall at the very end: what a program frees as it exits would hide its growth.
     const std::size_t shortest = std::max(kFewestReadings, readings.size() * 9 / 10);
     while (process.ended && readings.size() > shortest &&
            readings.back().value < readings[shortest - 1].value) {

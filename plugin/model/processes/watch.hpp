@@ -29,7 +29,8 @@ struct WatchSample {
   std::array<std::optional<std::uint64_t>, kMetrics.size()> values;
 };
 
-// One process's samples. However long the watch, they stay few enough to keep and to plot.
+// One process's samples. A long watch thins them out, so that they stay few enough to keep and
+// plot.
 class SampleHistory {
  public:
   void Add(const WatchSample& sample);

@@ -67,7 +67,7 @@ struct Sided {
   bool in_new;
 };
 
-// Merges the unpaired groups of each key that occurs on both sides, into the first of them.
+// Where unpaired old and new groups have the same key, merges them all into the first of them.
 void Pair(const Keys& keys, std::vector<Sided>& groups) {
   struct Match {
     Sided* first = nullptr;
@@ -89,7 +89,7 @@ void Pair(const Keys& keys, std::vector<Sided>& groups) {
   }
 }
 
-// The others would hide the test to look at.
+// Lists only the tests whose amounts changed, if any did. Unchanged tests would bury them.
 void KeepTestsThatChanged(Group& group) {
   std::vector<std::string> changed;
   for (const std::string& test : group.tests) {
@@ -149,7 +149,7 @@ Profile Diff(Profile old_profile, Profile new_profile) {
     TurnIntoBase(group);
     for (Sample& part : group.parts) TurnIntoBase(part);
   }
-  // New groups come first, so that a pair shows today's lines.
+  // New groups come first, so that a merged pair shows the new build's line numbers.
   const std::size_t new_count = difference.groups.size();
   AppendGroups(std::move(old_profile), difference);
   std::vector<Sided> groups;

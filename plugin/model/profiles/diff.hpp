@@ -9,15 +9,15 @@
 
 namespace leakgate::model {
 
-// NEW with OLD as its base. Causes from reports are paired by fingerprint. A dump's stacks are
-// paired by module and offset, which survive address randomisation, and those left over by their
-// functions' names, which survive a rebuild. Unchanged groups stay, so the totals of both remain.
+// The difference `new_profile` less `old_profile`. Causes from reports are paired by fingerprint. A
+// dump's stacks are paired by module and offset, which survive address randomisation, and the rest
+// by function names, which survive a rebuild. Unchanged groups stay, so both totals remain right.
 Profile Diff(Profile old_profile, Profile new_profile);
 
-// For a sum of several dumps: makes one group of those that Diff would pair by module and offset.
+// For a sum of several dumps: merges the groups whose stacks have the same modules and offsets.
 void CombineEqualStacks(Profile& profile);
 
-// What one test adds to a cause from reports.
+// How much a cause from reports has changed in one test.
 Change ChangeInTest(const Group& group, const std::string& test);
 
 enum class Trend : std::uint8_t { kNew, kGrown, kShrunk, kFixed, kUnchanged };

@@ -9,7 +9,7 @@
 
 namespace leakgate::model {
 
-// One line of a process's map list.
+// One line of the dumped process's memory map, as in /proc/PID/maps.
 struct DumpedMapping {
   std::uint64_t start = 0;
   std::uint64_t end = 0;

@@ -6,7 +6,7 @@
 
 namespace leakgate::model {
 
-// Stands for the frames of a stack that has none.
+// The label that views show for a stack without frames.
 constexpr const char* kNoStack = "(no stack)";
 
 // The signature, or for a frame without a name, `libz.so.1+0x4a10`.

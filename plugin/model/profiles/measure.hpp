@@ -15,7 +15,7 @@ constexpr std::uint64_t Magnitude(std::int64_t value) {
   return value < 0 ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
 }
 
-// An amount less its base. Outside a difference the base is nothing.
+// A new amount less the old one. In a profile that is not a difference, the old amount is zero.
 struct Change {
   std::int64_t bytes = 0;
   std::int64_t blocks = 0;

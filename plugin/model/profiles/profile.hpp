@@ -26,8 +26,10 @@ struct Sample {
 // Everything that one cause, or one stack of a dump, accounts for.
 struct Group : Sample {
   std::string fingerprint;
-  std::shared_ptr<const Cause> cause;  // Only from reports. `frames` are then its example's.
-  std::vector<Sample> parts;           // Of a cause: each stack in each test, sorted by test.
+  // Only from reports. `frames` is then the stack of its example.
+  std::shared_ptr<const Cause> cause;
+  // For a cause: one sample for each stack in each test, sorted by test.
+  std::vector<Sample> parts;
 
   using Part = std::vector<Sample>::const_iterator;
   // Those of `parts` that are in this test.

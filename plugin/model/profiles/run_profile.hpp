@@ -5,7 +5,8 @@
 
 namespace leakgate::model {
 
-// One group for each cause, with only the user's frames. The summary must have kept its stacks.
+// A profile with one group for each cause, and only the user's frames. The summary must have been
+// merged with `keep_stacks`.
 Profile ProfileOfRun(Summary summary);
 
 }  // namespace leakgate::model

@@ -86,7 +86,7 @@ void EraseIf(std::vector<Item>& items, const Predicate& predicate) {
   items.erase(std::remove_if(items.begin(), items.end(), std::cref(predicate)), items.end());
 }
 
-// Makes a cause's figures and tests those of the parts that it still has.
+// Recomputes a cause's amounts and tests from the parts that the filter has left.
 void Recount(Group& group) {
   group.in_use = group.base_in_use = {};
   std::set<std::string> tests;

@@ -9,9 +9,9 @@ namespace leakgate::model {
 
 // Extended regular expressions, searched for in each frame's function, `file:line` and module name.
 struct StackFilter {
-  std::vector<std::string> focus;   // If there are any, a stack stays only if a frame matches one.
-  std::vector<std::string> ignore;  // A stack goes if a frame matches one. This beats `focus`.
-  std::vector<std::string> hide;    // Matching frames go, and their callers take their bytes.
+  std::vector<std::string> focus;   // If any are given, keeps only stacks with a matching frame.
+  std::vector<std::string> ignore;  // Drops stacks with a matching frame. Overrides `focus`.
+  std::vector<std::string> hide;    // Drops matching frames. Their callers take their bytes.
 
   [[nodiscard]] bool empty() const { return focus.empty() && ignore.empty() && hide.empty(); }
 };

@@ -55,7 +55,7 @@ std::vector<TopRow> Rank(const TopTable& table, bool by_cumulative) {
   std::vector<TopRow> rows;
   std::copy_if(table.rows.begin(), table.rows.end(), std::back_inserter(rows),
                [](const TopRow& row) { return row.flat != 0 || row.cumulative != 0; });
-  // Mere callers go last, so that what shrank is not buried under them.
+  // Rows with no flat amount go last, so that they do not bury the negative rows of a difference.
   const auto weight = [by_cumulative](const TopRow& row) {
     return by_cumulative ? std::make_tuple(true, row.cumulative, row.flat)
                          : std::make_tuple(row.flat != 0, row.flat, row.cumulative);

@@ -1,3 +1,4 @@
+// The table of `leakgate top`: flat and cumulative amounts, as in pprof.
 #pragma once
 
 #include <cstdint>

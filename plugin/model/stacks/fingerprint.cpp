@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t kCauseDepth = 3;
 constexpr std::string_view kStaticInitializer = "{static initializer}";
 
-// javac numbers lambdas and anonymous classes in source order: `Pool$2.lambda$close$0`.
+// javac numbers lambdas and anonymous classes in source order, as in `Pool$2.lambda$close$0`. An
+// unrelated edit would change those numbers, and with them the fingerprint.
 std::string WithoutJavaNumbers(std::string_view method) {
   std::string name;
   for (const char letter : method) {
@@ -36,13 +37,14 @@ std::string CauseName(const Frame& frame) {
 
 bool IsInTestBody(std::string_view name) { return AnyHarness(&Harness::IsInTestBody, name); }
 
-// Like the test body, these say who reached a cause, and a tail call can remove them.
+// main, static initialisers and fixture functions are left out of a cause, as the test body is:
+// they only say who reached the bug, and a tail call can remove their frames.
 bool IsEntryPoint(std::string_view name) {
   return IsAnyOf(name.substr(name.rfind(':') + 1), {"main", kStaticInitializer}) ||
          AnyHarness(&Harness::IsFixtureFunction, name);
 }
 
-// How many of the names, innermost first, lie below the test.
+// How many of the names, innermost first, are functions that the test called.
 std::size_t CountBelowTest(const std::vector<std::string>& names, const StackOutline& outline) {
   const auto body = std::find_if(names.begin(), names.end(), IsInTestBody);
   if (body != names.end()) return body - names.begin();
@@ -71,7 +73,7 @@ std::vector<std::string> CauseFrames(const Stack& frames) {
 }
 
 std::string FingerprintOfCause(Kind kind, const std::vector<std::string>& cause_frames) {
-  // 64-bit FNV-1a. Users keep these values, so the function must never change.
+  // 64-bit FNV-1a. Users' baselines store these values, so the function must never change.
   std::uint64_t hash = 0xCBF29CE484222325;
   const auto add_line = [&hash](std::string_view line) {
     constexpr std::uint64_t kPrime = 0x100000001B3;

@@ -9,11 +9,12 @@
 
 namespace leakgate::model {
 
-// The names that tell one cause from another, innermost first: up to three of the user's frames
-// below the test body, or the test body itself when it allocates directly.
+// A cause is one bug, however many tests reach it. These are the names that identify it, innermost
+// first: up to three of the user's frames that the test body called, or the test body itself if it
+// allocates directly.
 std::vector<std::string> CauseFrames(const Stack& frames);
 
-// Twelve hexadecimal digits.
+// A stable hash of a cause, as twelve hexadecimal digits.
 std::string FingerprintOfCause(Kind kind, const std::vector<std::string>& cause_frames);
 
 inline std::string Fingerprint(Kind kind, const Stack& frames) {

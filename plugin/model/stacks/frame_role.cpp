@@ -34,7 +34,7 @@ std::string_view LibraryName(std::string_view module) {
 
 bool IsJdkLibrary(std::string_view library, std::string_view module) {
   if (IsAnyOf(library, {"libjvm", "libjava", "libjli", "libjimage", "libart"})) return true;
-  // Names that a project could have chosen too.
+  // A project could have a library with one of these names too, so the path must look like a JDK's.
   return IsAnyOf(library, {"libnio", "libnet", "libzip", "libverify", "libextnet", "libmanagement",
                            "libinstrument", "libsyslookup"}) &&
          (Contains(module, "jdk") || Contains(module, "jre") || Contains(module, "/lib/jvm/"));

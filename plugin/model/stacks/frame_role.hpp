@@ -1,3 +1,4 @@
+// Tells whose code a frame is, so that messages and fingerprints can keep just the user's frames.
 #pragma once
 
 #include <cstdint>

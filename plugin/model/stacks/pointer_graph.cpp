@@ -37,7 +37,7 @@ std::vector<std::uint32_t> PointerGraph::Flood(const std::vector<std::uint32_t>&
 
 std::vector<std::uint32_t> PointerGraph::DirectLeaks(
     const std::vector<std::uint32_t>& oldest_first) const {
-  // The starts that no earlier one leads to, last first.
+  // The starts that no earlier start leads to, in reverse order.
   const auto unreached_reversed = [this](const std::vector<std::uint32_t>& starts) {
     const std::vector<std::uint32_t> reached_from = Flood(starts);
     std::vector<std::uint32_t> unreached;
@@ -46,7 +46,8 @@ std::vector<std::uint32_t> PointerGraph::DirectLeaks(
     }
     return unreached;
   };
-  // What no older block leads to, and then no younger one of those either, is a direct leak.
+  // The first pass drops blocks that an older block leads to. The second drops those that a younger
+  // remaining block leads to. The rest are the direct leaks.
   return Flood(unreached_reversed(unreached_reversed(oldest_first)));
 }
 

@@ -21,14 +21,15 @@ class PointerGraph {
   // For each block, the first of `starts` that leads to it, or kNobody.
   [[nodiscard]] std::vector<std::uint32_t> Flood(const std::vector<std::uint32_t>& starts) const;
 
-  // For each block, the direct leak that it is counted under. A direct leak owns itself: nothing
-  // points to it, or it is the oldest of a cycle that nothing else points into. A block that
-  // several lead to goes to the oldest.
+  // For each block, the direct leak that it is counted under. A block is a direct leak, and maps to
+  // itself, if nothing points to it or if it is the oldest of a cycle that nothing else points
+  // into. A block that several direct leaks lead to goes to the oldest of them.
   [[nodiscard]] std::vector<std::uint32_t> DirectLeaks(
       const std::vector<std::uint32_t>& oldest_first) const;
 
  private:
-  std::vector<std::size_t> first_target_;  // Into `targets_`, for each block and for the end.
+  // Where each block's targets start in `targets_`, plus the end.
+  std::vector<std::size_t> first_target_;
   std::vector<std::uint32_t> targets_;
 };
 

@@ -61,7 +61,7 @@ std::string UserStackKey(const Stack& frames) {
   std::string key = EntryName(frames);
   for (const Frame* frame : Outline(frames).frames) {
     key.append("\n").append(frame->function).append("\t");
-    // An unrolled loop calls from many addresses on one line.
+    // Compare by line if possible: an unrolled loop calls from many addresses on one line.
     if (frame->line != 0) key.append(frame->file).append(":").append(std::to_string(frame->line));
     if (frame->line == 0) key.append(ModuleAndOffset(*frame));
   }
@@ -89,7 +89,7 @@ std::string EntryName(const Stack& frames) {
     if (!frame.function.empty() && !wrapper) entry = &frame;
   }
   if (entry == nullptr) return {};
-  // With no frame of the user's, the walk has run on into the start of the thread.
+  // With no user frame, the loop above has run on to the thread's start routine, which is no entry.
   const StackOutline outline = Outline(frames);
   if (!outline.has_user_frames && !outline.reaches_runner && !frames.front()->function.empty()) {
     return PublicName(frames.front());

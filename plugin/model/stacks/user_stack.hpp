@@ -1,3 +1,4 @@
+// Trims a stack to the frames of the user's own code.
 #pragma once
 
 #include <string>
@@ -10,16 +11,16 @@ namespace leakgate::model {
 struct StackOutline {
   std::vector<const Frame*> frames;  // Those that UserFrames returns.
   bool has_user_frames = false;
-  bool reaches_runner = false;  // The test framework called the last of them.
+  bool reaches_runner = false;  // The harness called the outermost of `frames`.
 };
 
 StackOutline Outline(const Stack& frames);
 
-// The user's frames, innermost first. It ends at the test body or fixture method when there is
-// one. A stack without a frame of the user's keeps everything but the allocator's.
+// The user's frames, innermost first, ending at the test body or fixture function if there is one.
+// A stack with no user frame keeps all its frames but the allocator's.
 Stack UserFrames(const Stack& frames);
 
-// Equal for two stacks that look the same once they are trimmed.
+// A key that is equal for two stacks whose user frames look the same in a message.
 std::string UserStackKey(const Stack& frames);
 
 // `libcipher.so+0x1a2b`, for a frame that has no name.

@@ -12,7 +12,8 @@
 namespace leakgate::model {
 namespace {
 
-// As in LeakSanitizer, each literal piece binds to its first occurrence and is never moved.
+// As in LeakSanitizer, each piece between stars matches at its first occurrence, with no
+// backtracking. So `a*b$` does not match "abb".
 bool MatchesLsanPattern(std::string_view pattern, std::string_view text) {
   if (text.empty()) return false;
   bool anchored = StartsWith(pattern, "^");
@@ -36,7 +37,7 @@ bool CoversLeakKind(const ValgrindPattern& pattern, Kind kind, Directness direct
   return directness == Directness::kIndirect ? pattern.indirect : pattern.definite;
 }
 
-// The stack as another tool would see it: the hooked function, and none of our wrappers.
+// The stack as another tool would see it: the hooked function, and no other frame of leakgate's.
 std::vector<const Frame*> WithoutWrappers(const Stack& frames) {
   std::vector<const Frame*> kept;
   for (const Frame& frame : frames) {
@@ -72,9 +73,10 @@ std::vector<SuppressionRule> Suppressions::Unused() const {
 
 SuppressionRule* Suppressions::FindLsanRule(const Stack& frames) {
   for (const Frame* frame : WithoutWrappers(frames)) {
-    // Every stack starts in our library: `leak:gate` or `leak:/usr/lib` must not match that.
+    // Every stack starts in libleakgate.so, whose path must not match `leak:gate` or
+    // `leak:/usr/lib`.
     const bool ours = IsLeakgateFrame(*frame);
-    // LeakSanitizer shows a hooked C function under either name.
+    // LeakSanitizer rules can name a hooked function as `malloc` or as `__interceptor_malloc`.
     const std::string interceptor = ours ? "__interceptor_" + frame->function : "";
     for (const std::string* text : {&frame->module, &frame->function, &frame->file, &interceptor}) {
       if (ours && (text == &frame->module || text == &frame->file)) continue;

@@ -40,7 +40,7 @@ struct SuppressionRule {
 
 enum class Suppressed : std::uint8_t {
   kNo,
-  kBlockOnly,      // Valgrind, for a block lost indirectly: the rest of that leak is reported.
+  kBlockOnly,      // Valgrind rule on an indirect block: the rest of the leak is reported.
   kWithReachable,  // The block becomes a root.
 };
 

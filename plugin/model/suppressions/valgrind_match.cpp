@@ -58,12 +58,12 @@ bool MatchesFunction(std::string_view pattern, const Frame& frame) {
       pattern == "(below main)") {
     return true;
   }
-  // Valgrind lacks the newer system call, so threads start by the older under it.
+  // Valgrind does not support clone3, so under Valgrind threads start in clone.
   if (pattern == "clone" && EndsWith(name, "clone3")) return true;
-  // Valgrind's own versions of these go by way of memalign.
+  // Valgrind's replacements for these functions call memalign.
   if (pattern == "memalign" && IsAnyOf(name, {"aligned_alloc", "posix_memalign", "valloc"}))
     return true;
-  // A symbol's version and a clone's suffix.
+  // Ignore a symbol version (`@GLIBC_2.2.5`) or a compiler clone's suffix (`.isra.0`).
   const std::string_view stem = pattern.substr(0, pattern.find_first_of("@."));
   if (stem != pattern && !Contains(stem, "*") && stem == name.substr(0, name.find('.')))
     return true;
@@ -96,7 +96,8 @@ bool NamesOneCFunction(const ValgrindFrame& line) {
          line.pattern.find_first_of("*?") == std::string::npos;
 }
 
-// Follows every way in which the lines can match, one frame at a time.
+// Matches a rule's lines against a stack, one frame at a time. `...` can match any number of
+// frames, so the matcher tracks every position in the rule that is still possible.
 class Matcher {
  public:
   explicit Matcher(const std::vector<ValgrindFrame>& lines)
@@ -111,7 +112,8 @@ class Matcher {
     std::vector<bool> next(reached_.size());
     for (std::size_t index = 0; index < lines_.size(); ++index) {
       if (!reached_[index]) continue;
-      // Whether this frame exists depends on the `main` that is linked, and leakgate has its own.
+      // A RUN_ALL_TESTS frame may be skipped. Whether it exists depends on which `main` is linked,
+      // and the rule may have been written for a `main` other than leakgate's.
       if (lines_[index].field == Field::kAnyFrames || StartsWith(frame.function, "RUN_ALL_TESTS"))
         Reach(index, next);
       if (MatchesLine(lines_[index], resolved)) Reach(index + 1, next);
@@ -127,8 +129,8 @@ class Matcher {
       reached[++index] = true;
   }
 
-  // Valgrind reads glibc's debug data, so a rule can list calls that were inlined into this frame
-  // before it names the frame itself.
+  // Valgrind reads glibc's debug data and leakgate does not. So a rule can list inlined calls that
+  // this stack lacks, before it names the frame itself.
   void SkipInlinedCalls(std::size_t index, const ResolvedFrame& resolved,
                         std::vector<bool>& reached) const {
     for (; index < lines_.size() && NamesOneCFunction(lines_[index]); ++index) {
@@ -137,7 +139,7 @@ class Matcher {
   }
 
   const std::vector<ValgrindFrame>& lines_;
-  std::vector<bool> reached_;  // By the number of lines used up.
+  std::vector<bool> reached_;  // Element N: the frames so far can match the first N lines.
 };
 
 }  // namespace

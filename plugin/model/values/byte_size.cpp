@@ -62,7 +62,8 @@ std::optional<std::uint64_t> ParseByteSize(std::string_view text) {
       units > std::numeric_limits<std::uint64_t>::max() >> *shift) {
     return std::nullopt;
   }
-  // Digit by digit, so that neither the locale nor rounding has a say.
+  // Integer arithmetic, digit by digit, so that the locale and floating-point rounding play no
+  // part.
   std::uint64_t part = 0;
   for (auto digit = fraction.rbegin(); digit != fraction.rend(); ++digit) {
     part = (part + (static_cast<std::uint64_t>(*digit - '0') << *shift)) / 10;

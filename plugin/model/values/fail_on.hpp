@@ -8,7 +8,7 @@ namespace leakgate::model {
 
 struct FailOn {
   KindSet kinds;
-  KindSet named;  // Spelled out, and not merely covered by `all`.
+  KindSet named;  // The kinds listed by name, and not merely covered by `all`.
 };
 
 // Takes a comma-separated list of kinds, `all` or `none`. Throws InputError, whose message does

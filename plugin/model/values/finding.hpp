@@ -16,7 +16,7 @@ struct Amount {
   std::uint64_t bytes = 0;
   std::uint64_t blocks = 0;
 
-  // A sum that is too large stays at the largest number, so that it never passes for a small one.
+  // Saturates, so that an overflowing sum never looks small.
   Amount& operator+=(const Amount& other) {
     bytes += std::min(other.bytes, ~bytes);
     blocks += std::min(other.blocks, ~blocks);
@@ -36,11 +36,11 @@ struct Finding {
   // Starts with the hooked function (`malloc`, `operator new(unsigned long)`, `NewGlobalRef`)
   // and runs outward, untrimmed.
   Stack frames;
-  Amount total;                    // Direct and indirect.
-  Amount indirect;                 // The part of `total` that only the direct blocks hold.
+  Amount total;     // Direct and indirect.
+  Amount indirect;  // The part of `total` that is reachable only through the direct blocks.
   std::vector<std::string> notes;  // Whole sentences: the thread, a descriptor's path, a remedy.
   std::vector<Holder> holders;     // Root first.
-  // Other tests, which started the threads that made it and left them running.
+  // Other tests that started, and left running, a thread that had a part in this finding.
   std::set<std::string> thread_starters;
   std::string fingerprint;
 };

@@ -22,7 +22,7 @@ struct Frame {
   Language language = Language::kNative;
 };
 
-// A frame has four strings, and stands in thousands of stacks, so they share it.
+// A copy-on-write Frame. One frame has four strings and can occur in thousands of stacks.
 class SharedFrame {
  public:
   // NOLINTBEGIN(google-explicit-constructor): it stands in for a frame.
@@ -32,7 +32,7 @@ class SharedFrame {
 
   const Frame* operator->() const { return frame_.get(); }
 
-  // No other stack sees the change.
+  // Copies the frame first if it is shared, so that no other stack sees the change.
   Frame& Edit() {
     if (frame_.use_count() > 1) frame_ = std::make_shared<Frame>(*frame_);
     return *frame_;

@@ -16,7 +16,7 @@ bool IsWordCharacter(char letter) {
          static_cast<unsigned char>(letter) >= 0x80;
 }
 
-// The length of the symbol in `operator<<`, given the text after `operator`. 0 for a named one.
+// Given the text after `operator`, the length of the symbol: 2 for `<<`, 0 for ` new`.
 std::size_t OperatorSymbolLength(std::string_view text) {
   if (StartsWithAny(text, {"<<=", ">>=", "<=>", "->*"})) return 3;
   if (StartsWithAny(text, {"()", "[]", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",

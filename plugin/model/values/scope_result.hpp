@@ -45,15 +45,15 @@ struct AllocationTotals {
   std::uint64_t peak_bytes = 0;
 };
 
-// The evidence from one execution of one scope, after suppressions and before any verdict.
+// What one execution of one scope found, after suppressions and before any verdict.
 struct ScopeResult {
   ScopeKind kind = ScopeKind::kTest;
   std::string name;  // `Suite.Test` or `Suite`.
   int round = 0;     // Of --gtest_repeat.
   CheckStatus status = CheckStatus::kChecked;
   std::string reason;  // Why the check was skipped or is inconclusive.
-  // The test had failed or skipped itself, so its body may have left early. Its findings are
-  // shown as a note: they fail nothing, and no baseline absorbs them.
+  // The test had failed or skipped itself, so its body may have returned before its clean-up. Its
+  // findings are shown as a note: they fail nothing, and are never added to a baseline.
   bool left_early = false;
   // These blocks were reachable when the scope closed, and were lost by the end of the run. Such a
   // result comes in addition to the scope's own.

@@ -1,3 +1,5 @@
+// A baseline lists known leaks that are accepted for now, each with a cap on its amount in each
+// test.
 #pragma once
 
 #include <map>
@@ -15,13 +17,13 @@ struct BaselineEntry {
   Kind kind = Kind::kLost;
   std::vector<std::string> frames;  // As CauseFrames gives them.
   std::string reason;
-  std::string expires;                 // The last day on which it holds, as YYYY-MM-DD, or empty.
-  std::map<std::string, Amount> caps;  // For one execution, by ScopeLabel.
+  std::string expires;                 // The last valid day, as YYYY-MM-DD, or empty.
+  std::map<std::string, Amount> caps;  // The most that one execution may leak, by ScopeLabel.
 };
 
 struct Baseline {
   std::map<std::string, BaselineEntry> entries;  // By fingerprint.
-  std::string today;                             // What expiry dates are held against.
+  std::string today;                             // The date that `expires` is compared with.
 };
 
 // The scope's own cap, or for a scope that is not listed, the entry's largest.
@@ -46,7 +48,7 @@ bool IsDate(std::string_view text);
 std::string ScopeLabel(ScopeKind kind, const std::string& name, bool lost_later = false);
 std::string ScopeLabel(const ScopeResult& scope);
 
-// Between the label of a scope and that of its blocks that were lost later.
+// Add and remove the suffix " (lost later)", which labels blocks lost after their scope closed.
 std::string WithLostLater(std::string scope_label);
 std::string WithoutLostLater(const std::string& scope_label);
 

@@ -12,7 +12,7 @@ using Caps = std::map<std::string, Amount>;
 
 bool IsNothing(const Amount& amount) { return amount.bytes == 0 && amount.blocks == 0; }
 
-// By fingerprint.
+// The caps that the run needs in order to pass, by fingerprint.
 std::map<std::string, Caps> NeededCaps(const Summary& summary) {
   std::map<std::string, Caps> needed;
   for (const Cause& cause : summary.causes) {
@@ -24,8 +24,8 @@ std::map<std::string, Caps> NeededCaps(const Summary& summary) {
   return needed;
 }
 
-// A stale pointer can delay a finding, so the same leak may be its test's in one run and lost later
-// in the next. Neither cap is fixed while the other is needed.
+// A stale pointer can delay a finding, so one leak may show under `Test` in one run and under
+// `Test (lost later)` in the next. Each of the two labels therefore needs the larger amount.
 Amount NeedOf(const Caps& needed, const std::string& label) {
   const std::string own = WithoutLostLater(label);
   Amount need;
@@ -36,8 +36,8 @@ Amount NeedOf(const Caps& needed, const std::string& label) {
   return need;
 }
 
-// A fixed test keeps a cap of nothing while its entry lasts. With no cap of its own it would fall
-// under the entry's largest, and the leak could come back unseen.
+// A fixed test keeps a cap of zero as long as its entry exists. Without a cap of its own it would
+// get the entry's largest cap, and the leak could come back unnoticed.
 void LowerCaps(const Summary& summary, const Caps& needed, BaselineEntry& entry) {
   for (auto& [label, cap] : entry.caps) {
     if (!WasJudged(summary, label, entry.kind)) continue;
@@ -46,7 +46,8 @@ void LowerCaps(const Summary& summary, const Caps& needed, BaselineEntry& entry)
   }
 }
 
-// Tests without a cap of their own pass under the largest one, so that must stay high enough.
+// A test without a cap of its own gets the entry's largest cap, so that cap must stay high enough
+// for such tests.
 void KeepRoomForUnlisted(const Caps& old_caps, const Caps& needed, Caps& caps) {
   if (old_caps.empty()) return;
   for (std::uint64_t Amount::*const figure : {&Amount::bytes, &Amount::blocks}) {

@@ -8,7 +8,8 @@
 namespace leakgate::model {
 
 struct Acceptance {
-  // For the causes that the old baseline did not accept. Empty leaves an entry's own as it is.
+  // Applied to the causes that the old baseline did not accept. An empty string keeps the old
+  // value.
   std::string reason;
   std::string expires;
 };

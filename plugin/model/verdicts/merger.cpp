@@ -33,7 +33,8 @@ KindSet JudgedKinds(const ScopeResult& scope, const ProcessInfo& process) {
   return kinds;
 }
 
-// GoogleTest then skips every test, and CTest takes a skip for success.
+// Whether a global environment failed. GoogleTest then skips every test, and CTest would take that
+// for success.
 bool FailedBeforeItsTests(const Report& report) {
   const auto has = [&report](auto predicate) {
     return std::any_of(report.scopes.begin(), report.scopes.end(), predicate);
@@ -46,7 +47,7 @@ bool FailedBeforeItsTests(const Report& report) {
          });
 }
 
-// Counted from 1, as CI systems show them.
+// Lists the missing shards, counted from 1 as CI systems show them.
 std::string ListMissing(const std::set<std::uint32_t>& seen, std::uint32_t total) {
   constexpr std::size_t kMostListed = 10;
   std::string list;
@@ -69,7 +70,7 @@ void Merger::Add(Report report) {
     if (scope.status == CheckStatus::kInconclusive) {
       AddDoubt(report.source + ": the check of " + label + " was inconclusive: " + scope.reason);
     }
-    // A run under `fail_on=none` has left the verdict to the gate.
+    // `fail_on=none` leaves the verdict to the gate, so judge such a run by the default kinds.
     if (scope.limits.fail_on.empty()) scope.limits.fail_on = Limits().fail_on;
 
     Verdict verdict = Judge(scope, options_.baseline);
@@ -145,7 +146,7 @@ void Merger::AddGroups(const std::vector<JudgedFinding*>& groups, const ScopeRes
   Amount amount;
   for (const JudgedFinding* group : groups) amount += group->finding.total;
   Occurrence& occurrence = cause.scopes[label];
-  // An assertion states what its author wants, so no baseline overrides it.
+  // A baseline never applies to an assertion such as EXPECT_NO_LEAKS, so that needs no cap.
   if (scope.kind != ScopeKind::kStatement) {
     occurrence.needed_cap = Largest(occurrence.needed_cap, worst.cause_total);
   }

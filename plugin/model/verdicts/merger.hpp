@@ -14,7 +14,7 @@ namespace leakgate::model {
 
 struct MergeOptions {
   const Baseline* baseline = nullptr;
-  bool partial = false;      // The reports are one shard's, so the others are not missed.
+  bool partial = false;      // The reports come from one shard, so missing shards are no error.
   bool keep_stacks = false;  // Fill in Occurrence::findings, at a cost in memory for every test.
 };
 
@@ -28,7 +28,7 @@ class Merger {
   Summary Finish() &&;
 
  private:
-  // What was divided, and into how many shards.
+  // What was sharded (a program, or the whole run), and into how many shards.
   using Division = std::pair<std::string, std::uint32_t>;
 
   void AddDoubt(std::string doubt) { summary_.doubts.push_back(std::move(doubt)); }

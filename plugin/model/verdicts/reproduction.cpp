@@ -7,7 +7,7 @@
 namespace leakgate::model {
 namespace {
 
-// Empty if the default names them all.
+// The value of `fail_on` that reports `kinds`. Empty if the default already covers them.
 std::string FailOnFor(KindSet kinds) {
   std::string names;
   bool is_default = true;
@@ -26,7 +26,7 @@ std::vector<std::string> ReproduceCommand(const ProcessInfo& process, const Scop
   KindSet kinds;
   std::set<std::string> tests;
   for (const Finding* finding : findings) {
-    // An assertion needs no option.
+    // An assertion fails whatever `fail_on` says.
     if (scope.kind != ScopeKind::kStatement) kinds.Add(finding->kind);
     tests.insert(finding->thread_starters.begin(), finding->thread_starters.end());
   }

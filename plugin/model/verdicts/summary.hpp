@@ -29,7 +29,7 @@ struct Cause {
   Standing standing = Standing::kNoted;      // The most serious of its scopes'.
   Amount total;                              // The sum over its scopes.
   std::map<std::string, Occurrence> scopes;  // By ScopeLabel.
-  Finding example;                           // The largest of the most serious, untrimmed.
+  Finding example;  // The largest of its most serious findings, with the whole stack.
   std::string example_scope;
   std::vector<std::string> reproduce;  // The command that runs `example_scope`, if one is known.
   std::string reason;                  // From the baseline.
@@ -42,11 +42,11 @@ struct ScopeRecord {
   CheckStatus status = CheckStatus::kSkipped;  // Inconclusive if any was, else checked if any was.
   std::string reason;
   bool fails = false;
-  KindSet judged;        // The kinds of which a full execution would have shown any finding.
-  KindSet judged_later;  // The same for blocks lost later, which takes a run of all the tests.
+  KindSet judged;        // The kinds that some complete execution was checked for.
+  KindSet judged_later;  // The same for blocks lost later, which only a run of all tests can show.
 };
 
-// A baseline entry of which every test ran and none leaked.
+// A baseline entry whose tests all ran without leaking.
 struct FixedCause {
   std::string fingerprint;
   BaselineEntry entry;
@@ -59,7 +59,7 @@ struct Summary {
   std::vector<Cause> causes;   // Largest first.
   std::map<std::string, ScopeRecord> scopes;  // By ScopeLabel.
   std::vector<FixedCause> fixed;
-  std::vector<std::string> doubts;  // Why the evidence cannot be trusted. Whole messages.
+  std::vector<std::string> doubts;  // Messages that say why the reports cannot be trusted.
 };
 
 bool HasFailingCause(const Summary& summary);

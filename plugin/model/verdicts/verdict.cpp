@@ -50,7 +50,8 @@ std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings
   return groups;
 }
 
-// A handle has no size to hold against a limit. An empty block exceeds only a limit of nothing.
+// A handle, such as a descriptor, has no size, so no byte limit tolerates it. A block of zero bytes
+// fails only if the limit is zero.
 bool FailsWithoutSize(const Finding& finding, std::uint64_t limit) {
   return finding.total.bytes == 0 && (!IsHeapKind(finding.kind) || limit == 0);
 }
@@ -73,7 +74,8 @@ std::uint64_t FailingBytes(const std::vector<JudgedFinding>& groups) {
   return failing.bytes;
 }
 
-// Within the threshold, new groups that have a size pass. A group over its cap never does.
+// If the failing bytes are within the threshold, new groups that have a size are tolerated. A group
+// over its baseline cap never is.
 void ApplyThreshold(std::uint64_t threshold, std::vector<JudgedFinding>& groups) {
   if (FailingBytes(groups) > threshold) return;
   for (JudgedFinding& group : groups) {
@@ -121,12 +123,13 @@ Verdict Judge(const ScopeResult& scope, const Baseline* baseline) {
   for (JudgedFinding& group : verdict.groups) {
     group.standing = StandingBeforeBaseline(group.finding, scope);
   }
-  // Before the baseline, so that a baseline never fails a test that passes without one.
+  // Apply the threshold before the baseline, so that a baseline never fails a test that passes
+  // without one.
   ApplyThreshold(scope.limits.threshold, verdict.groups);
   TotalCauses(verdict.groups);
   if (baseline != nullptr && scope.kind != ScopeKind::kStatement) {
     ApplyBaseline(*baseline, ScopeLabel(scope), verdict.groups);
-    // And after it, because accepted bytes do not use up the threshold.
+    // Apply it again, because bytes that the baseline accepts do not use up the threshold.
     ApplyThreshold(scope.limits.threshold, verdict.groups);
   }
   for (const JudgedFinding& group : verdict.groups) {

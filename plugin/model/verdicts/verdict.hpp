@@ -30,7 +30,7 @@ std::string_view StandingName(Standing standing);
 struct JudgedFinding {
   Finding finding;  // With its fingerprint.
   Standing standing = Standing::kNew;
-  Amount cause_total;         // Of this scope's findings that count toward the same cap.
+  Amount cause_total;         // The total of this scope's findings that count toward the same cap.
   std::optional<Amount> cap;  // If the baseline has the cause.
   std::string expires;
 };
@@ -43,8 +43,8 @@ struct Verdict {
   bool fails = false;  // It leaks, or the check was inconclusive.
 };
 
-// The one verdict, for the test run and for the gate. `baseline` may be null. It does not apply
-// to a statement's scope.
+// Judges a scope. The test run and the gate both use this function, so they agree. `baseline` may
+// be null, and is ignored for an assertion's scope.
 Verdict Judge(const ScopeResult& scope, const Baseline* baseline = nullptr);
 
 }  // namespace leakgate::model

@@ -124,7 +124,7 @@ final class CheckedRun {
     Library.printOutput();
     if (failure != null) {
       AssertionError error = new AssertionError(Library.decode(failure));
-      // The stacks that matter are in the message.
+      // The message has the leaks' stacks. This exception's own stack would only be noise.
       error.setStackTrace(new StackTraceElement[0]);
       throw error;
     }

@@ -3,8 +3,9 @@ package leakgate.junit;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
- * Runs when JUnit clears the store that holds it. That is after every callback and after whatever
- * was stored later, and what it throws still fails the test.
+ * Runs an action when JUnit clears the store that holds this object. That happens after every
+ * callback, and after values that were stored later are closed. An exception from the action still
+ * fails the test.
  */
 final class Closer implements ExtensionContext.Store.CloseableResource, AutoCloseable {
   private Runnable action;

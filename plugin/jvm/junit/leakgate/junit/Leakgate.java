@@ -1,6 +1,6 @@
 package leakgate.junit;
 
-/** What a test can say about its own check. Outside a checked test these do nothing. */
+/** Lets a test adjust its own leak check. Outside a checked test these methods do nothing. */
 public final class Leakgate {
   private Leakgate() {}
 

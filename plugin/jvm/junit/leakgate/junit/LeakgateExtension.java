@@ -31,14 +31,20 @@ public final class LeakgateExtension
   private static final Pattern INVOCATION =
       Pattern.compile("\\[(?:test-template-invocation|dynamic-container|dynamic-test):#(\\d+)]");
 
-  /** A disabled test gets an instance too, but no tear-down. What that holds is no leak. */
+  /**
+   * JUnit creates an instance of a disabled test too, but never tears it down. Keeping such
+   * instances reachable stops what they hold from being reported as a leak.
+   */
   private static final Set<Object> UNUSED_INSTANCES =
       Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
 
   /** JUnit calls this, through the service loader or for {@link LeakCheck}. */
   public LeakgateExtension() {}
 
-  /** This comes before a class's static initialiser, and before a shared instance is made. */
+  /**
+   * Opens a class's scope here, because JUnit calls this before the class's static initialiser runs
+   * and before it creates a shared instance.
+   */
   @Override
   public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
     boolean isClass = context.getTestClass().isPresent() && context.getTestMethod().isEmpty();
@@ -98,7 +104,10 @@ public final class LeakgateExtension
     run.close(context, Library.ENDED_NORMALLY, null);
   }
 
-  /** The test's instance goes with this scope if its lifecycle is {@code lifecycle}. */
+  /**
+   * Opens a scope, and checks it when JUnit clears the context's store. If the test instance's
+   * lifecycle is {@code lifecycle}, the instance ends with the scope, and so is no root.
+   */
   private static void checkUntilCleared(
       ExtensionContext context, Runnable open, Lifecycle lifecycle) {
     CheckedRun run = runOf(context);

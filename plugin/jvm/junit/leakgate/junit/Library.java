@@ -2,9 +2,12 @@ package leakgate.junit;
 
 import java.nio.charset.StandardCharsets;
 
-/** The way to libleakgate.so, which the JVM searches because it is an agent. Text is UTF-8. */
+/**
+ * The native methods of libleakgate.so, which the JVM finds because the library is an agent. Text
+ * is passed as UTF-8.
+ */
 final class Library {
-  // As enum leakgate_ending.
+  // The values of enum leakgate_ending in leakgate/abi.h.
   static final int ENDED_NORMALLY = 0;
   static final int FAILED = 1;
   static final int SKIPPED = 2;
@@ -34,12 +37,13 @@ final class Library {
   }
 
   /**
-   * Takes names and values in turn, each ended by a zero. Gives why the run must stop, or null.
-   * Unless {@code everyClass}, what lies between the checked classes is not checked.
+   * {@code settings} has option names and values in turn, each ended by a zero byte. Returns why
+   * the run must stop, or null. Unless {@code everyClass}, code that runs between the checked
+   * classes is not checked.
    */
   static native byte[] beginRun(byte[] settings, boolean everyClass);
 
-  /** Gives the failures that belong to no test, or null. */
+  /** Returns the failures that belong to no test, or null. */
   static native byte[] endRun();
 
   static native void openSuite(byte[] name);
@@ -47,8 +51,8 @@ final class Library {
   static native void openTest(byte[] name, int round, int rounds);
 
   /**
-   * Gives the failure, or null, and puts the bytes and the blocks that counted in {@code counted}.
-   * What only {@code droppedInstances} holds counts as lost.
+   * Returns the failure message, or null, and stores the leaked bytes and blocks in {@code
+   * counted}. Memory that only {@code droppedInstances} holds counts as lost.
    */
   static native byte[] closeScope(int ending, Object droppedInstances, long[] counted);
 
