@@ -1,6 +1,7 @@
 #pragma once
 
-// The hooks' way to the tally and the budgets. While there is none, it costs them one branch.
+// Passes allocations and frees from the hooks to the tally, the budgets and the stack counts. While
+// none of these is active, the hooks pay only for the branch on IsAccounting.
 
 #include "runtime/blocks/block.hpp"
 #include "runtime/blocks/settings.hpp"

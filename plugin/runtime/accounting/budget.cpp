@@ -17,8 +17,8 @@ Budget::~Budget() {
   this_thread.budget = outer_;
 }
 
-// An account that has not changed since the last peak still shows its share of that peak, so a new
-// peak need not visit every account.
+// Updates `at_peak` lazily, so that a new peak need not visit every account. If the account has not
+// changed since the last peak, its `outstanding` is still what it was at that peak.
 void Budget::CatchUp(Account& account) const {
   if (std::exchange(account.peaks_seen, peaks_) != peaks_) account.at_peak = account.outstanding;
 }

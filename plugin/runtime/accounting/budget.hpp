@@ -7,7 +7,7 @@
 
 namespace leakgate::runtime {
 
-// What one thread allocates while the object lives, stack by stack. Budgets nest.
+// Counts what one thread allocates during this object's lifetime, for each stack. Budgets nest.
 class Budget {
  public:
   struct Usage {
@@ -29,7 +29,7 @@ class Budget {
   Budget& operator=(const Budget&) = delete;
   ~Budget();
 
-  // These pass the block on to the budget around this one.
+  // These also count the block in every enclosing budget.
   void Allocated(const Block& block);
   void Freed(const Block& block);
 
@@ -42,7 +42,7 @@ class Budget {
 
   Budget* outer_;
   Epoch first_epoch_;
-  MappedVector<Account> accounts_;  // By stack.
+  MappedVector<Account> accounts_;  // Sorted by stack.
   std::uint64_t outstanding_bytes_ = 0;
   std::uint64_t peak_bytes_ = 0;
   std::uint64_t peaks_ = 0;

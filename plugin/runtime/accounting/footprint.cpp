@@ -18,7 +18,8 @@ int (*tcmalloc_property)(const char*, size_t*) = nullptr;
 void (*mimalloc_figures)(size_t*, size_t*, size_t*, size_t*, size_t*, size_t*, size_t*,
                          size_t*) = nullptr;
 
-// An allocator can be loaded without being the one in use. Only for that one do we have stand-ins.
+// An allocator can be loaded without being the one in use, so accept only a function of the next
+// allocator, or our own stand-in for one (see hooks/allocator_rebinding.cpp).
 template <typename Function>
 void FindInAllocator(Function*& function, const char* symbol) {
   const Address address = AddressOf(dlsym(RTLD_NEXT, symbol));
@@ -29,7 +30,7 @@ void FindInAllocator(Function*& function, const char* symbol) {
 }
 
 std::optional<std::uint64_t> OfJemalloc() {
-  // Its statistics stand still until the epoch is advanced.
+  // jemalloc refreshes its statistics only when "epoch" is written.
   std::uint64_t epoch = 1;
   jemalloc_control("epoch", nullptr, nullptr, &epoch, sizeof epoch);
   size_t mapped = 0;

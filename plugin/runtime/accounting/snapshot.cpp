@@ -20,7 +20,7 @@ namespace {
 std::atomic<std::uint64_t> allocated_so_far{0};
 std::atomic<bool> postponed{false};
 
-// Guarded by the lock. A forked child starts a series of its own.
+// Guarded by LockName::kSnapshot. A forked child starts a series of its own.
 long numbered_process = 0;
 std::uint64_t last_number = 0;
 bool is_closed = false;
@@ -45,7 +45,7 @@ class Text {
   [[nodiscard]] std::size_t size() const { return letters_.size(); }
   void Clear() { letters_.Clear(); }
 
-  // Empties the text. Gives 0, or a negative error number.
+  // Writes the text to `file` and clears it. Returns 0, or a negative error number.
   long MoveTo(long file) {
     for (std::size_t done = 0; done < size();) {
       const long count = SystemCall(SYS_write, file, letters_.begin() + done, size() - done);
@@ -113,14 +113,14 @@ const char* NameFile(std::string_view ending, Text& text) {
   return text.Number(last_number, 10, 4).Add(ending).AsPath();
 }
 
-// The file gets its name only once it is whole.
+// Writes a .part file and renames it, so that no reader sees half a snapshot.
 long WriteNextFile(std::optional<std::uint64_t> footprint) {
   const long process = SystemCall(SYS_getpid);
   if (numbered_process != process) last_number = 0;
   numbered_process = process;
   Text name;
   const char* path = nullptr;
-  // A program that has executed itself goes on with its series.
+  // Skip the numbers in use: after exec, the process has the same pid and continues its series.
   do {
     ++last_number;
     path = NameFile(".heap", name);
@@ -143,7 +143,7 @@ long WriteNextFile(std::optional<std::uint64_t> footprint) {
 
 bool WriteSnapshot() {
   const int saved_errno = errno;
-  // Before our lock, because a fork can hold the allocator's while it waits for ours.
+  // Before taking our lock, because a fork can hold the allocator's lock while it waits for ours.
   const std::optional<std::uint64_t> footprint = ReadFootprint();
   errno = saved_errno;
   const ScopedLock lock(LockFor(LockName::kSnapshot));

@@ -20,9 +20,9 @@ inline SnapshotPlan snapshot_plan;
 // Call these inside a ScopedRuntime, holding no lock.
 bool WriteSnapshot();
 void AdvanceToNextSnapshot(std::size_t allocated_bytes);
-void CloseSnapshotSeries();  // For good.
+void CloseSnapshotSeries();  // No snapshot is written after this.
 
-// For a caller that has interrupted a hook: the next allocation writes the snapshot.
+// For a signal handler that has interrupted a hook: the next allocation writes the snapshot.
 void PostponeSnapshot();
 
 }  // namespace leakgate::runtime

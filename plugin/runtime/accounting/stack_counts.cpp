@@ -46,7 +46,7 @@ Counters* CountersOf(StackId stack) {
 }
 
 StackCount Read(StackId stack, const Counters& counters) {
-  // Frees first: while other threads go on, a block then counts as live rather than as negative.
+  // Read the frees first. If other threads are running, the live count then errs high, not below 0.
   const std::uint64_t freed_blocks = counters.freed.blocks.load();
   const std::uint64_t freed_bytes = counters.freed.bytes.load();
   const std::uint64_t blocks = counters.allocated.blocks.load();

@@ -21,7 +21,7 @@ struct StackCount {
 inline std::atomic<bool> counting_stacks{false};
 inline bool IsCountingStacks() { return counting_stacks.load(std::memory_order_relaxed); }
 
-// Starts with the blocks that are live now, so other threads should stand still.
+// Starts by counting the blocks that are live now, so other threads should be stopped.
 void StartCountingStacks();
 
 // False for leakgate's own blocks, which have no stack.

@@ -30,7 +30,7 @@ void ChangeOutstanding(ThreadTally& tally, std::int64_t change) {
   }
 }
 
-// Also the records of threads that have gone.
+// Includes the records of threads that have ended.
 template <typename Visit>
 void ForEachThreadTally(Visit visit) {
   const ScopedLock lock(LockFor(LockName::kThreads));

@@ -23,8 +23,8 @@ inline void FutexWake(FutexWord& word, int threads = INT_MAX) {
   SystemCall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, threads);
 }
 
-// Take one only inside a ScopedRuntime, so that no thread is ever stopped while holding it.
-// Like glibc's malloc, it spares the costly atomic exchanges until a second thread has started.
+// A mutex. Take one only inside a ScopedRuntime, so that no thread is stopped while holding it.
+// Like glibc's malloc, it skips the costly atomic exchanges until a second thread has started.
 class Lock {
  public:
   bool TryAcquire() {

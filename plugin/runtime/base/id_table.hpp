@@ -9,7 +9,8 @@
 
 namespace leakgate::runtime {
 
-// Items numbered from 1 that never move, so readers need no lock. Writers share one.
+// A growing array, indexed from 1. Items never move, so readers need no lock. Writers must share a
+// lock.
 template <typename T, unsigned kIdBits>
 class IdTable {
  public:
@@ -26,7 +27,7 @@ class IdTable {
     return id;
   }
 
-  // Takes back the items after `last`. No other thread may be reading.
+  // Removes the items after `last`. No other thread may be reading.
   void Truncate(std::uint32_t last) {
     for (std::uint32_t id = last + 1, end = this->last(); id <= end; ++id) {
       std::memset(static_cast<void*>(&(*this)[id]), 0, sizeof(T));
@@ -42,7 +43,8 @@ class IdTable {
   static constexpr std::uint32_t kChunkMask = (1U << kChunkBits) - 1;
   using Chunk = std::array<T, kChunkMask + 1>;
 
-  // A table that has filled one chunk will fill the next, and a page is cheaper in bulk.
+  // Every chunk but the first is prefaulted: a table that has filled one chunk is likely to fill
+  // the next, and one system call is cheaper than a fault for each page.
   [[gnu::noinline]] static Chunk* MapChunk(std::uint32_t first_id) {
     auto* chunk = MapZeroed<Chunk>();
     if (chunk != nullptr && first_id > kChunkMask) PrefaultPages(RangeOf(*chunk));

@@ -8,8 +8,8 @@
 
 namespace leakgate::runtime {
 
-// Every lock of the runtime, in the order in which they may be taken. They stand together so that
-// fork can hold them all.
+// Every lock of the runtime, in the order in which they may be taken. They are in one array so that
+// the fork handler can take them all.
 enum class LockName : std::uint8_t {
   kScan,  // Held throughout a scan, a sweep or a fork, so that no two overlap.
   kHeap,  // The small heap's chunks, and the quarantine.

@@ -9,8 +9,8 @@
 
 namespace leakgate::runtime {
 
-// A growing array in pages of its own, without a destructor, so that a global one outlives every
-// call to malloc. Out of memory it records a fault and drops what is added.
+// A vector that takes its memory from mmap. It has no destructor, so a global one is still valid
+// when malloc is called during exit. When memory runs out, it records a fault and drops new items.
 template <typename T>
 class ImmortalVector {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -65,7 +65,7 @@ class ImmortalVector {
  private:
   static constexpr std::size_t kItemSize = sizeof(T[1]);
   static constexpr std::size_t kFirstCapacity = kScratchBytes / kItemSize;
-  // So that the first items reach into the last scratch page.
+  // kFirstCapacity items must reach the last scratch page, or mremap would leave that page behind.
   static_assert(kItemSize <= 4096);
 
   [[gnu::noinline]] bool Reserve(std::size_t wanted) {
@@ -87,7 +87,7 @@ class ImmortalVector {
   std::size_t capacity_ = 0;
 };
 
-// The same for locals and members: it gives its pages back.
+// An ImmortalVector that frees its pages when destroyed, for locals and members.
 template <typename T>
 class MappedVector : public ImmortalVector<T> {
  public:

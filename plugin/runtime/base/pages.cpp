@@ -14,7 +14,7 @@
 namespace leakgate::runtime {
 namespace {
 
-// Without a lock, since a stopped thread or a signal could find it held.
+// Lock-free, since a stopped thread, or one that a signal has interrupted, could hold the lock.
 std::array<std::atomic<void*>, 8> spare_scratch_pages{};
 
 void* Checked(long result) {
@@ -29,7 +29,8 @@ void* Checked(long result) {
 
 std::size_t PageSize() { return getauxval(AT_PAGESZ); }
 
-// The kernel reads the new mask before it refuses the request.
+// Uses an invalid rt_sigprocmask call as a probe. The kernel reads the mask before it checks the
+// request, so the result is EFAULT for an unreadable address and EINVAL otherwise.
 bool CanRead(Address address) {
   constexpr int kNoRequest = -1;
   return address >= kLeastPage &&
@@ -77,7 +78,7 @@ void GiveBackScratchPages(void* pages) {
 
 void PrefaultPages(Range range) {
   const Range pages{AlignUp(range.begin, PageSize()), AlignDown(range.end, PageSize())};
-  // Before Linux 5.14 this fails, and nothing is lost but time.
+  // Before Linux 5.14 this fails, which is harmless: the pages are faulted in on first use.
   if (!pages.empty()) SystemCall(SYS_madvise, pages.begin, pages.size(), MADV_POPULATE_WRITE);
 }
 

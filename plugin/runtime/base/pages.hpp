@@ -23,18 +23,18 @@ void* MapPages(std::size_t bytes);
 void* RemapPages(void* pages, std::size_t old_bytes, std::size_t new_bytes);
 void UnmapPages(void* pages, std::size_t bytes);
 
-// Every scan wants the same few small arrays, and a short one would notice their page faults. So
-// pages of this size are kept for the next taker, with what they held.
+// Every scan needs the same few small arrays, and their page faults would slow a short scan. So
+// buffers of this size are pooled. A reused buffer is not zeroed.
 constexpr std::size_t kScratchBytes = 64 << 10;
 void* TakeScratchPages();
 void GiveBackScratchPages(void* pages);
 
-// Backs the whole pages of `range` in one call. A page that is first read and then written would
-// cost two faults.
+// Faults in the whole pages of `range` with one system call. Otherwise a page that is first read
+// and then written would cost two faults.
 void PrefaultPages(Range range);
 
-// Gives the whole pages of `range` back to the system, and says which those were. Private anonymous
-// ones then read as zero.
+// Releases the whole pages of `range` to the system, and returns the part that was released.
+// Private anonymous pages then read as zero.
 Range DropPages(Range range);
 
 // Zeroes memory without touching the pages of a large range.

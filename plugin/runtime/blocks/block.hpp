@@ -25,8 +25,8 @@ struct Block {
   bool uses_slack = false;  // The program asked for its usable size, and may use all of that.
 };
 
-// What a guest keeps for itself is never a finding. Nor is it scanned: it is full of stale
-// pointers.
+// Whether the JVM allocated this for itself. Such memory is never a finding, and is not scanned
+// either, because it is full of stale pointers.
 inline bool IsJvmOrigin(StackId stack, ContextId context) {
   return Unlikely(context == kNoContext) && stack != kEmptyStack &&
          stack_depot[stack].is_java_frame();

@@ -7,7 +7,8 @@ namespace leakgate::runtime {
 namespace {
 
 constexpr std::size_t kFanOut = 16;
-// The first round address, and so the furthest that a head is looked for granule by granule.
+// The smallest distance between back pointers, and so the furthest that a look-up has to search
+// backward granule by granule.
 constexpr std::size_t kFirstStride = kFanOut * BlockTable::kGranule;
 
 }  // namespace
@@ -52,7 +53,8 @@ void BlockTable::InsertLongParts(Address begin, std::size_t size) {
     for (; at < end && (at & (stride * kFanOut - 1)) != 0; at += stride) Write(at, begin);
   }
   Write(second, size << 2 | kSizeWordTag);
-  // A leaf for each would take a quarter as many addresses as the block, which ulimit -v counts.
+  // Later leaves get only an entrant. Mapping them would take a quarter of the block's size in
+  // address space, which counts against ulimit -v.
   for (at = next_leaf; at <= begin + size; at += kLeafSpan) {
     if (Branch* branch = MakeBranch(at)) branch->entrants[BranchIndex(at)].store(begin);
   }

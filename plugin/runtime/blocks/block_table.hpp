@@ -3,11 +3,15 @@
 // Every live block, in a sparse array with one word for each 32-byte granule of address space. No
 // two blocks start in one granule, so adding or removing one is a plain store: no hash, no lock.
 //
-// A block's first granule holds its head. A size too large for the head goes in the second. So that
-// an interior pointer leads to its block in constant time, a long block also leaves its address in
-// granules at round addresses, at most 15 for each power of 16, and in place of each later leaf
-// that it reaches. Removal clears the head alone, so whatever leads to a head is only a hint. Until
-// a freed block's address is given out again, a tombstone stands in the place of its head.
+// The word of a block's first granule is its "head", and holds its record. A "long" block, whose
+// size does not fit in the head, keeps the size in the second word.
+//
+// An interior pointer must lead to its block in constant time. So a long block also writes its
+// address into the words of aligned granules inside it (each 512 bytes, then each 8 KiB, and so on:
+// at most 15 for each stride), and into `entrants` for each later leaf that it extends into.
+// Removal clears only the head, so these back pointers are hints that must be checked.
+//
+// Until a freed block's address is reused, a tombstone replaces its head.
 
 #include <array>
 #include <atomic>
@@ -46,15 +50,15 @@ class BlockTable {
     std::uint64_t& MarksAt(Address address) { return marks[Index(address, kGranuleBits + 6)]; }
 
     std::array<Word, 1U << (kLeafBits - kGranuleBits)> words;
-    // The last epoch that put a block in each region; 0 for none.
+    // For each 4 KiB region, the last epoch that put a block there; 0 for none.
     std::array<std::atomic<Epoch>, 1U << (kLeafBits - kRegionBits)> epochs;
     std::array<std::uint64_t, 1U << (kLeafBits - kGranuleBits - 6)> marks;
-    // One bit for each mebibyte that may hold a block, so that a walk passes over the others.
+    // One bit for each MiB that may hold a block, so that iteration can skip the others.
     std::atomic<std::uint64_t> used_stretches;
   };
 
-  // For a caller that maps the leaf itself, so as to find it quickly. False if there is one
-  // already.
+  // Installs a leaf that the caller has mapped at an address that it can compute. False if
+  // `address` already has a leaf.
   bool AddLeaf(Address address, Leaf& leaf) { return MakeLeaf(address, &leaf) == &leaf; }
 
   [[gnu::always_inline]] void Insert(const Block& block) {
@@ -74,7 +78,7 @@ class BlockTable {
     }
   }
 
-  // For a block that is not long, in a region that has been touched.
+  // Insert's fast path. The size must be below kShortestLongBlock, and Touch must have been called.
   [[gnu::always_inline]] static void InsertShort(Leaf& leaf, const Block& block) {
     leaf.WordAt(block.begin).store(Pack(block), std::memory_order_release);
   }
@@ -99,7 +103,7 @@ class BlockTable {
     return true;
   }
 
-  // Where the freed block begins that holds `address`, or 0.
+  // The start of the freed block that contains `address`, or 0.
   [[nodiscard]] Address FindFreedAround(Address address) const;
 
   // The block that starts at `begin`.
@@ -110,7 +114,8 @@ class BlockTable {
     return block.begin == begin;
   }
 
-  // The block as it is now, unless it has been freed. Another can have taken its address.
+  // The current record of `was`, or nothing if it has been freed. The context and stack are
+  // compared because another block may have taken the address.
   [[nodiscard]] std::optional<Block> FindAgain(const Block& was) const {
     Block now;
     const bool is_same =
@@ -118,8 +123,8 @@ class BlockTable {
     return is_same ? std::optional(now) : std::nullopt;
   }
 
-  // The block that holds `address` or, failing that, ends just there. Every block counts as a word
-  // long at least, to cover tags in a pointer's low bits.
+  // Finds the block that contains `address` or, failing that, ends exactly there. Every block
+  // counts as at least one word long, to allow for tags in a pointer's low bits.
   [[gnu::always_inline]] bool FindAround(Address address, Block& block) const {
     const Leaf* leaf = LeafOf(address);
     if (leaf == nullptr)
@@ -135,7 +140,8 @@ class BlockTable {
   // Changes the state and the slack flag, unless the block has gone meanwhile.
   void Update(const Block& was, const Block& now);
 
-  // Passes over the blocks whose context is older than `first_context`, at very little cost.
+  // Visits the blocks that start in `region`, skipping cheaply those whose context is older than
+  // `first_context`.
   template <typename Visit>
   void ForEachInRegion(Address region, ContextId first_context, Visit visit) const {
     constexpr std::size_t kWordsAtOnce = 16;
@@ -145,7 +151,8 @@ class BlockTable {
     const Word* words = &leaf->WordAt(region);
     for (std::size_t at = 0; at < 1U << (kRegionBits - kGranuleBits); at += kWordsAtOnce) {
       const std::uint64_t all = BitsOfAll<kWordsAtOnce>(words + at);
-      // No word is greater than that.
+      // `all` is the OR of the words, so no word is greater, and it has the head bit if any word
+      // does.
       if (all < least || !IsHead(all)) continue;
       for (std::size_t index = at; index < at + kWordsAtOnce; ++index) {
         const std::uint64_t word = words[index].load(std::memory_order_acquire);
@@ -154,7 +161,7 @@ class BlockTable {
     }
   }
 
-  // In order of address. `regions` must be whole ones.
+  // Visits blocks in order of address. `regions` must be aligned to kRegion.
   template <typename Visit>
   void ForEach(Visit visit, Range regions = {0, kNoRegion}) const {
     for (Address region = NextUsedRegion(regions.begin); region < regions.end;
@@ -166,10 +173,10 @@ class BlockTable {
   // The first of these regions in which a block starts, or their end.
   [[nodiscard]] Address FirstRegionWithBlock(Range regions) const;
 
-  // A walk passes over whole mebibytes that are not in use. Their leaf must exist.
+  // Sets whether iteration visits the whole MiBs of `range`. Their leaf must exist.
   void SetInUse(Range range, bool is_in_use);
 
-  // One mark bit for each block or tombstone, for the holder of LockName::kScan alone.
+  // One mark bit for each block or tombstone. Use them only while holding LockName::kScan.
   [[nodiscard]] bool IsMarked(Address begin) const {
     return (LeafOf(begin)->MarksAt(begin) & MarkBit(begin)) != 0;
   }
@@ -183,9 +190,11 @@ class BlockTable {
   static constexpr unsigned kTrunkBits = kAddressBits - kLeafBits - kBranchBits;
   static constexpr Address kNoRegion = ~Address{0};
 
-  // A head, from its lowest bit: 1, the start within the granule in words, state, slack flag, size,
-  // stack and context. A tombstone: binary 100, the start, a zero and the size. A size word ends in
-  // binary 10, and a block's address in 000.
+  // The four kinds of word, with their fields from the lowest bit up:
+  // - Head: 1, offset in the granule (in words), state, slack flag, size, stack, context.
+  // - Tombstone: binary 100, offset in the granule, a zero bit, size.
+  // - Size of a long block: binary 10, size.
+  // - Back pointer: the block's address, whose low three bits are zero.
   static constexpr unsigned kStateShift = 3;
   static constexpr unsigned kSlackShift = 5;
   static constexpr unsigned kSizeShift = 6;
@@ -219,7 +228,7 @@ class BlockTable {
     return (leaf.used_stretches.load(std::memory_order_relaxed) & StretchBit(address)) != 0;
   }
   static bool IsHead(std::uint64_t word) { return (word & 1) != 0; }
-  // Not atomic as a whole, but no word is torn.
+  // The bitwise OR of kCount words. Not atomic as a whole, but no word is torn.
   template <std::size_t kCount>
   static std::uint64_t BitsOfAll(const Word* words) {
     using Pair = std::uint64_t __attribute__((vector_size(16)));
@@ -258,7 +267,8 @@ class BlockTable {
                : branch->entrants[BranchIndex(address)].load(std::memory_order_relaxed);
   }
 
-  // For an address that has no leaf. A short block can reach a little way into one too.
+  // Whether a block from an earlier leaf can cover `address`, which has no leaf. A long block is
+  // listed as an entrant. A short one is not, but extends less than kSizeElsewhere bytes.
   [[nodiscard, gnu::always_inline]] bool MayBeReached(Address address) const {
     return Leaf::Index(address, 0) < kSizeElsewhere || EntrantOf(address) != 0;
   }
@@ -292,7 +302,8 @@ class BlockTable {
   static void TouchRegion(Leaf& leaf, Address region);
   void Write(Address address, std::uint64_t word);
   void InsertLongParts(Address begin, std::size_t size);
-  // The granule of the block that reaches `address` from an earlier one, and its word. Else 0.
+  // Finds a block that starts in an earlier granule and covers `address`. Returns that granule and
+  // sets `word` to its word, or returns 0.
   template <Tag kTag>
   Address EarlierStart(Address address, std::uint64_t& word) const;
   bool FindStartingEarlier(Address address, Block& block) const;

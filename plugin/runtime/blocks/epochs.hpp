@@ -34,8 +34,8 @@ ContextId NextContext();
 // Notes that this epoch put a block in the block table's region at `region`.
 void LogTouchedRegion(Address region, std::atomic<Epoch>& region_epoch);
 
-// Starts the next epoch, and hands over the regions in which the last one left its blocks. That is
-// what lets a scope find its survivors without walking the heap.
+// Starts the next epoch, and appends the regions in which the last one allocated. A scope then
+// finds its remaining blocks in those regions, without walking the whole heap.
 Epoch AdvanceEpoch(MappedVector<Address>& touched_regions);
 
 }  // namespace leakgate::runtime

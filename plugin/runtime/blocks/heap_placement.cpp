@@ -15,8 +15,9 @@
 namespace leakgate::runtime {
 namespace {
 
-// A small int that is stored over the low half of a dead pointer leaves an address just beside a
-// multiple of 4 GiB. That would hide the leak of any block that lay there, so none may.
+// Storing a small int over the low half of a stale pointer leaves an address near a multiple of 4
+// GiB: 0x7f12'3456'7890 becomes 0x7f12'0000'0005. That would hide the leak of a block there, so
+// this reserves the addresses around the multiple just below the C library.
 void ReserveRoundAddress() {
   constexpr std::size_t kReach = 128 << 10;
   const Address round = AlignDown(c_library.module.begin, Address{1} << 32);
@@ -27,11 +28,13 @@ void ReserveRoundAddress() {
 
 // In a program that is not position-independent, the heap starts within the range of an int.
 void RaiseLowBreak() {
-  // Neither a pair of small ints nor a short text reads as an address from here on.
+  // Moves the break to here, where neither two adjacent small ints nor a short string looks like a
+  // heap address.
   constexpr Address kWanted = 0x1'9000'0000;
-  constexpr Address kStep = 512 << 20;  // The kernel refuses to promise more than it has.
+  // In steps, since the kernel refuses a single request for more memory than the machine has.
+  constexpr Address kStep = 512 << 20;
   Address end = AddressOf(sbrk(0));
-  rlimit data{};  // The gap would count against it.
+  rlimit data{};  // The skipped addresses would count against this limit.
   if (end >= kWanted || getrlimit(RLIMIT_DATA, &data) != 0 || data.rlim_cur != RLIM_INFINITY)
     return;
   const int saved_errno = errno;

@@ -49,11 +49,11 @@ struct ThreadHeapState {
 // Gives this thread a context in the current epoch. Null when memory has run out.
 ThreadHeapState* RenewThreadHeapState();
 
-// Boost's unwinder, alone or held against the fast one.
+// Unwinds with Boost.Stacktrace. With Unwinder::kCompare, also checks the fast unwinder's result.
 StackId CaptureSlowly(ThreadHeapState& state, CallSite site, EntryPoint entry);
 
-// A guest's layer reads on in the thread's last trace, so beside one every stack has to become
-// that.
+// Beside a JVM the predictor is bypassed: plugin/jvm continues from the thread's last trace, and a
+// predicted stack does not update that trace.
 [[gnu::always_inline]] inline StackId CaptureQuickly(FastUnwinder& trace, const CallSite& site,
                                                      EntryPoint entry, bool beside_jvm) {
   const std::uint32_t depth = settings.depth.load(std::memory_order_relaxed);
@@ -80,7 +80,7 @@ StackId CaptureSlowly(ThreadHeapState& state, CallSite site, EntryPoint entry);
   return {stack, state->context};
 }
 
-// Whether the thread's trace cache and its context are all that an origin takes.
+// Whether the fast unwinder and the thread's current context are enough to capture an origin.
 [[gnu::always_inline]] inline bool CanCaptureQuickly(const ThreadHeapState& state) {
   return state.epoch == current_epoch.load(std::memory_order_relaxed) &&
          settings.unwinder.load(std::memory_order_relaxed) == Unwinder::kFast &&
@@ -95,8 +95,8 @@ StackId CaptureSlowly(ThreadHeapState& state, CallSite site, EntryPoint entry);
   return CaptureNativeOrigin(site, entry, /*beside_jvm=*/false);
 }
 
-// Tells the unwinder that the main thread's frames from `frame` outward stay until the next call.
-// Null for none. Call it inside a ScopedRuntime.
+// Promises the unwinder that the main thread's frames from `frame` outward will not return until
+// this function is called again. Null withdraws the promise. Call it inside a ScopedRuntime.
 void FixOuterFrames(const void* frame);
 
 // How many stacks Unwinder::kCompare has found equal.

@@ -8,7 +8,7 @@
 namespace leakgate::runtime {
 namespace {
 
-// Their blocks can be hundreds of megabytes, which every sweep would read.
+// libdw and libelf can allocate hundreds of megabytes, which every sweep would otherwise read.
 bool IsDebugDataReader(std::string_view path) {
   path.remove_prefix(path.rfind('/') + 1);
   path.remove_suffix(path.size() - std::min(path.size(), path.find_first_of(".-")));

@@ -5,8 +5,9 @@
 
 namespace leakgate::runtime {
 
-// Of a call made while leakgate's upper layers work: whether its block can never hold a pointer of
-// the program's. What the C library and the loader allocate on our behalf can.
+// For an allocation made while leakgate's upper layers run: whether the block is BlockState::kOwn,
+// and so is never scanned. Blocks that the C library and the loader allocate on our behalf are not,
+// because they can hold the program's pointers.
 bool MakesOwnBlock(EntryPoint entry, Address caller);
 
 }  // namespace leakgate::runtime

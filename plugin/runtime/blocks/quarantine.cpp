@@ -16,7 +16,7 @@
 namespace leakgate::runtime {
 namespace {
 
-// From this size on, a block gives up its pages at once, and waits as little more than addresses.
+// A block of this size releases its pages at once, so in quarantine it costs little but addresses.
 constexpr std::size_t kHugeBlock = 4 << 20;
 
 // Guarded by LockName::kHeap.
@@ -24,22 +24,24 @@ ImmortalVector<Range> unswept;
 ImmortalVector<Range> released;
 
 std::atomic<std::size_t> held_addresses{0};
-std::atomic<std::size_t> most_addresses{0};  // 0 until it is asked for.
+std::atomic<std::size_t> most_addresses{0};  // 0 until FitQuarantineToLimits first runs.
 
 // Roughly the memory that a block takes while it waits.
 std::size_t CostOf(Range block) {
   return block.size() >= kHugeBlock ? block.size() / 64 : block.size() + 2 * sizeof(Range);
 }
 
-// A fork can fail if the process has mapped more than the machine has, even untouched.
+// The most bytes that the quarantine may hold. Released pages count too: fork can fail if the
+// process has mapped more memory than the machine has, even untouched.
 std::size_t ReadMostAddresses() {
   struct sysinfo machine {};
   SystemCall(SYS_sysinfo, &machine);
   return std::min<std::size_t>(machine.totalram * machine.mem_unit / 2, AddressSpaceLimit() / 8);
 }
 
-// Gives back blocks from `list` until they cost `cost`, and says what they did cost. The allocator
-// is called outside our lock: a fork can hold the allocator's while it waits for ours.
+// Frees blocks from `list` until their CostOf adds up to `cost`, and returns that sum. The
+// allocator is called outside our lock: a fork can hold the allocator's lock while it waits for
+// ours.
 std::size_t GiveBack(ImmortalVector<Range>& list, std::size_t cost) {
   std::size_t given = 0;
   std::array<Range, 32> blocks;
@@ -62,7 +64,7 @@ std::size_t GiveBack(ImmortalVector<Range>& list, std::size_t cost) {
   return given;
 }
 
-// Gives what the blocks cost.
+// Moves the batch into the quarantine, and returns the sum of its blocks' CostOf.
 std::size_t HandIn(QuarantineBatch& batch) {
   std::size_t cost = 0;
   const ScopedLock lock(LockFor(LockName::kHeap));
@@ -83,11 +85,12 @@ void AddToQuarantine(QuarantineBatch& batch, Range block) {
   batch.blocks[batch.count++] = block;
   batch.bytes += block.size();
   if (batch.count < batch.blocks.size() && batch.bytes < kFreedBytesAtOnce) return;
-  // As much goes out as comes in. All at once would make the allocator trim its heap and regrow it.
+  // Free only as much as has just come in. Freeing all released blocks at once would make the
+  // allocator trim its heap and then regrow it.
   GiveBack(released, HandIn(batch));
   const std::size_t held = held_addresses.load(std::memory_order_relaxed);
   if (held > most_addresses.load(std::memory_order_relaxed)) FitQuarantineToLimits();
-  // Better a sweep soon, than blocks that have to go back unswept.
+  // Near the limit, sweep sooner, so that no block has to be freed unswept.
   if (held > most_addresses.load(std::memory_order_relaxed) / 2) HastenSweep(block.size());
 }
 
@@ -113,7 +116,7 @@ bool HasUnsweptBlocks() { return !unswept.empty(); }
 void ReleaseUnmarkedBlocks() {
   unswept.EraseIf([](Range block) {
     if (!block_table.IsMarked(block.begin)) return released.Append(block);
-    // It can stay for long.
+    // Something still points to this block, and may for a long time, so release its pages.
     DropPages(block);
     return false;
   });

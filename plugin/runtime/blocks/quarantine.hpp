@@ -1,7 +1,8 @@
 #pragma once
 
-// Freed blocks of the next allocator: large ones, and all of jemalloc's, tcmalloc's or mimalloc's.
-// They go back to it only after a sweep has shown that no word points into them.
+// The quarantine holds freed blocks that came from the next allocator: large ones under glibc, and
+// all under jemalloc, tcmalloc or mimalloc. A block is really freed only after a sweep has found no
+// pointer into it, so that a stale pointer cannot hide the leak of a new block at that address.
 
 #include <array>
 #include <cstddef>
@@ -10,7 +11,8 @@
 
 namespace leakgate::runtime {
 
-// Blocks on a thread's way in, so that it takes the lock for many at once. Starts as zeroed memory.
+// A thread collects its freed blocks here, so that it takes the lock once for many. Starts as
+// zeroed memory.
 struct QuarantineBatch {
   std::array<Range, 32> blocks;
   std::size_t count;
@@ -20,14 +22,15 @@ struct QuarantineBatch {
 // Call these inside a ScopedRuntime, holding no lock. The block must be marked as freed in the
 // table.
 void AddToQuarantine(QuarantineBatch& batch, Range block);
-// Gives every block back, swept or not.
+// Returns every block to the allocator, swept or not.
 void EmptyQuarantine(QuarantineBatch& batch);
-// Gives back as much as a limit on address space asks for. True if that was anything.
+// Returns blocks to the allocator until the quarantine fits its share of memory and address space.
+// True if it was over that limit.
 bool FitQuarantineToLimits();
 
-// Whether blocks await a sweep. Hold LockName::kHeap for both.
+// Whether blocks await a sweep. Hold LockName::kHeap for this function and the next.
 bool HasUnsweptBlocks();
-// Ends a sweep: the blocks that it has not marked may go back.
+// Ends a sweep: the blocks that it has not marked may now be returned to the allocator.
 void ReleaseUnmarkedBlocks();
 
 }  // namespace leakgate::runtime

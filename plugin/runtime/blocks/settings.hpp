@@ -13,16 +13,16 @@ enum class Tracking : std::uint8_t {
   // every other hook keeps out of the way.
   kDormant,
   kOn,
-  kOff,  // For good.
+  kOff,  // Final: tracking never comes back on.
 };
 
 enum class Unwinder : std::uint8_t {
   kFast,
   kBoost,
-  kCompare,  // Both. A difference is a fault.
+  kCompare,  // Runs both unwinders, and records a fault if they differ.
 };
 
-// Stacks keep at least this many frames, so that a finding's identity never depends on `depth`.
+// Stacks keep at least this many frames, so that a finding's fingerprint never depends on `depth`.
 constexpr std::uint32_t kMinDepth = 64;
 
 // Read by every hook, and written hardly ever.
@@ -31,10 +31,10 @@ struct alignas(64) Settings {
   std::atomic<Unwinder> unwinder{kHasFastUnwinder ? Unwinder::kFast : Unwinder::kBoost};
   std::atomic<bool> zero_fill{true};
   std::atomic<bool> quarantine{true};   // Freed addresses wait for a sweep.
-  std::atomic<bool> beside_jvm{false};  // A managed runtime, such as a JVM, has been loaded.
+  std::atomic<bool> beside_jvm{false};  // A JVM has been loaded.
   std::atomic<bool> descriptors{false};
   std::atomic<std::uint32_t> small_sizes{0};  // The small heap serves the sizes below this.
-  std::atomic<std::uint32_t> accounts{0};     // Tallies and budgets that are counting.
+  std::atomic<std::uint32_t> accounts{0};     // How many users accounting/ has at present.
   std::atomic<std::uint32_t> depth{kMinDepth};
 };
 

@@ -24,7 +24,7 @@ Range SmallHeap::Chunk::GapFrom(std::size_t unit) const {
   return {begin, FirstUnit(begin, true)};
 }
 
-// The size of the gap in which the average free unit lies. At least one gap is that large.
+// The mean size of the gaps, weighted by size. At least one gap is that large.
 std::size_t SmallHeap::Chunk::TypicalGap() const {
   std::size_t units = 0;
   std::size_t squares = 0;
@@ -50,7 +50,7 @@ bool SmallHeap::FindGap(Cursor& cursor, std::size_t slot) {
   return false;
 }
 
-// In steps, so that what is zeroed is still in the nearest cache when it is used.
+// Zeroes up to the next 4 KiB boundary only, so that the memory is still in the L1 cache when used.
 bool SmallHeap::MakeReady(Cursors& cursors, std::size_t size) {
   Cursor& cursor = CursorFor(cursors, size);
   const std::size_t slot = SlotFor(size);
@@ -89,7 +89,7 @@ std::size_t SmallHeap::ListFor(std::size_t gap) {
   return gap < kExactLists ? gap : std::min(kExactLists - 1 + gap / kExactLists, kLists - 2);
 }
 
-// The smallest gaps that will do come first, so that survivors end up side by side.
+// Prefers the smallest gaps that fit, so that long-lived blocks end up side by side.
 SmallHeap::ChunkId SmallHeap::TakeChunk(std::size_t slot) {
   const std::size_t least = ListFor(slot / kAlignment - 1) + 1;
   ChunkId* list =
@@ -102,7 +102,7 @@ SmallHeap::ChunkId SmallHeap::TakeChunk(std::size_t slot) {
 }
 
 bool SmallHeap::OpenSpan() {
-  // For one more span, first: a sweep needs the chunks of every span.
+  // Add the chunk records before the span can exist: a sweep needs them for every span.
   while (chunks_.last() < (spans_.last() + 1) * kChunksInSpan) {
     if (chunks_.Add() == 0) return false;
   }
@@ -115,7 +115,7 @@ bool SmallHeap::OpenSpan() {
   return true;
 }
 
-// A chunk holds its span from now until its cursor leaves it.
+// Each listed chunk has a Hold on its span, until a cursor has used the chunk and left it.
 void SmallHeap::ListChunksOf(Spans::Id span) {
   for (ChunkId id = span * kChunksInSpan; id != 0 && SpanOf(id) == span; --id) {
     Chunk& chunk = chunks_[id];
@@ -155,7 +155,7 @@ void SmallHeap::EndSweep(std::size_t spare_bytes) {
     if (spans_.IsFreed(span)) {
       if (spare_bytes < Spans::kSize) spans_.Vacate(span);
       spare_bytes -= std::min(spare_bytes, Spans::kSize);
-      // Its pages will move to the next span that is opened.
+      // Do not list the chunks of an empty span: its pages will move to the next span opened.
       if (spans_.moves_pages() && !spans_.IsVacant(span)) continue;
     }
     if (!spans_.IsVacant(span)) {

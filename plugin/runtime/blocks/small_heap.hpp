@@ -1,11 +1,13 @@
 #pragma once
 
-// leakgate's own heap for small blocks, in place of glibc's. A thread bumps a cursor through a gap,
-// and `free` only erases the block's record. The address comes back when a sweep has shown that no
-// word points to it, so an old pointer never leads to a new block.
+// leakgate's own heap for small blocks, in place of glibc's. Each thread allocates by bumping a
+// cursor through a gap (a run of free memory), and `free` only changes the block's record. An
+// address is reused only after a sweep has found no pointer to it, so a stale pointer never leads
+// to a new block.
 //
-// The heap's spans are cut into chunks. There are no size classes and no free lists: a sweep notes
-// for each chunk what is live or pointed to, and the rest is gaps.
+// The heap's spans are cut into 32 KiB chunks, and those into 16-byte units. There are no size
+// classes and no free lists: a sweep marks the units that are live or pointed to, and the unmarked
+// runs are the gaps.
 
 #include <array>
 #include <atomic>
@@ -26,19 +28,22 @@ class SmallHeap {
   static constexpr std::size_t kLargestBlock = kLargestSlot - sizeof(Address);
   using ChunkId = std::uint32_t;  // From 1.
 
-  // What is left of a gap. Starts as zeroed memory.
+  // The unused rest of the gap that a thread allocates from. Starts as zeroed memory.
   struct Cursor {
     Address next;
-    Address ready;  // Up to here it is zeroed, and this epoch has touched its region of the table.
+    // Slots below this address need no more work: they are zeroed, and BlockTable::Touch has been
+    // called for them in this epoch.
+    Address ready;
     Address zeroed;
     Address end;
     ChunkId chunk;
   };
-  // A thread has one for each power of two, so that its small blocks do not split its large gaps.
+  // A thread has a cursor for each power of two of size, so that small blocks do not split large
+  // gaps.
   using Cursors = std::array<Cursor, 8>;
 
-  // As large as glibc's chunk would be. Its last word stays unused, so that the end pointer of a
-  // block does not point into the next.
+  // The bytes that a block takes: as many as in glibc's heap. The slot's last word stays unused, so
+  // that a pointer to the end of one block does not point into the next.
   static constexpr std::size_t SlotFor(std::size_t size) {
     return std::max(AlignUp(size + sizeof(Address), kAlignment), 2 * kAlignment);
   }
@@ -52,7 +57,7 @@ class SmallHeap {
   }
   [[nodiscard]] Range extent() const { return spans_.extent(); }
 
-  // 0 if there is none.
+  // 0 if the cursor has no slot ready. Call MakeReady then.
   [[gnu::always_inline]] static Address TakeReadySlot(Cursors& cursors, std::size_t size) {
     Cursor& cursor = CursorFor(cursors, size);
     const Address begin = cursor.next;
@@ -65,13 +70,14 @@ class SmallHeap {
     for (Cursor& cursor : cursors) cursor.ready = cursor.next;
   }
 
-  // Make a slot ready for `size`: in the cursor's own chunk, or else in another. The second fails
-  // when the heap cannot grow.
+  // These make a slot ready for `size`. MakeReady fails if the cursor's chunk has no gap that fits.
+  // MakeReadyInOtherChunk fails if the heap cannot grow.
   bool MakeReady(Cursors& cursors, std::size_t size);
   bool MakeReadyInOtherChunk(Cursors& cursors, std::size_t size);
 
-  // A sweep, under LockName::kHeap: begin, keep all that is live or pointed to, and end. Empty
-  // spans beyond `spare_bytes` give their pages back to the system.
+  // A sweep holds LockName::kHeap. It calls BeginSweep, then KeepSlot for each live block and
+  // KeepAddress for each pointer, then EndSweep. Empty spans beyond `spare_bytes` give their pages
+  // back to the system.
   void BeginSweep();
   void KeepSlot(Address begin, std::size_t size);
   [[gnu::always_inline]] void KeepAddress(Address address) {
@@ -84,18 +90,18 @@ class SmallHeap {
   static constexpr std::size_t kChunkSize = 32 << 10;
   static constexpr ChunkId kChunksInSpan = Spans::kSize / kChunkSize;
   static constexpr std::size_t kUnits = kChunkSize / kAlignment;
-  // Gaps of up to 512 bytes have a list for each size, and larger ones share. Empty chunks are
-  // last.
+  // Chunks are listed by their typical gap: one list for each size up to 512 bytes, then one for
+  // each range of sizes, and a last list for empty chunks.
   static constexpr std::size_t kExactLists = 32;
   static constexpr std::size_t kLists = kExactLists + kLargestSlot / kAlignment / kExactLists + 1;
 
   struct Chunk {
-    // One bit for each unit that is no gap. A sweep may add some while a cursor reads them.
+    // One bit for each unit, set if it is not free. A sweep may set bits while a cursor reads them.
     std::array<std::atomic<std::uint64_t>, kUnits / 64> taken;
     ChunkId next;
     bool has_cursor;
     bool is_written;
-    bool is_marked;  // Some bit is set.
+    bool is_marked;  // Whether any bit of `taken` is set.
 
     void Take(std::size_t word, std::uint64_t bits) {
       taken[word].store(taken[word].load(std::memory_order_relaxed) | bits,

@@ -20,25 +20,29 @@ bool MapAt(Range range, int flags = 0) {
 
 void Advise(Range range, int advice) { SystemCall(SYS_madvise, range.begin, range.size(), advice); }
 
-// Other threads may be reading, so `from` stays mapped. That takes Linux 5.7.
+// Moves the pages. Other threads may be reading `from`, so it stays mapped (MREMAP_DONTUNMAP, Linux
+// 5.7).
 bool Move(Range from, Range to) {
   constexpr int kKeepMapped = 4;
   const bool has_moved =
       !IsSystemError(SystemCall(SYS_mremap, from.begin, from.size(), to.size(),
                                 MREMAP_MAYMOVE | MREMAP_FIXED | kKeepMapped, to.begin));
-  // A new mapping merges with its neighbours, and what mremap leaves behind does not. A failure
-  // can have unmapped `to`.
+  // After a move, map `from` anew: a new mapping merges with its neighbours, and the one that
+  // mremap leaves behind does not. After a failure, map `to` anew, since mremap may have unmapped
+  // it.
   MapAt(has_moved ? from : to, MAP_FIXED);
   return has_moved;
 }
 
 }  // namespace
 
-// Far from where the kernel maps anything, so that the heap can grow in one piece, and no pointer
-// to an old mapping leads into it. On x86-64 these addresses do not read as text or small numbers.
+// Places the heap far from where the kernel maps anything, so that it can grow in one piece, and no
+// stale pointer to an old mapping leads into it. On x86-64, neither text nor small numbers look
+// like these addresses.
 void Spans::PlaceBelow(Address stack_top) {
   constexpr Address kFourGibibytes = Address{1} << 32;
-  // A small number that is stored over the low half of an old pointer points just above this.
+  // Stay clear of multiples of 4 GiB: a stale pointer whose low half has been overwritten by a
+  // small int points just above one.
   const Address round = AlignDown(stack_top / 5, kFourGibibytes);
   base_ = round + kFourGibibytes / 2 + kFourGibibytes / 16;
   leaves_ = AlignDown(base_ / 4, kHugePage) - base_ / kLeafSpan * kLeafRoom;
@@ -57,7 +61,7 @@ Spans::Opened Spans::Open() {
   if (id == 0) return {};
   const Id freed = moves_pages_ ? FindFreed() : 0;
   const bool is_zero = freed == 0 || !MovePages(freed, id);
-  // A heap that has filled one span will fill the next, and pages are cheaper in bulk.
+  // A heap that has filled one span is likely to fill the next, so fault its pages in at once.
   if (is_zero && id != 1) {
     Advise(ExtentOf(id), MADV_HUGEPAGE);
     PrefaultPages(RecordsOf(id));
@@ -88,7 +92,7 @@ void Spans::Hold(Id id) {
   spans_[id].freed_to = 0;
 }
 
-// Looks on from the block that it found last time.
+// Resumes the search at the live block that the last call found.
 bool Spans::IsFreed(Id id) {
   Span& span = spans_[id];
   if (span.holds != 0 || span.is_vacant) return false;
@@ -114,7 +118,7 @@ bool Spans::MovePages(Id from, Id to) {
   moves_pages_ = Move(RecordsOf(from), RecordsOf(to));
   Advise(RecordsOf(from), MADV_NOHUGEPAGE);
   SetVacant(from, true);
-  // Its addresses still await a sweep, but take little memory meanwhile.
+  // The old span's addresses still await a sweep, but no longer take memory, so it is less urgent.
   PostponeSweep(kSize - kSize / 16);
   return true;
 }

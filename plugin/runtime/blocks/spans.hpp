@@ -1,9 +1,9 @@
 #pragma once
 
-// The small heap's addresses and pages, in spans of two mebibytes. When every block in a span has
-// been freed, its pages move to addresses that nothing points to. So a test that allocates and
-// frees without end gets fresh addresses from a few pages that stay in the cache, and seldom needs
-// a sweep.
+// Manages the small heap's addresses and pages, in spans of 2 MiB. When every block in a span has
+// been freed, mremap moves its pages to addresses that nothing points to. So a test that allocates
+// and frees in a loop gets fresh addresses from a few pages that stay in the cache, and seldom
+// needs a sweep.
 
 #include <atomic>
 #include <cstddef>
@@ -16,7 +16,7 @@
 
 namespace leakgate::runtime {
 
-// What changes it needs LockName::kHeap.
+// Hold LockName::kHeap to call a member that is not const.
 class Spans {
  public:
   using Id = std::uint32_t;  // From 1.
@@ -42,7 +42,7 @@ class Spans {
     return *PointerTo<BlockTable::Leaf>(leaves_ + (address >> BlockTable::kLeafBits) * kLeafRoom);
   }
 
-  // A span that nothing points into. None if the heap cannot grow.
+  // Opens a span that nothing points into. Its id is 0 if the heap cannot grow.
   Opened Open();
 
   // While a span is held, new blocks can appear in it.
@@ -51,13 +51,14 @@ class Spans {
 
   // For a sweep. A vacant span has no pages, and must be opened before it is used.
   [[nodiscard]] bool IsVacant(Id id) const { return spans_[id].is_vacant; }
-  bool IsFreed(Id id);  // It has pages, but no hold and no block.
+  bool IsFreed(Id id);  // Whether the span has pages, but no hold and no block.
   void Vacate(Id id);
   void ForgetUnreferenced() { first_unreferenced_ = 0; }
-  void AddUnreferenced(Id id);  // A vacant one.
+  void AddUnreferenced(Id id);  // Offers Open a vacant span that nothing points into.
 
   [[nodiscard]] bool moves_pages() const { return moves_pages_; }
-  // For good. The kernel does not follow writes to pages that move.
+  // Permanent. Needed by scan/written_pages, since the kernel stops tracking writes to a page that
+  // has moved.
   void StopMovingPages() { moves_pages_ = false; }
 
  private:
@@ -68,7 +69,7 @@ class Spans {
   struct Span {
     std::uint32_t holds;
     bool is_vacant;
-    Address freed_to;  // No block starts before this address, unless it is 0.
+    Address freed_to;  // No block of the span starts below this address. 0 if not yet known.
     Id next_unreferenced;
   };
 

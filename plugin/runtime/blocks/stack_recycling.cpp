@@ -7,14 +7,15 @@ namespace leakgate::runtime {
 namespace {
 
 constexpr StackId kNodesWorthNoTrouble = 16'000;
-// So that the stacks which many tests share come to stay.
+// Now and then a test's stacks are kept, so that those which many tests share become permanent.
 constexpr unsigned kKeepOneTestIn = 32;
 
 unsigned tests = 0;
 Epoch tests_epoch = 0;
 ContextId tests_context = kNoContext;
 
-// The blocks of an inner scope, and a guest's, have not been read.
+// Whether the test allocated in one context only. StackDepot::Keep has not been called for the
+// blocks of an inner scope or of a JVM, so their stacks must not be dropped.
 bool IsTestsOnlyContext() {
   return this_thread.heap != nullptr && this_thread.heap->epoch == tests_epoch &&
          NextContext() == tests_context + 1 && current_epoch.load() == tests_epoch + 1 &&

@@ -26,7 +26,8 @@ inline void PostponeSweep(std::size_t bytes) {
   freed_bytes.fetch_sub(std::min(bytes, freed_bytes.load()));
 }
 
-// Why an address has come back although a pointer to it may be left, or null. The run says so.
+// Why a freed address was reused although a stale pointer to it may remain, or null. It is reported
+// at the end of the run, since a leak could have been missed.
 inline std::atomic<const char*> early_reuse{nullptr};
 inline void NoteEarlyReuse(const char* cause) { early_reuse.store(cause); }
 

@@ -6,7 +6,7 @@
 
 namespace leakgate::runtime {
 
-// Reads the kernel's text without allocating, throwing or consulting the locale.
+// Parses text, such as a /proc file, without allocating, throwing or consulting the locale.
 class TextCursor {
  public:
   explicit TextCursor(std::string_view text) : rest_(text) {}

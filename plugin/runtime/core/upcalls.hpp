@@ -15,11 +15,11 @@ struct Origin;
 
 namespace upcall {
 
-// Called under a lock for each module when it is first met. Sets `settings.beside_jvm` for a JVM.
+// Called under a lock for each newly seen module. Sets `settings.beside_jvm` if it is a JVM.
 void NoticeModule(const Module& module);
 
-// Tells a JVM's own allocations from the program's, and adds Java frames to the program's. It may
-// leave the runtime for a moment.
+// Replaces CaptureOrigin once a JVM is loaded. It tells the JVM's own allocations from the
+// program's, and adds Java frames to the program's stacks. It may briefly call LeaveRuntime.
 Origin CaptureBesideJvm(CallSite site, EntryPoint entry);
 
 }  // namespace upcall

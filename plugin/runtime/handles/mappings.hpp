@@ -1,7 +1,7 @@
 #pragma once
 
-// The memory that the program mapped for itself: arenas, fiber stacks and files. glibc maps its
-// own without passing the hook, which keeps its heaps and its cached stacks out.
+// The memory that the program mapped for itself: arenas, fiber stacks and files. glibc's internal
+// mmap calls bypass the hook, so its heaps and its cached thread stacks are not listed.
 
 #include "runtime/base/mapped_vector.hpp"
 #include "runtime/blocks/origin.hpp"
@@ -21,7 +21,7 @@ void RecordMapping(const ProgramMapping& mapping);
 // Whether one mapping that the program made itself covers all of `range`.
 bool IsInsideProgramMapping(Range range);
 
-// Says whether any of `range` was recorded.
+// Removes `range` from the records. True if any of it was recorded.
 bool ForgetMappings(Range range);
 
 void CopyMappings(MappedVector<ProgramMapping>& mappings);

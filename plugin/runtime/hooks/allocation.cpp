@@ -15,8 +15,9 @@ ThreadAllocator* ThisThreadsAllocator() {
   return state == nullptr ? nullptr : &state->allocator;
 }
 
-// Blocks can be missing from the table: an allocator's own functions make some, and so do calls
-// from inside a hook. glibc checks what is passed on to it.
+// Whether `pointer`, which is not in the table, is certainly not a block. Real blocks can be
+// missing from the table: an allocator's own functions make some, and so do calls from inside a
+// hook. In doubt the pointer goes to the next allocator, and glibc has checks of its own.
 bool CannotBeBlock(Address pointer, const CallSite& site) {
   if (small_heap.Contains(pointer)) return true;
   if (!next_allocator.is_glibc()) return false;
@@ -44,7 +45,7 @@ void* AllocateSmall(std::size_t size) {
 void* Allocate(std::size_t size) {
   if (void* memory = AllocateSmall(size)) return memory;
   return AllocateFromNext(size, [](std::size_t request) {
-    // calloc knows which pages are fresh, but passes the allocator's per-thread cache by.
+    // calloc need not zero fresh pages, but bypasses the allocator's per-thread cache.
     constexpr std::size_t kUseCallocFrom = 4096;
     if (!ShouldZeroFill()) return next_allocator.malloc(request);
     if (request >= kUseCallocFrom) return next_allocator.calloc(1, request);
@@ -104,7 +105,7 @@ void Retire(const Block& block) {
     AddToQuarantine(allocator->batch, ExtentOf(block));
     return;
   }
-  // First, because another thread can be given the address at once.
+  // Erase before freeing, because another thread can be given the address at once.
   block_table.Erase(block.begin);
   next_allocator.free(PointerTo(block.begin));
 }

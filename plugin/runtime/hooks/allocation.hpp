@@ -25,7 +25,8 @@ namespace leakgate::runtime {
 // Turns tracking on, now that a call has reached our malloc. True if it did.
 bool WakeUp();
 
-// From now on, the next allocator serves every block and gets it back at once. For good.
+// Turns the small heap and the quarantine off permanently: the next allocator serves every new
+// block, and gets its freed blocks back at once.
 void StopQuarantine();
 // Empties the quarantine, for a caller that is about to count the next allocator's blocks.
 void GiveBackFreedBlocks();
@@ -38,10 +39,12 @@ struct BadFree {
 // Says what happened, before the program is aborted. Set by a constructor of this library.
 inline void (*describe_bad_free)(const BadFree&) = nullptr;
 
-// For a pointer at which no block starts. It returns only if the next allocator may know more.
+// Call it when free or realloc gets a pointer that is not in the block table. Aborts on a double or
+// wild free. Returns if the pointer may be an untracked block of the next allocator.
 void AbortIfBadFree(Address pointer, const CallSite& site);
 
-// The slow paths of what follows. A call site in registers spares the quick path a store.
+// The slow paths of the inline functions below. The call site is passed as three words, so that the
+// fast path need not store a CallSite in memory.
 void* TrackAnyMalloc(EntryPoint entry, std::size_t size, Address return_address,
                      Address stack_pointer, Address frame_pointer);
 void* WalkAndMalloc(FrameKey key, Address stack_pointer, Address frame_pointer, std::size_t size);
@@ -56,7 +59,8 @@ void CountFreedBytes(std::size_t bytes);
 // Null if the small heap does not serve this size, or has no room.
 void* AllocateSmall(std::size_t size);
 
-// Gives what allocate(request) does.
+// Returns allocate(request), where `request` is `size` padded for the next allocator. Sweeps first
+// if a sweep is due.
 template <typename Allocate>
 [[gnu::always_inline]] inline void* AllocateFromNext(std::size_t size, Allocate allocate) {
   if (Unlikely(IsSweepDue())) Sweep();
@@ -85,7 +89,7 @@ template <typename Allocate>
   return RecordBlock(entry, site.return_address, allocate(), size, origin);
 }
 
-// Ends an ordinary call whose stack is known.
+// The rest of malloc's fast path, once the stack is known. Leaves the runtime.
 [[gnu::always_inline]] inline void* MallocFrom(ThreadHeapState& state, std::size_t size,
                                                StackId stack) {
   const Address begin = SmallHeap::TakeReadySlot(state.allocator.cursors, size);
@@ -97,8 +101,8 @@ template <typename Allocate>
   return LeaveRuntimeWith(PointerTo(begin));
 }
 
-// Nearly every call is an ordinary one for a small block, from a stack that was met before. Any
-// other ends in a jump, so that this path saves no registers.
+// malloc's fast path: a small block from a stack that has been seen before, as nearly all are.
+// Every other case is a tail call, so that this path saves no registers.
 [[gnu::always_inline]] inline void* TrackMalloc(EntryPoint entry, std::size_t size) {
   const auto [return_address, stack_pointer, frame_pointer] = ThisCallSite();
   ThreadHeapState* state = this_thread.heap;
@@ -115,7 +119,7 @@ template <typename Allocate>
   return MallocFrom(*state, size, stack);
 }
 
-// For the allocation functions that have no zeroing twin.
+// For memalign and its kin, which have no variant that zeroes the block.
 template <typename Allocate>
 [[gnu::always_inline]] inline void* TrackAligned(EntryPoint entry, std::size_t size,
                                                  Allocate allocate) {

@@ -1,13 +1,14 @@
-// Two kinds of call pass link order by. A block that is freed through either would stay in the
-// table, and be reported as a leak.
+// Two kinds of call bypass symbol interposition. A block freed through either would stay in the
+// block table, and be reported as a leak.
 //
-// A library that is loaded with RTLD_DEEPBIND, and dlsym on the C library's handle, find the C
-// library's own malloc and free. Repairing such a library after dlopen would be too late for its
-// constructors, and wrapping dlopen changes the search path. So the C library's symbols are made to
-// name our hooks.
+// A library loaded with RTLD_DEEPBIND, and dlsym on the C library's handle, find the C library's
+// own malloc and free. Patching such a library after dlopen would be too late for its constructors,
+// and wrapping dlopen changes the search path. So we patch the C library's symbol table to point to
+// our hooks.
 //
-// An allocator has functions of its own that free what malloc gave. Exporting those names would
-// make programs believe in an allocator that is absent, so their callers are rebound instead.
+// An allocator has its own functions that free what malloc returned, such as jemalloc's sdallocx.
+// If we exported those names, programs that probe for them would detect an allocator that is
+// absent. So their callers are rebound instead.
 #include "runtime/hooks/allocator_rebinding.hpp"
 
 #include <dlfcn.h>
@@ -27,8 +28,9 @@ namespace {
 
 using Symbol = DynamicSection::Symbol;
 
-// A function that another library wraps after us stays as it is: that library could look it up
-// later, get our hook, and call in a circle. A whole allocator passes nothing on.
+// Points the C library's symbols at our hooks. A function that another library wraps after us is
+// left alone: the wrapper could look it up later, get our hook, and recurse forever. That cannot
+// happen with `allocator`, which never forwards to the C library.
 bool LeadToHooks(const link_map& libc, const link_map* allocator) {
   const DynamicSection theirs(libc);
   const DynamicSection ours(*LinkMapAt(AddressOf(&c_library)));
@@ -45,8 +47,8 @@ bool LeadToHooks(const link_map& libc, const link_map* allocator) {
 }
 
 enum class Effect : std::uint8_t {
-  kFrees,          // The block in its first argument.
-  kMoves,          // Likewise.
+  kFrees,          // Frees the block in its first argument.
+  kMoves,          // Reallocates the block in its first argument.
   kSeesWholeHeap,  // It counts the allocator's blocks, or can destroy them.
 };
 
@@ -130,7 +132,7 @@ bool IsWholeAllocator(const link_map& module) {
 bool RebindAllocatorFunctions() {
   const link_map* libc = LinkMapAt(c_library.module.begin);
   const link_map* allocator = LinkMapAt(AddressOf(next_allocator.malloc));
-  // With only some of malloc and free led to us, blocks would be seen to come but not to go.
+  // If only one of malloc and free were redirected, we would see allocations without their frees.
   if (libc == nullptr || allocator != LinkMapAt(AddressOf(next_allocator.free))) return false;
   if (allocator != libc && !IsWholeAllocator(*allocator)) return false;
   const bool is_led = LeadToHooks(*libc, allocator);

@@ -7,8 +7,8 @@ namespace leakgate::runtime {
 // Whether the module holds jemalloc, tcmalloc or mimalloc.
 bool IsWholeAllocator(const link_map& module);
 
-// Leads to the hooks those calls that link order alone would let past them. Call it before a second
-// thread exists. False if some can still pass.
+// Redirects to our hooks the allocator calls that symbol interposition alone would miss. Call it
+// before a second thread exists. False if some calls can still bypass the hooks.
 bool RebindAllocatorFunctions();
 
 }  // namespace leakgate::runtime

@@ -1,5 +1,5 @@
-// A test that reads the allocator's figures expects them to follow its own blocks: up with malloc,
-// and down with free.
+// A test that calls mallinfo expects the figures to rise with malloc and fall with free. So these
+// hooks empty the quarantine and add the small heap, which glibc does not know about.
 #include <malloc.h>
 
 #include "runtime/hooks/allocation.hpp"

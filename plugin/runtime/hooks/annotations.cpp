@@ -1,5 +1,5 @@
-// What leakgate/annotations.hpp calls, and the same annotations under other checkers' names. That
-// header is not included: it declares these weak.
+// The functions that leakgate/annotations.hpp calls, and the same annotations under other checkers'
+// names. That header is not included, because it declares them weak.
 #include "runtime/hooks/annotations.hpp"
 
 #include <array>
@@ -36,7 +36,7 @@ void ChangeRoot(Address begin, std::size_t size) {
   kChange({begin, begin + size});
 }
 
-// By the ends of their mangled names: each release of Abseil has a namespace of its own.
+// Matches only part of the mangled name, since each Abseil release has its own inline namespace.
 Address StandInFor(const char* name, Address /*function*/) {
   const std::array<std::pair<const char*, Address>, 9> stand_ins{{
       {"12DoIgnoreLeakEPKv", AddressOf(&Ignore)},

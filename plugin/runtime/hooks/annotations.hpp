@@ -2,7 +2,8 @@
 
 namespace leakgate::runtime {
 
-// Leads the annotations of Abseil and of gperftools to ours, in the libraries that are loaded now.
+// Redirects the leak annotations of Abseil and gperftools, such as absl::IgnoreLeak, to ours. It
+// covers the libraries that are loaded now.
 void HonourOtherAnnotations();
 
 }  // namespace leakgate::runtime

@@ -1,8 +1,9 @@
 #pragma once
 
 // A signal makes poll, nanosleep and their kin return early, and cuts a long write short, even with
-// SA_RESTART. So a thread in such a call is never signalled. It leaves its registers where a scan
-// finds them, and if the call returns during the scan, it waits before going back to the program.
+// SA_RESTART. So a thread in such a call is never sent the stop signal. It saves its registers in
+// its ThreadRecord, and if the call returns during a scan, it parks before returning to the
+// program.
 
 #include "runtime/hooks/hook.hpp"
 #include "runtime/platform/caller_state.hpp"
@@ -18,12 +19,12 @@ namespace leakgate::runtime {
   return AdoptThisThread();
 }
 
-// An object, because the call can end in the thread's cancellation.
+// Marks the thread as inside a blocking call. The destructor also runs if the thread is cancelled.
 class ScopedBlockingCall {
  public:
   [[gnu::always_inline]] explicit ScopedBlockingCall(ThreadRecord& record) : record_(record) {
     SaveCallerState(record.blocked_caller);
-    // Either the scan sees the flag, or this thread sees the scan.
+    // Set the flag, then check for a stop: either the scan sees the flag, or this thread parks.
     do {
       record.in_blocking_call.store(true);
     } while (Unlikely(stop_requested.load()) && WaitOutScan(record));
@@ -54,9 +55,9 @@ template <typename Result, typename... Arguments>
   return next.Call<Result>(arguments...);
 }
 
-// The functions in question take and give only integers and pointers, so a word stands for each.
-// Their number still matters: a register that is no argument holds a dead pointer, and saving it
-// would hide a leak.
+// The hooked functions take and return only integers and pointers, so Word stands for every type.
+// The number of arguments must still be exact: an unused argument register can hold a stale
+// pointer, and saving it would hide a leak.
 using Word = long;
 #define LEAKGATE_WORDS_1(type) type word1
 #define LEAKGATE_WORDS_2(type) LEAKGATE_WORDS_1(type), type word2

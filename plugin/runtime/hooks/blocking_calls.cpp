@@ -1,5 +1,5 @@
-// The calls that signal(7) lists as never restarted, those that can stop half-way, and those in
-// which idle threads spend their time.
+// Hooks for blocking calls (see blocking_call.hpp): those that signal(7) lists as never restarted,
+// those that a signal can end after a partial transfer, and those in which idle threads wait.
 #include "runtime/hooks/blocking_call.hpp"
 
 #define LEAKGATE_BLOCKING_VERSION(symbol, count, version)                          \

@@ -1,6 +1,7 @@
 #pragma once
 
-// Serves dlsym, which can allocate while it is still looking for the allocator.
+// A static buffer that serves malloc during start-up. We find the next allocator with dlsym, which
+// can itself allocate.
 
 #include <array>
 #include <cstddef>

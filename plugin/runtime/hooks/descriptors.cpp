@@ -1,4 +1,5 @@
-// These only give a leaked descriptor its stack. The check finds it in /proc, hooked or not.
+// Hooks for the calls that create file descriptors. They only record the stack to show: the check
+// finds a leaked descriptor in /proc, whether or not a hook saw it.
 #include "runtime/handles/descriptors.hpp"
 
 #include <dirent.h>

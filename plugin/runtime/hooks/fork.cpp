@@ -15,7 +15,8 @@ namespace {
 
 LEAKGATE_NEXT(next_register, __register_atfork);
 
-// Forks in a signal handler that interrupted a hook. The thread may hold any of our locks.
+// Counts forks from a signal handler that interrupted a hook. Those take no locks, since the thread
+// may already hold any of ours.
 __thread unsigned nested_forks __attribute__((tls_model("initial-exec")));
 
 void BeforeFork() {
@@ -23,9 +24,10 @@ void BeforeFork() {
     ++nested_forks;
     return;
   }
-  // fork takes this lock next, and its holder can be waiting for a thread that allocates.
+  // fork takes this lock after the handlers. Take it before ours, because the thread that holds it
+  // can be waiting for a thread that allocates.
   LockStreamList();
-  // A scan is waited out where this thread can be stopped.
+  // Wait for a running scan outside the runtime, so that the scan can stop this thread.
   for (EnterRuntime(); !LockFor(LockName::kScan).TryAcquire(); EnterRuntime()) {
     LeaveRuntime();
     Sleep(kMillisecond / 10);
@@ -35,7 +37,8 @@ void BeforeFork() {
   }
 }
 
-// Each may have been half-way through a change, and its record will serve a new thread.
+// In the child: another thread may have been changing its allocator state at the fork, and its
+// record will be reused for a new thread.
 void AbandonOtherThreadsAllocators() {
   ForEachThreadRecord([](const ThreadRecord& record) {
     if (&record != this_thread.record && record.heap != nullptr) record.heap->allocator = {};
@@ -60,8 +63,8 @@ void AfterFork(bool in_child) {
 
 }  // namespace
 
-// Handlers are prepared last to first. One that came before ours would run while we hold every
-// lock, and hang if it waits for a thread.
+// Makes sure that our fork handlers are registered first. Prepare handlers run last to first, so an
+// earlier one would run while we hold every lock, and hang if it waits for a thread.
 LEAKGATE_HOOK(__register_atfork, int, RegisterForkHandlers, (LEAKGATE_WORDS_4(Word))) {
   WakeUpFor(AddressOf(__builtin_return_address(0)));
   return next_register.Call<int>(LEAKGATE_WORDS_4());

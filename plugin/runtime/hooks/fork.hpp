@@ -2,8 +2,9 @@
 
 namespace leakgate::runtime {
 
-// Keeps the runtime whole in the child of a fork. The sooner this is called the better: our locks
-// should be taken after those of any other fork handler, whose holders may be allocating.
+// Registers fork handlers that keep the runtime consistent in the child. Call it early: prepare
+// handlers run last to first, and ours must take its locks after the others have taken theirs,
+// since a thread that holds one of those may be allocating.
 void HandleForks();
 
 }  // namespace leakgate::runtime

@@ -4,7 +4,7 @@
 
 namespace leakgate::runtime {
 
-// For a descriptor, a thread or a mapping. One made under a ScopedIgnore belongs to no scope.
+// The origin of a descriptor, a thread or a mapping. Under a ScopedIgnore it belongs to no scope.
 [[gnu::always_inline]] inline Origin CaptureHandleOrigin(const CallSite& site, EntryPoint entry) {
   Origin origin = CaptureOrigin(site, entry);
   stack_depot.Keep(origin.stack);

@@ -1,14 +1,14 @@
 #pragma once
 
-// What every hook is made of.
+// The macros and helpers for defining a hook and for calling the function that it replaces.
 
 #include "runtime/blocks/settings.hpp"
 #include "runtime/core/address.hpp"
 #include "runtime/core/branch.hpp"
 #include "runtime/process/safepoint.hpp"
 
-// Defines the exported function `symbol` under the C++ name `Name`. The C library's headers declare
-// these functions in ways that change with its version and with _FORTIFY_SOURCE.
+// Defines the exported function `symbol` under the C++ name `Name`. A separate name avoids a clash
+// with the C library's declarations, which change with its version and with _FORTIFY_SOURCE.
 #define LEAKGATE_HOOK(symbol, Result, Name, parameters)                           \
   __attribute__((visibility("default"))) Result Name parameters __asm__(#symbol); \
   Result Name parameters
@@ -27,8 +27,8 @@ void Start();
   if (Unlikely(settings.tracking.load(std::memory_order_acquire) == Tracking::kNotStarted)) Start();
 }
 
-// For a call that must not be missed although it can come before the first malloc: the constructor
-// of a library that is not linked directly runs before ours.
+// Turns tracking on before the first malloc. For hooks that must not miss an early call: the
+// constructor of a library that is not linked directly runs before ours.
 void WakeUpFor(Address caller);
 
 struct alignas(32) NextFunction {

@@ -1,5 +1,5 @@
-// The ways out of a program that pass its exit handlers by, and the ways into another program.
-// The C library's exec functions call each other directly, so each needs a hook.
+// Hooks for the calls that end a program without running its exit handlers, or start another
+// program. The C library's exec functions call each other directly, so each needs a hook.
 #include "runtime/hooks/lifetime.hpp"
 
 #include <alloca.h>
@@ -45,14 +45,15 @@ template <typename... Arguments>
 
 [[gnu::always_inline]] inline int Execute(const NextFunction& next, const ProgramCall& call) {
   EnsureStarted();
-  // Shells try one folder of PATH after another, and the misses are worth no notice.
+  // A shell calls execve for each directory of PATH in turn. The observer is not told of the
+  // misses.
   const bool is_miss = lifetime_observer != nullptr && &next == &next_execve &&
                        SystemCall(SYS_faccessat, AT_FDCWD, call.path, F_OK) == -ENOENT;
   if (is_miss) return next.Call<int>(call.path, call.arguments, call.environment);
   return Replace(&call, next, call.path, call.arguments, call.environment);
 }
 
-// Not on the heap, which the child of a vfork shares with its parent.
+// Builds argv for execl and its kin on the stack: the child of a vfork shares its parent's heap.
 int ExecuteList(const NextFunction& next, const char* path, char* first, va_list rest,
                 bool has_environment) {
   va_list counted;

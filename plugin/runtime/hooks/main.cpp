@@ -18,7 +18,8 @@ int EnterMain(int argc, char** argv, char** environment) {
   return programs_main(argc, argv, environment);
 }
 
-// Stands in for the loader's exit handler, after which no library can safely be loaded.
+// Wraps the loader's exit handler. The observer runs first, because afterwards no library can
+// safely be loaded.
 void FinishProgram() {
   lifetime_observer->exit_handlers_ran();
   if (finish_libraries != nullptr) finish_libraries();

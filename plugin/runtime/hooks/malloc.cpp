@@ -53,15 +53,17 @@ LEAKGATE_HOOK(calloc, void*, Calloc, (size_t count, size_t item_size)) {
   size_t size = 0;
   if (Unlikely(__builtin_mul_overflow(count, item_size, &size))) return Refuse();
   if (Unlikely(!ShouldTrack()) && !WakeUp()) return next_allocator.calloc(count, item_size);
-  // The loader calls this for a library's record before it maps the library, perhaps where another
-  // one was. A dlclose hook would come too late for other threads, and miss glibc's own unloads.
+  // The loader calls calloc for a library's link_map before it maps the library, perhaps where an
+  // unloaded one was, so cached unwind rules are dropped now. A dlclose hook would come too late
+  // for other threads, and would miss glibc's internal unloads.
   if (Unlikely(c_library.loader.Contains(ThisCallSite().return_address))) {
     const ScopedRuntime runtime;
     ForgetUnloadedCode();
   }
   return TrackAllocation(
       EntryPoint::kCalloc, size, [size]() __attribute__((always_inline)) {
-        // With zero_fill off, or off until lately, a gap is not clear.
+        // Always clear: the small heap's memory is dirty if zero_fill is off, or was until
+        // recently.
         if (void* memory = AllocateSmall(size)) return std::memset(memory, 0, size);
         return AllocateFromNext(size,
                                 [](size_t request) { return next_allocator.calloc(1, request); });
@@ -75,7 +77,7 @@ LEAKGATE_HOOK(realloc, void*, Realloc, (void* memory, size_t size)) {
 LEAKGATE_HOOK(reallocarray, void*, ReallocArray, (void* memory, size_t count, size_t item_size)) {
   size_t size = 0;
   if (__builtin_mul_overflow(count, item_size, &size)) return Refuse();
-  // An allocator that comes before us may lack this function.
+  // An allocator ahead of us in link order may lack reallocarray, so use its realloc.
   if (!IsTracking()) return std::realloc(memory, size);
   return Reallocate(EntryPoint::kReallocarray, memory, size);
 }
@@ -125,7 +127,8 @@ LEAKGATE_HOOK(malloc_usable_size, size_t, MallocUsableSize, (void* memory)) {
   return UsableSize(block);
 }
 
-// A library that wraps malloc can end in these, and glibc cannot free a block of the small heap.
+// A library that wraps malloc can call __libc_free or __libc_realloc directly, and glibc cannot
+// free a block of the small heap.
 LEAKGATE_HOOK(__libc_free, void, LibcFree, (void* memory)) {
   if (small_heap.Contains(AddressOf(memory))) {
     FreeBlock(memory);

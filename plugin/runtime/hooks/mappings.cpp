@@ -25,7 +25,7 @@ Range PagesAt(Word address, Word size) {
   return {begin, begin + AlignUp(size, PageSize())};
 }
 
-// Were the allocator's mappings roots, the whole heap would be one.
+// The allocator's mappings are not recorded: as roots, they would make the whole heap reachable.
 bool IsProgramCall(const CallSite& site) {
   return ShouldTrack() && !next_allocator.module.Contains(site.return_address);
 }
@@ -38,7 +38,7 @@ Word Map(const CallSite& site, Word size, Word flags, Call call) {
   const Origin origin = CaptureHandleOrigin(site, EntryPoint::kMmap);
   const Word address = call();
   if (address == kFailed) return address;
-  // Mapping over part of a reservation takes no new addresses.
+  // MAP_FIXED inside one of the program's mappings takes no new addresses, so the old record stays.
   const Range pages = PagesAt(address, size);
   if ((flags & MAP_FIXED) == 0 || !IsInsideProgramMapping(pages)) {
     RecordMapping({pages, origin, (flags & MAP_ANONYMOUS) == 0});
@@ -52,7 +52,7 @@ Word Unmap(Word address, Word size, Call call) {
   const Range pages = PagesAt(address, size);
   if (!ShouldTrack() || pages.empty() || pages.begin % PageSize() != 0) return call();
   const ScopedRuntime runtime;
-  // First, because another thread can be given the address at once.
+  // Forget before unmapping, because another thread can be given the address at once.
   ForgetMappings(pages);
   return call();
 }
@@ -94,7 +94,7 @@ LEAKGATE_HOOK(mremap, Word, Mremap, (LEAKGATE_WORDS_5(Word))) {
                [&] { return next_mremap.Call<Word>(LEAKGATE_WORDS_5()); });
 }
 
-// Abseil maps its arenas this way, and the C++ library waits for futures this way.
+// Abseil maps its arenas through syscall(), and the C++ library waits for futures through it.
 LEAKGATE_HOOK(syscall, Word, Syscall, (LEAKGATE_WORDS_7(Word))) {
   const auto call = [=] { return next_syscall.Call<Word>(LEAKGATE_WORDS_7()); };
   switch (word1) {

@@ -1,6 +1,6 @@
-// Every form is hooked, because jemalloc, tcmalloc and mimalloc define their own, which never call
-// malloc. The standard defines most forms by simpler ones, so where the program has replaced the
-// simpler one, ours has to call it.
+// Every form of new and delete is hooked, because jemalloc, tcmalloc and mimalloc define their own,
+// which never call malloc. The standard defines most forms by simpler ones: new[] calls new, for
+// example. So if the program has replaced the simpler form, our hook has to call the replacement.
 #include "runtime/hooks/new_delete.hpp"
 
 #include <dlfcn.h>
@@ -18,7 +18,7 @@ using std::align_val_t;
 using std::nothrow_t;
 using std::size_t;
 
-// Each is null unless the program has replaced that form, or the one that it is defined by.
+// A member is null unless the program has replaced that form, or the simpler form that it calls.
 template <typename... Alignment>
 struct Replacements {
   void* (*allocate)(size_t, Alignment...);
@@ -43,7 +43,8 @@ Replacements<Alignment...> FindReplacements(const char* allocate, const char* re
   return {ReplacementOr(allocate, simpler.allocate), ReplacementOr(release, simpler.release)};
 }
 
-// While we are dormant, someone else's malloc is the program's, and new must agree with it.
+// With Tracking::kDormant the program uses another malloc, such as a sanitizer's. new must use it
+// too.
 [[gnu::always_inline]] inline void* TryNew(EntryPoint entry, size_t size) {
   if (Likely(ShouldTrack())) return TrackMalloc(entry, size);
   return std::malloc(std::max<size_t>(size, 1));

@@ -1,7 +1,7 @@
 // Some libraries serve their objects from pools of their own, in which no scan can see a leak.
-// Those here have a variable that turns the pool off, and find it set unless the user has set it.
-// They read it in their constructors, before ours could call setenv. This way the environment,
-// which child processes inherit, also stays as it is.
+// Those listed here have an environment variable that turns the pool off, and our getenv hook
+// reports it as set unless the user has set it. setenv would not do: the libraries read the
+// variable in their constructors, before ours runs, and child processes would inherit it.
 #include <array>
 #include <cstring>
 
@@ -17,7 +17,8 @@ LEAKGATE_NEXT(next_getenv, getenv);
 struct PoolSwitch {
   const char* variable;
   const char* value;
-  const char* refused_by;  // A function of those builds of the library that need their pool.
+  // If the library defines this function, it needs its pool, and the variable is left unset.
+  const char* refused_by;
 };
 
 constexpr std::array<PoolSwitch, 3> kPoolSwitches{{

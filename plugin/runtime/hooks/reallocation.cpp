@@ -13,7 +13,8 @@ using std::size_t;
 
 constexpr size_t kLarge = 1 << 20;
 
-// A buffer that grows step by step would take quadratic time if it moved at each step.
+// Whether this looks like a large buffer that realloc grows repeatedly. Moving it at every step
+// would take quadratic time, so it gets spare room and grows in place.
 bool GrowsInSteps(const Block& block) {
   if (block.size <= SmallHeap::kLargestBlock) return false;
   if (block.stack == kEmptyStack || IsJvmBlock(block)) return true;
@@ -23,7 +24,8 @@ bool GrowsInSteps(const Block& block) {
 
 size_t BytesInUse(const Block& block) { return block.uses_slack ? UsableSize(block) : block.size; }
 
-// Like the mremap in glibc's realloc, it touches no page that is unused, and takes no second copy.
+// Copies into zeroed memory, skipping pages of zeros and releasing the source as it goes. So, like
+// the mremap in glibc's realloc, it dirties no unused page and never holds two full copies.
 void MoveLargeContents(Address to, Range from) {
   constexpr size_t kPiece = 4096;
   static constexpr std::array<char, kPiece> kZeros{};
@@ -72,7 +74,7 @@ void* WithGrownPartCleared(void* memory, size_t kept, size_t size) {
   return memory;
 }
 
-// A size of 0 frees the block in some allocators, and is not raised.
+// Uses the next allocator's realloc. A size of 0 is not padded, since some allocators free on it.
 void* PassOn(const Block& old, size_t size) {
   const size_t kept = BytesInUse(old);
   block_table.Erase(old.begin);

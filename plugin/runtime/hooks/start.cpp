@@ -22,7 +22,7 @@
 
 namespace leakgate::runtime {
 
-// The linker brackets the section with these.
+// The linker defines these at the start and end of the section that LEAKGATE_NEXT fills.
 extern NextFunction first_next_function[] __asm__("__start_leakgate_next")
     __attribute__((visibility("hidden")));
 extern NextFunction end_of_next_functions[] __asm__("__stop_leakgate_next")
@@ -30,7 +30,8 @@ extern NextFunction end_of_next_functions[] __asm__("__stop_leakgate_next")
 
 namespace {
 
-// If the C library comes before us, only our own calls arrive at our hooks.
+// RTLD_NEXT finds nothing if the C library precedes us in link order. Only leakgate's own calls
+// reach the hooks then, and they can use the default definition.
 void* NextDefinition(const char* symbol) {
   void* address = dlsym(RTLD_NEXT, symbol);
   return address != nullptr ? address : dlsym(RTLD_DEFAULT, symbol);
@@ -41,7 +42,8 @@ void FindNext(Function*& function, const char* symbol) {
   if (void* address = NextDefinition(symbol)) function = reinterpret_cast<Function*>(address);
 }
 
-// Empty for a library that only wraps malloc, and that can hold the program's pointers too.
+// The extent of the library that defines `function`, if it is an allocator and nothing else. Empty
+// for a library that only wraps malloc, since its globals can hold the program's pointers.
 Range OwnLibraryOfAllocator(Address function) {
   const link_map* module = LinkMapAt(function);
   if (module == nullptr) return {};
@@ -106,7 +108,8 @@ int FindAllocatorsThreadLocals(dl_phdr_info* module, std::size_t /*size*/, void*
   return 0;
 }
 
-// The C library may not have set `environ` yet. The kernel has left it at the top of the stack.
+// The C library may not have set `environ` yet, so read argc, argv and the environment from the top
+// of the main stack, where the kernel put them.
 bool IsTurnedOff() {
   if (c_library.main_stack_top == 0) return false;
   const auto* arguments = PointerTo<const char*>(c_library.main_stack_top) + 1;
@@ -119,7 +122,7 @@ void CallMalloc() {
   std::free(allocate(1));
 }
 
-// Makes sure that the hooks wake up before any thread can start.
+// Allocates once, so that tracking is on before any thread can start.
 __attribute__((constructor)) void AllocateOnce() {
   CallMalloc();
   if (!next_allocator.module.empty()) dl_iterate_phdr(FindAllocatorsThreadLocals, nullptr);
@@ -167,8 +170,9 @@ bool WakeUp() {
     next_allocator.free(next_allocator.malloc(1));
     LearnMallocArena();
   }
-  // Another allocator has functions of its own that take its blocks. And the small heap never gives
-  // addresses back, which under a limit the program may need.
+  // The small heap is used only under glibc, since another allocator's own functions could be
+  // handed its blocks. It is also off under a limit on address space, since it never unmaps its
+  // addresses.
   if (RebindAllocatorFunctions() && next_allocator.is_glibc() && AddressSpaceLimit() == SIZE_MAX) {
     small_heap.spans().PlaceBelow(c_library.main_stack_top);
     settings.small_sizes.store(SmallHeap::kLargestBlock + 1);

@@ -1,5 +1,5 @@
 // The C library's strtok keeps a pointer into the last string, which would hide that string's leak.
-// Ours keeps it in leakgate's data, which is no root.
+// Ours keeps the pointer in leakgate's globals, which are not roots.
 #include <cstring>
 
 #include "runtime/hooks/hook.hpp"

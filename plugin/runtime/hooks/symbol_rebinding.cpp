@@ -42,7 +42,7 @@ int ProtectionAt(const link_map& module, Address address) {
 void RebindFunctions(const link_map& library, Address (*stand_in)(const char*, Address)) {
   const DynamicSection section(library);
   MappedVector<Detour> detours;
-  // For callers that are yet to be bound.
+  // Patch the symbol table, for callers that the loader has not bound yet.
   WhileWritable(library, section.Exports(), [&] {
     section.ForEachFunction([&](DynamicSection::Symbol& symbol) {
       const Address to = stand_in(section.NameOf(symbol), section.TargetOf(symbol));

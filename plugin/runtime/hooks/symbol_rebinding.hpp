@@ -1,6 +1,6 @@
 #pragma once
 
-// Leads calls that the loader binds, or has bound, to other functions.
+// Redirects calls between modules by patching symbol tables and GOT entries in memory.
 
 #include <link.h>
 #include <sys/mman.h>
@@ -14,7 +14,7 @@ namespace leakgate::runtime {
 
 int ProtectionAt(const link_map& module, Address address);
 
-// False where the system forbids it.
+// Runs edit() with `range` made writable. False if the system refuses the mprotect.
 template <typename Edit>
 bool WhileWritable(const link_map& module, Range range, Edit edit) {
   const Address begin = AlignDown(range.begin, PageSize());
@@ -26,8 +26,8 @@ bool WhileWritable(const link_map& module, Range range, Edit edit) {
   return true;
 }
 
-// Every other module's calls of a function of `library` go to stand_in(name, function) from now on,
-// unless that gives 0.
+// For each function that `library` exports, calls stand_in(name, address). Unless the result is 0,
+// other modules' calls to that function go to the returned address from now on.
 void RebindFunctions(const link_map& library, Address (*stand_in)(const char*, Address));
 
 }  // namespace leakgate::runtime

@@ -23,7 +23,8 @@ LEAKGATE_NEXT(next_try_join, pthread_tryjoin_np);
 LEAKGATE_NEXT(next_timed_join, pthread_timedjoin_np);
 LEAKGATE_NEXT(next_clock_join, pthread_clockjoin_np);
 LEAKGATE_NEXT(next_signal_stack, sigaltstack);
-// C11's functions do not pass through POSIX's. Both report success as 0.
+// C11's thread functions do not call the pthread ones through our hooks. Both kinds return 0 on
+// success.
 LEAKGATE_NEXT(next_c_create, thrd_create);
 LEAKGATE_NEXT(next_c_detach, thrd_detach);
 LEAKGATE_NEXT(next_c_join, thrd_join);
@@ -39,9 +40,9 @@ LEAKGATE_NEXT(next_c_join, thrd_join);
   StartThisThread(record);
 }
 
-// Tells a scan to pass over this frame and those outside it. Their unused slots hold what an ended
-// thread left there. An object, because the thread can be cancelled, and its destructors then run
-// where this frame was.
+// Tells scans to skip this frame and its callers, whose unused slots hold stale pointers from an
+// earlier thread on the same stack. The destructor undoes that even on cancellation, because
+// thread-local destructors then run where this frame was.
 class ScopedOuterFrames {
  public:
   [[gnu::always_inline]] explicit ScopedOuterFrames(ThreadRecord& record) : record_(record) {
@@ -70,7 +71,7 @@ void* RunThread(void* argument) {
   return HoldResult(record.routine(record.argument));
 }
 
-// What is left of a new thread's stack for its frames, at least.
+// A lower bound on the bytes of a new thread's stack that are available for frames.
 std::size_t StackRoom(const pthread_attr_t* attributes) {
   pthread_attr_t defaults;  // These give the size that pthread_setattr_default_np has set.
   pthread_attr_init(&defaults);
@@ -89,7 +90,7 @@ bool IsJoinable(const pthread_attr_t* attributes) {
 template <typename... Arguments>
 int LetGoOf(const NextFunction& next, pthread_t thread, Arguments... arguments) {
   if (!ShouldTrack()) return next.Call<int>(thread, arguments...);
-  // Looked up first: afterwards the handle can be a new thread's.
+  // Look up the id first: after a join or detach, a new thread can get the same pthread_t.
   const ThreadId id = [thread] {
     const ScopedRuntime runtime;
     return JoinableThread(thread);
@@ -133,7 +134,7 @@ LEAKGATE_HOOK(pthread_create, int, CreateThread,
                      });
 }
 
-// Its routine returns an int, in the register that would hold a pointer.
+// A C11 routine returns an int, but in the same register as a pointer, so RunThread serves it too.
 LEAKGATE_HOOK(thrd_create, int, CreateCThread,
               (pthread_t * thread, Routine routine, void* argument)) {
   return StartThread(
@@ -149,7 +150,7 @@ LEAKGATE_HOOK(thrd_join, int, JoinCThread, (pthread_t thread, int* result)) {
   return LetGoOf(next_c_join, thread, result);
 }
 
-// Only the thread itself can ask the kernel for it.
+// Records the signal stack, since the kernel tells it only to the thread itself, not to a scan.
 LEAKGATE_HOOK(sigaltstack, int, SetSignalStack, (const stack_t* stack, stack_t* old_stack)) {
   WakeUpFor(AddressOf(__builtin_return_address(0)));
   const int result = next_signal_stack.Call<int>(stack, old_stack);

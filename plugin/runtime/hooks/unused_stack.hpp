@@ -6,12 +6,12 @@
 
 namespace leakgate::runtime {
 
-// Zeroes the stack below the caller, so that the frames to come have no dead pointers in their
-// unused slots.
+// Zeroes the stack below the caller, so that later frames have no stale pointers in their unused
+// slots.
 template <std::size_t kBytes>
 [[gnu::noinline]] void ClearUnusedStack() {
-  std::array<char, kBytes> dead;
-  explicit_bzero(dead.data(), dead.size());
+  std::array<char, kBytes> unused;
+  explicit_bzero(unused.data(), unused.size());
 }
 
 }  // namespace leakgate::runtime

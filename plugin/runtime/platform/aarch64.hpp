@@ -101,7 +101,7 @@ void ForEachVectorRegisterRange(Range saved, Visit visit) {
   visit(saved);
 }
 
-// The kernel has overwritten the call's first argument with its result.
+// The call cannot be repeated: the kernel has overwritten its first argument with the result.
 inline bool RepeatTracedCall(user_regs_struct& /*registers*/) { return false; }
 
 }  // namespace leakgate::runtime

@@ -7,14 +7,15 @@
 
 namespace leakgate::runtime {
 
-// What the callers of a function can still reach: the stack from here up, and the registers that
-// survive a call.
+// Where a function's callers can hold pointers: the stack from `stack_pointer` up, and the
+// callee-saved registers.
 struct CallerState {
   std::array<Address, kPreservedRegisters.size()> registers;
   Address stack_pointer;
 };
 
-// A register that the current function has already reused is in its frame, above the pointer.
+// If the current function has already reused a callee-saved register, the old value is saved in its
+// frame, above the stack pointer, where a scan still finds it.
 [[gnu::always_inline]] inline void SaveCallerState(CallerState& state) {
   SavePreservedRegisters(&state);
 }

@@ -12,7 +12,7 @@ Address ValueOf(const link_map& module, ElfW(Sxword) tag) {
   return 0;
 }
 
-// The loader has added the bias, unless the section is read-only.
+// The loader has already added the load bias to such an entry, unless the section is read-only.
 Address PlaceOf(const link_map& module, ElfW(Sxword) tag) {
   const Address place = ValueOf(module, tag);
   return place != 0 && place < module.l_addr ? place + module.l_addr : place;
@@ -31,7 +31,7 @@ DynamicSection::DynamicSection(const link_map& module)
       symbols_(PointerTo<Symbol>(PlaceOf(module, DT_SYMTAB))),
       data_relocations_(TableOf(module, DT_RELA, DT_RELASZ)),
       call_relocations_(TableOf(module, DT_JMPREL, DT_PLTRELSZ)) {
-  // This header, a Bloom filter, the buckets, and a word for each export.
+  // DT_GNU_HASH consists of this header, a Bloom filter, the buckets, and a word for each export.
   struct HashTable {
     std::uint32_t bucket_count;
     std::uint32_t first_export;

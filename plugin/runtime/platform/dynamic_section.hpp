@@ -30,7 +30,7 @@ class DynamicSection {
     }
   }
 
-  // There is one for each version.
+  // A name can match several symbols, one for each symbol version.
   template <typename Visit>
   void ForEachFunctionNamed(const char* name, Visit visit) const {
     for (std::uint32_t index = FirstInChain(name); index != 0; index = NextInChain(index)) {
@@ -45,7 +45,8 @@ class DynamicSection {
     return found;
   }
 
-  // Calls visit(address) for each word that the loader fills in with what can be a function.
+  // Calls visit(address) for each relocated word, such as a GOT entry, that can hold a function's
+  // address.
   template <typename Visit>
   void ForEachBoundSlot(Visit visit) const {
     for (const Range table : {data_relocations_, call_relocations_}) {
@@ -61,7 +62,7 @@ class DynamicSection {
   static bool IsFunction(const Symbol& symbol) {
     return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF;
   }
-  // 0 stands for none.
+  // These return the index of a symbol in a hash chain, or 0 at the end of the chain.
   [[nodiscard]] std::uint32_t FirstInChain(const char* name) const;
   [[nodiscard]] std::uint32_t NextInChain(std::uint32_t index) const;
 

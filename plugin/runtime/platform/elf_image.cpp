@@ -10,7 +10,7 @@ namespace leakgate::runtime {
 
 ElfImage::ElfImage(const link_map& module, Address header) : bias_(module.l_addr) {
   if (&module == FirstModule()) {
-    // A program's segments can lie apart, and then `header` need not be its start.
+    // The executable's segments can lie far apart, so `header` need not point to its ELF header.
     segments_ = PointerTo<const Segment>(getauxval(AT_PHDR));
     count_ = getauxval(AT_PHNUM);
   } else if (header != 0 && std::memcmp(PointerTo(header), ELFMAG, SELFMAG) == 0) {

@@ -44,7 +44,7 @@ Range DataOfLibc() {
 constexpr std::size_t kBins = 127;
 constexpr std::size_t kBinSize = 2 * sizeof(Address);
 
-// Both links of an empty bin lead to the chunk that the bin pretends to be.
+// glibc treats a bin as a chunk that starts two words earlier. An empty bin links to itself.
 bool IsEmptyBin(Address bin) {
   return Load(bin) == bin - kBinSize && Load(bin + sizeof(Address)) == bin - kBinSize;
 }
@@ -52,7 +52,8 @@ bool IsEmptyBin(Address bin) {
 }  // namespace
 
 const r_debug* glibc::NextNamespace(const r_debug& list) {
-  // <link.h> declares _r_debug with the shorter type, and the compiler would hold us to that.
+  // <link.h> declares _r_debug as a plain r_debug. The volatile keeps the compiler from assuming
+  // that nothing follows it.
   const void* volatile whole = &list;
   if (list.r_version < 2) return nullptr;
   const r_debug_extended* next = static_cast<const r_debug_extended*>(whole)->r_next;
@@ -74,7 +75,7 @@ void LearnCLibrary() {
   glibc::stream_list = Symbol("_IO_list_all");
   c_library.main_stack_top = Load(stack_end);
   glibc::descriptor_size = Load<std::uint32_t>(descriptor_size);
-  // A field's description for debuggers is its bits, its count and its offset.
+  // glibc describes a field to debuggers as three numbers: size in bits, count and offset.
   if (const Address field = Symbol("_thread_db_pthread_specific")) {
     glibc::keys = Symbol("__pthread_keys");
     glibc::key_groups_offset = Load<std::uint32_t>(field + 2 * sizeof(std::uint32_t));
@@ -85,14 +86,14 @@ void LearnCLibrary() {
 
 Range ThreadStorage(Address descriptor) {
   const Address descriptor_end = descriptor + glibc::descriptor_size;
-  // Where the variables lie below the descriptor, their size includes it.
+  // Where the thread-locals lie below the descriptor, static_tls_size includes the descriptor.
   return kThreadLocalsAreBelowDescriptor
              ? Range{descriptor_end - c_library.static_tls_size, descriptor_end}
              : Range{descriptor, descriptor_end + c_library.static_tls_size};
 }
 
-// The arena has no exported name, but its bins are unmistakable, and the variable comes just
-// before.
+// Finds the main arena's last_remainder. The arena is not exported, but its array of empty bins is
+// easy to recognise in glibc's data, and last_remainder is the word just before that array.
 void LearnMallocArena() {
   const Range data = DataOfLibc();
   for (Address first = data.begin; first + kBins * kBinSize <= data.end; first += sizeof(Address)) {

@@ -22,11 +22,11 @@ struct CLibrary {
 
 inline CLibrary c_library;
 
-// For this file's functions alone. An address is 0 if it is unknown.
+// glibc's internals, for use by this file and glibc.cpp only. An address is 0 if it is unknown.
 namespace glibc {
 inline std::size_t descriptor_size = 0;    // Of the structure that a pthread_t points to.
 inline Address keys = 0;                   // The table of pthread keys.
-inline std::size_t key_groups_offset = 0;  // In a descriptor, of the pointers to its keys' values.
+inline std::size_t key_groups_offset = 0;  // Offset of pthread::specific, the keys' values.
 inline Address stream_list = 0;            // The variable that heads the list of open streams.
 inline Range popen;
 inline Address last_remainder = 0;  // The main arena's pointer to the chunk that it last split.
@@ -40,7 +40,7 @@ void LearnCLibrary();
 
 // The extent of the loaded module that holds `address`, or an empty range. It takes no lock.
 Range ModuleRangeAt(Address address);
-// The loader's record of that module, or null.
+// The loader's record of the module that holds `address`, or null.
 const link_map* LinkMapAt(Address address);
 // The program's record, which heads the list of modules.
 inline const link_map* FirstModule() { return _r_debug.r_map; }
@@ -60,7 +60,8 @@ inline bool HasSeveralModuleLists() { return glibc::NextNamespace(_r_debug) != n
 // glibc's own signal for changing user ids on all threads. Through the C library a program can
 // neither block it, wait for it nor handle it, and debuggers pass it in silence.
 constexpr int kReservedSignal = 33;
-// glibc reuses the stacks of ended threads, and wipes all but their top 16 KiB.
+// glibc reuses the stacks of ended threads, and wipes all but their top 16 KiB. So this much of a
+// new thread's stack can hold stale pointers.
 constexpr std::size_t kUnwipedStack = 20 << 10;
 
 // True until a second thread starts.
@@ -72,7 +73,7 @@ Range ThreadStorage(Address descriptor);
 // Calls visit(address) for each word in which the thread still has the value of a deleted key.
 template <typename Reader, typename Visit>
 void ForEachValueOfDeletedKey(Address descriptor, Reader& reader, Visit visit) {
-  // A value counts only while its sequence number is the key's.
+  // A value is valid only while its sequence number equals the key's, which deletion changes.
   struct Entry {
     Address sequence;
     Address value;
@@ -92,16 +93,16 @@ void ForEachValueOfDeletedKey(Address descriptor, Reader& reader, Visit visit) {
   }
 }
 
-// Streams. The C library chains every open FILE together, and those of popen once more.
+// Streams. glibc links every open FILE into one list, and those of popen into a second one.
 
-// The lock of that list, which fork takes after it has run the fork handlers.
+// The lock of the list of open streams. fork takes it after running the prepare handlers.
 extern "C" {
 void LockStreamList() __asm__("_IO_list_lock");
 void UnlockStreamList() __asm__("_IO_list_unlock");
 void ResetStreamListLock() __asm__("_IO_list_resetlock");
 }
 
-// Calls visit(stream) for each open FILE, for as long as that gives true.
+// Calls visit(stream) for each open FILE, until visit returns false.
 template <typename Reader, typename Visit>
 void ForEachOpenStream(Reader& reader, Visit visit) {
   Address stream = 0;
@@ -118,14 +119,14 @@ inline bool IsInPopen(Address code) { return glibc::popen.Contains(code); }
 // Call it after the first malloc, while the heap is still almost empty.
 void LearnMallocArena();
 
-// Whether the word at `address` in the C library's globals, which holds `value`, is the allocator's
-// record of a chunk, and only happens to point into `block`.
+// Whether the word at `address` in glibc's globals, which holds `value`, is malloc's own pointer to
+// a chunk, and only happens to point into `block`.
 inline bool IsMallocBookkeeping(Address address, Address value, Range block) {
   // A chunk's header overlaps the last word of the block before it.
   constexpr std::size_t kChunkAlignment = 16;
   const bool can_be_header =
       value != block.begin && value % kChunkAlignment == 0 && value + sizeof(Address) >= block.end;
-  // That variable keeps its value after the chunk has become part of some block.
+  // last_remainder keeps its value after the chunk has become part of some block.
   return can_be_header || address == glibc::last_remainder;
 }
 

@@ -67,7 +67,7 @@ class SignalContext {
   [[nodiscard]] Address SecondArgument() const { return registers_[REG_RSI]; }
   [[nodiscard]] Range Registers() const { return RangeOf(state_.gregs); }
 
-  // The area that holds them. See ForEachVectorRegisterRange.
+  // The area in which the kernel saved the vector registers. See ForEachVectorRegisterRange.
   [[nodiscard]] Range VectorRegisters() const {
     // The kernel notes the size of the extended state in the last bytes of the basic state.
     constexpr std::size_t kNoteOffset = 464;
@@ -91,7 +91,7 @@ class SignalContext {
     registers_[REG_RIP] += kCallSize;
   }
 
-  // If this system call has failed with EINTR, has it made again.
+  // If system call `number` has just failed with EINTR, rewinds the thread to make the call again.
   void RepeatCallIfInterrupted(long number, Address first_argument) {
     if (registers_[REG_RAX] != -EINTR || !IsAfterCall() ||
         static_cast<Address>(registers_[REG_RDI]) != first_argument) {
@@ -145,7 +145,8 @@ void ForEachVectorRegisterRange(Range saved, Visit visit) {
   for (unsigned component = kFirstExtendedComponent; component < 63; ++component) {
     if ((in_use >> component & 1) == 0 || component == kProtectionKeys) continue;
     const Range part = XsaveComponent(saved, component);
-    // Should an emulator contradict itself, a missed leak is better than a false one.
+    // Under an emulator, CPUID can disagree with the saved area. Then scan all of the area: a
+    // missed leak is better than a false one.
     const bool fits =
         !part.empty() && part.begin >= saved.begin + kHeader.end && part.end <= saved.end;
     visit(fits ? part : saved);

@@ -16,14 +16,14 @@ namespace {
 
 IdTable<Module, 16> modules;
 ImmortalVector<ModuleId> loaded_modules;
-// Too large for a small thread's stack.
+// Scratch record for the module being looked up. It is too large for a small thread's stack.
 Module described{};
 
 void DescribePath(const char* name) {
   auto& path = described.path;
   std::size_t length = 0;
   if (name[0] != '\0' && name[0] != '/') {
-    // The folder can change before the module is read.
+    // Make the path absolute: the working directory can change before the file is symbolized.
     const long size = SystemCall(SYS_getcwd, path.data(), path.size() - 1);
     if (size > 0) {
       length = size;

@@ -24,10 +24,11 @@ struct Module {
   std::array<char, 4096> path;  // Empty for the program itself.
 };
 
-// Counts unloads. Whatever is cached by code address is void when this changes.
+// Counts library unloads. Anything cached by code address is invalid once this changes.
 inline std::atomic<std::uint32_t> unload_count{0};
 
-// The module last found in this mebibyte of address space, or in one that shares its place.
+// A cache slot: the module last found in this MiB of address space, or in a MiB that maps to the
+// same slot.
 inline std::atomic<const Module*>& ModuleHintFor(Address address) {
   static std::array<std::atomic<const Module*>, 256> hints{};
   return hints[(address >> 20) % hints.size()];
@@ -43,7 +44,7 @@ inline ModuleId ModuleAt(Address address) {
 
 const Module& GetModule(ModuleId id);
 
-// Notices unloaded modules, and says whether there were any.
+// Marks the modules that have been unloaded as such. True if there were any.
 bool RetireUnloadedModules();
 
 }  // namespace leakgate::runtime

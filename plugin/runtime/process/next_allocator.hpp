@@ -20,14 +20,15 @@ struct NextAllocator {
   std::size_t (*usable_size)(void*) = nullptr;
   // Requests are raised to this, so that no two blocks start in one granule of the block table.
   std::size_t smallest_request = 0;
-  // The allocator's library, if it has one of its own. Its data and mappings are no roots.
+  // The allocator's library, if it has one of its own. Its globals and mappings are not roots.
   Range module;
-  Range thread_locals;  // Nor are these. They are offsets into a thread's storage.
+  // The allocator's thread-locals, as offsets into ThreadStorage. They are not roots either.
+  Range thread_locals;
 
   [[nodiscard]] bool is_glibc() const { return smallest_request == 0; }
 
-  // Other allocators put blocks back to back. Without a byte between them, the end pointer of every
-  // full vector would keep the next block alive.
+  // Allocators other than glibc's put blocks back to back. Without a byte of padding, the end
+  // pointer of every full vector would keep the next block alive.
   [[nodiscard]] std::size_t RequestFor(std::size_t size) const {
     return Likely(is_glibc()) ? size : std::max({size, size + 1, smallest_request});
   }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Reads the option `enabled` before anything may be allocated.
+// Reads the option `enabled` from the raw argv and environment. The hooks need it at the first
+// malloc, when the ordinary option parser, which allocates, cannot run yet.
 
 #include <algorithm>
 #include <initializer_list>
@@ -18,7 +19,7 @@ inline bool MeansOff(std::string_view value) {
   return spells("0") || spells("false") || spells("no") || spells("off");
 }
 
-// What follows one of the prefixes in the last word that has one; else `otherwise`.
+// The text after the prefix in the last word that starts with one of `prefixes`, or `otherwise`.
 inline std::string_view LastValue(const char* const* words,
                                   std::initializer_list<std::string_view> prefixes,
                                   std::string_view otherwise = {}) {
@@ -33,7 +34,7 @@ inline std::string_view LastValue(const char* const* words,
 // Empty if neither the flag nor the variable is given.
 inline std::string_view GivenEnabled(const char* const* arguments, const char* const* variables) {
   const std::string_view variable = LastValue(variables, {"LEAKGATE_ENABLED="});
-  // Under `leakgate run`, flags are the program's own business.
+  // Under `leakgate run`, the command line belongs to the checked program, so it is not searched.
   if (!LastValue(variables, {"LEAKGATE_RUN="}).empty()) return variable;
   for (const char* const* word = arguments; *word != nullptr; ++word) {
     if (std::string_view(*word) == "--leakgate_enabled") return "1";

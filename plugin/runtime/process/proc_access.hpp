@@ -6,8 +6,9 @@
 
 namespace leakgate::runtime {
 
-// A process that has changed its user, or has forbidden core dumps, may not open its own pagemap
-// or see what its threads wait in. This lifts the ban while it lives, as LeakSanitizer's scan does.
+// A process that has changed its user, or has forbidden core dumps, may not open its own `pagemap`
+// and `syscall` files in /proc. This object makes the process dumpable for its lifetime, as
+// LeakSanitizer does for a scan.
 class ScopedProcAccess {
  public:
   ScopedProcAccess() : was_banned_(SystemCall(SYS_prctl, PR_GET_DUMPABLE) != 1) {

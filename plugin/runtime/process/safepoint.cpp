@@ -33,7 +33,8 @@ bool Park(ThreadRoots roots) {
   if (SystemCall(SYS_getpid) != stopping_process.load()) return false;
   roots.tid = static_cast<pid_t>(SystemCall(SYS_gettid));
   roots.descriptor = pthread_self();
-  // The next stop's signal is dropped if it arrives before the flag is clear, so look again after.
+  // The handler does not park a thread while `in_runtime` is set, so the signal of a following stop
+  // can be lost. Hence the loop, which checks for a request again after clearing the flag.
   while (stop_requested.load()) {
     EnterRuntime();
     WaitOutOneStop(roots);

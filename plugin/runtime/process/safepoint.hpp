@@ -1,8 +1,8 @@
 #pragma once
 
-// Where threads wait during a scan. A thread parks itself when it leaves a hook or a blocking
-// call, or from the stop signal's handler, but never in the middle of a hook: half-way through
-// realloc a block is in no table, and whatever it points to would look lost.
+// How threads wait ("park") during a scan. A thread parks itself when it leaves a hook or a
+// blocking call, or from the stop signal's handler, but never in the middle of a hook: half-way
+// through realloc a block is not in the block table, and whatever it points to would look lost.
 
 #include <sys/types.h>
 
@@ -16,7 +16,7 @@
 
 namespace leakgate::runtime {
 
-// Where a thread that stands still keeps its pointers.
+// Where a stopped thread holds its pointers.
 struct ThreadRoots {
   pid_t tid = 0;
   Address descriptor = 0;  // Its pthread_t, or 0 if unknown.
@@ -24,18 +24,18 @@ struct ThreadRoots {
   Range registers;
   Range vector_registers;
   bool was_running = false;
-  Address outer_frames = 0;  // If not 0, its stack from here up owns nothing.
+  Address outer_frames = 0;  // If not 0, the stack from here up is not a root.
 };
 
 alignas(64) inline std::atomic<bool> stop_requested{false};
 
-// For threads being stopped. Each waits for as long as a stop is requested.
-// False in a process other than the one being stopped.
+// Called by the threads being stopped. Each function waits for as long as a stop is requested. Park
+// and ParkHere return false, without waiting, in a child of the process being stopped.
 bool Park(ThreadRoots roots);
 bool ParkHere();
 void* ParkHereWith(void* result);
 
-// For the thread that stops them.
+// Called by the thread that stops the others.
 void RequestStop();
 void CopyParkedThreads(MappedVector<ThreadRoots>& parked);
 void WaitForMoreParkedThan(std::size_t count, Nanoseconds limit);
@@ -46,7 +46,7 @@ void ResumeThreads();
   std::atomic_signal_fence(std::memory_order_seq_cst);
 }
 
-// Gives `result`, so that a hook can end in a jump.
+// Returns `result`, so that a hook can end in a tail call.
 [[gnu::always_inline]] inline void* LeaveRuntimeWith(void* result) {
   std::atomic_signal_fence(std::memory_order_seq_cst);
   this_thread.in_runtime = false;
@@ -56,7 +56,8 @@ void ResumeThreads();
 
 [[gnu::always_inline]] inline void LeaveRuntime() { LeaveRuntimeWith(nullptr); }
 
-// These nest.
+// Marks this thread as inside the runtime: hooks pass its calls straight on, and it does not park
+// until the outermost ScopedRuntime ends.
 class ScopedRuntime {
  public:
   ScopedRuntime() : nested_(this_thread.in_runtime) { EnterRuntime(); }

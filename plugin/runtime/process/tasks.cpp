@@ -28,7 +28,7 @@ TextCursor ReadTaskFile(pid_t tid, std::string_view name, Buffer& buffer) {
   return TextCursor({buffer.data(), static_cast<std::size_t>(std::max(size, 0L))});
 }
 
-// The kernel's numbers. The second is the clock that pthread_getcpuclockid gives.
+// The kernel's codes for per-thread CPU clocks. pthread_getcpuclockid gives kScheduler.
 enum class TaskClock : unsigned { kUser = 5, kScheduler = 6 };
 
 Nanoseconds ReadTaskClock(pid_t tid, TaskClock clock) {
@@ -95,7 +95,7 @@ TaskStatus ReadTaskStatus(pid_t tid) {
   Buffer buffer;
   TextCursor lines = ReadTaskFile(tid, "status", buffer);
   TaskStatus status;
-  // A file can also fail to open for lack of descriptors.
+  // An unreadable file does not prove that the task has ended: descriptors may have run out.
   status.runs_user_code = !lines.at_end() || TaskExists(tid);
   while (!lines.at_end()) {
     TextCursor line(lines.Until('\n'));

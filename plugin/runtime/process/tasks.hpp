@@ -13,13 +13,13 @@
 
 namespace leakgate::runtime {
 
-// The numbers that name the entries of a folder of /proc, sorted. False if it cannot be read.
+// Lists a /proc directory whose entries are numbers, in sorted order. False if it cannot be read.
 bool ListNumberedEntries(const char* folder, MappedVector<int>& numbers);
 
 // Call it before the program can have started a thread. Any other task by then is an emulator's,
 // such as qemu-user's, and ListTasks leaves it out.
 void NoteEmulatorTasks();
-// The kernel then shows the emulator's registers, and not the program's.
+// Under an emulator, /proc shows the emulator's registers, and not the program's.
 bool IsEmulated();
 bool ListTasks(MappedVector<pid_t>& tids);
 

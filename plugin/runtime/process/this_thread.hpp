@@ -11,14 +11,15 @@ struct ThreadHeapState;
 struct ThreadRecord;
 
 struct ThreadState {
-  // Set inside a hook or a scan. Nested calls pass straight through, and a stop waits for the end.
+  // Set inside a hook or a scan. Meanwhile, hooks pass this thread's calls straight on, and a
+  // request to stop waits until the flag is cleared.
   bool in_runtime;
-  std::uint32_t ignore_depth;    // Open ScopedIgnores.
+  std::uint32_t ignore_depth;    // The number of open ScopedIgnores.
   std::uint32_t internal_depth;  // Nonzero while leakgate's own upper layers allocate.
   ThreadRecord* record;
   ThreadHeapState* heap;
-  Budget* budget;  // The innermost.
-  Range stack;     // Most of the stack that it was given, if we saw it start.
+  Budget* budget;  // The innermost open Budget, or null.
+  Range stack;     // Most of the thread's stack, if our pthread_create hook started it.
 };
 
 // Trivial and initial-exec: any other kind of thread-local access can call malloc.

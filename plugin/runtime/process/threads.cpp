@@ -18,7 +18,8 @@ IdTable<ThreadRecord, 22> records;
 ThreadRecord* first_record = nullptr;
 pthread_key_t ending_key;
 
-// Other destructors allocate after this one, so the record stays until the kernel's task is gone.
+// The destructor of `ending_key`. Other keys' destructors can allocate after it, so the record is
+// not reused until the kernel's task is gone.
 void NoteThreadEnding(void* argument) {
   const ScopedRuntime runtime;
   const ScopedLock lock(LockFor(LockName::kThreads));
@@ -64,7 +65,8 @@ ThreadRecord* TakeRecord(const ThreadHistory& history) {
 void BindToThisThread(ThreadRecord& record) {
   const auto tid = static_cast<pid_t>(SystemCall(SYS_gettid));
   for (ThreadRecord* other = first_record; other != nullptr; other = other->next) {
-    // The kernel reuses numbers, and glibc the descriptors of threads that nobody can join.
+    // Disown older records: the kernel reuses tids, and glibc reuses the descriptors of threads
+    // that can no longer be joined.
     if (other == &record) continue;
     if (other->tid == tid) other->tid = 0;
     if (other->descriptor == pthread_self()) other->joinable = false;
@@ -105,7 +107,8 @@ ThreadRecord* RecordNewThread(void* (*routine)(void*), void* argument, bool join
 
 void FinishCreatingThread(ThreadRecord& record, ThreadId id, const pthread_t* created) {
   const ScopedLock lock(LockFor(LockName::kThreads));
-  // A quick thread has already filled in its record, and may have freed `created`.
+  // The new thread may already be running. Then it has filled in its own record, and may have freed
+  // `created`.
   if (record.id != id || record.stage != Stage::kStarting) return;
   if (created == nullptr) {
     record.stage = Stage::kUnused;
@@ -117,7 +120,8 @@ void FinishCreatingThread(ThreadRecord& record, ThreadId id, const pthread_t* cr
 void StartThisThread(ThreadRecord& record) {
   {
     const ScopedLock lock(LockFor(LockName::kThreads));
-    // A signal handler that ran first has had the thread adopted.
+    // A signal handler may have run a hook before this point, which gave the thread a second
+    // record.
     if (this_thread.record != nullptr) this_thread.record->stage = Stage::kUnused;
     BindToThisThread(record);
   }

@@ -22,7 +22,7 @@ using ThreadId = std::uint32_t;
 struct ThreadHistory {
   pid_t tid;
   std::uint32_t start_stack;    // Of the call to pthread_create, if we saw it.
-  std::uint32_t start_context;  // Likewise.
+  std::uint32_t start_context;  // Of the same call.
   TaskName last_name;           // Set when it ends.
 };
 
@@ -33,20 +33,21 @@ struct alignas(64) ThreadRecord {
   ThreadHeapState* heap;  // Stays with the record when it is reused.
   std::atomic<bool> in_blocking_call;
   CallerState blocked_caller;  // Valid while in_blocking_call.
-  // While its routine runs, where the frames begin that called that. They own nothing.
+  // While the thread's start routine runs, the frames from this address up are those that called
+  // it. They are not roots.
   std::atomic<Address> outer_frames;
-  std::size_t stack_room;  // Set by its creator.
+  std::size_t stack_room;  // The stack bytes available for frames. Set by the creating thread.
   Address signal_stack;
 
-  // The rest is guarded by the lock.
+  // The rest is guarded by LockName::kThreads.
   Stage stage;
   bool joinable;
   ThreadId id;
   pid_t tid;
   Address descriptor;
   void* (*routine)(void*);
-  void* argument;  // Until it ends.
-  void* result;    // Until it is joined.
+  void* argument;  // A root until the thread ends.
+  void* result;    // A root until the thread is joined.
   ThreadRecord* next;
 };
 

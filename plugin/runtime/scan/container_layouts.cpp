@@ -34,7 +34,8 @@ struct LlvmDeque {
 
 bool IsWithin(Address address, Range range) { return address - range.begin <= range.size(); }
 
-// Calls visit(storage, index) for the block in each of a deque's map slots, if all are alike.
+// Calls visit(storage, index) for the block in each of a deque's map slots, provided that every
+// slot points to a block and all the blocks have the same size.
 template <typename Visit>
 void ForEachDequeBuffer(Range slots, const BlockTable& table, MemoryReader& reader, Visit visit) {
   std::size_t size = 0;
@@ -91,9 +92,9 @@ std::uint8_t ByteAt(Address address, MemoryReader& reader) {
 // The nodes of gMock's tables under libstdc++ and libc++, by their size.
 struct MockNode {
   enum class Kind : std::uint8_t {
-    kState,     // Of a mock with an expectation. `detail` is where its flag `leakable` lies.
+    kState,     // A mock with an expectation. `detail` is the offset of its flag `leakable`.
     kMethod,    // One of that mock's methods.
-    kReaction,  // Of a NiceMock or StrictMock. `detail` is where the reaction lies.
+    kReaction,  // A NiceMock or StrictMock. `detail` is the offset of its CallReaction.
   };
   std::size_t size;
   Range key;  // libc++ stores a hash as well, which equals the key.
@@ -159,7 +160,7 @@ FlatTable::FlatTable(Range block, MemoryReader& reader) {
   }
 }
 
-// The control bytes are followed by a sentinel and a copy of their start, and then by the slots.
+// The layout is: control bytes, a sentinel, a copy of the first control bytes, and the slots.
 bool FlatTable::Fits(Range block, Address control, std::size_t capacity, MemoryReader& reader) {
   constexpr std::size_t kGroup = 16;
   constexpr std::uint8_t kSentinel = 0xFF;
@@ -199,7 +200,8 @@ bool IsKeyOfMock(Range node, Address address, Address value, const Block& target
   if (layout == kMockNodes.end()) return false;
   if (layout->kind == MockNode::Kind::kState)
     return ByteAt(node.begin + layout->detail, reader) == 0;
-  // A method, like most mocks, starts with a pointer to its vtable. Its next word names its mock.
+  // A mocked method's object, like most mocks, starts with a vtable pointer. Its second word points
+  // to its mock.
   std::array<Address, 2> start{};
   if (!reader.Read(value, start[0]) || LinkMapAt(start[0]) == nullptr) return false;
   if (layout->kind == MockNode::Kind::kMethod) {

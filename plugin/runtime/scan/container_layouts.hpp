@@ -1,7 +1,8 @@
 #pragma once
 
-// How the containers of libstdc++, libc++, Abseil and gMock lie in memory. Everything here goes by
-// shape, and a ring or an arena can have the same shape. See SpareStorage for the proof.
+// The memory layouts of the containers of libstdc++, libc++, Abseil and gMock. These functions go
+// by layout alone, which a user's ring buffer or arena can share. spare_storage.hpp says how a
+// match is confirmed.
 
 #include <cstddef>
 #include <cstdint>
@@ -20,19 +21,19 @@ struct Buffer {
   Range storage;
   Range object;  // The container itself.
   Container container;
-  // libc++'s deque numbers its elements, so the range depends on their size. It is in elements
-  // then, from the start of the deque's first buffer, and this one is number `index`.
+  // libc++'s deque stores element numbers, not pointers. If `is_numbered`, `counted` is in elements
+  // from the start of the deque's first buffer, and this buffer is number `index`.
   bool is_numbered;
   std::uint32_t index;
   Range counted;
 
-  // The addresses of the elements that the container counts. With an `element_size` of 0, all that
-  // could be.
+  // The addresses of this buffer's live elements. If `element_size` is needed but is 0 (unknown),
+  // every address that could be live.
   [[nodiscard]] Range Counted(std::size_t element_size) const;
 };
 
-// If a vector or a deque begins at `address`, with a pointer to the start of `block`, adds its
-// buffers. The object must end by `limit`.
+// The word at `address` points to the start of `block`. If that word looks like the first member of
+// a vector or a deque that ends by `limit`, adds the container's buffers.
 void AddBuffers(Address address, Address limit, const Block& block, const BlockTable& table,
                 MemoryReader& reader, MappedVector<Buffer>& buffers);
 

@@ -14,7 +14,8 @@
 namespace leakgate::runtime {
 namespace {
 
-// Of each line that begins with `start`, the hexadecimal number after so many more separators.
+// For each line that begins with `start`, skips `skipped` separators and adds the hexadecimal
+// number that follows.
 void AddNumbersIn(const char* path, std::string_view start, char separator, int skipped,
                   MappedVector<Address>& values) {
   constexpr std::size_t kPiece = 4096;

@@ -50,7 +50,8 @@ void Marker::MarkAsEmpty(Block block) {
 void Marker::MarkFrom(const Root& root, std::uint32_t index, TransientPointers* passed_over) {
   const bool holds_arena = c_library.module.Contains(root.extent.begin);
   finder_.ForEachPointer(root.extent, [&](Address address, Address value, const Block& block) {
-    // Memory that the guest has lent to the program, such as a direct buffer, can hold handles.
+    // A JVM's block is followed only from a given root: memory that the JVM provides to the
+    // program, such as a direct buffer, can hold the program's pointers.
     if (IsJvmBlock(block) && root.kind != Root::Kind::kGiven) return;
     if (root.kind == Root::Kind::kThreadLocals &&
         next_allocator.thread_locals.Contains(address - root.extent.begin)) {

@@ -20,38 +20,41 @@ struct HolderLink {
   bool from_root;
 };
 
-// Marks the blocks that can be reached from roots. The marks last as long as it does.
+// Marks the blocks that can be reached from roots. Its destructor clears the marks.
 class Marker {
  public:
-  // If `reaches` is given, it gets one item for each marked block.
+  // If `links` is not null, it gets one HolderLink for each marked block.
   Marker(BlockTable& table, PointerFinder& finder, MappedVector<HolderLink>* links)
       : table_(table), finder_(finder), links_(links) {}
   Marker(const Marker&) = delete;
   Marker& operator=(const Marker&) = delete;
   ~Marker();
 
-  // From now on, asks `spare` about each pointer to a block of `first_context` or a later one. With
-  // `only_those`, no older block is marked.
+  // From now on, a pointer to a block of `first_context` or later is followed only if `spare` says
+  // that it counts. With `only_those`, older blocks are not marked at all.
   void WatchBlocksFrom(ContextId first_context, SpareStorage& spare, bool only_those) {
     first_context_ = first_context;
     spare_ = &spare;
     marks_older_blocks_ = !only_those;
   }
 
-  // Marks what the root points to, but not through `passed_over`. `index` names it in the reaches.
+  // Marks the blocks that `root` points to, skipping the pointers that `passed_over` finds
+  // transient. `index` identifies the root in the HolderLinks.
   void MarkFrom(const Root& root, std::uint32_t index, TransientPointers* passed_over = nullptr);
 
-  // The same for a root that is one pointer, and no word of memory. False if it marks nothing new.
+  // Like MarkFrom, for a single pointer that is not an aligned word of memory, such as one that the
+  // kernel holds. False if it marks nothing new.
   bool MarkFromPointer(Address address, Address value, std::uint32_t index);
 
-  // Marks the block, so that what it holds is never read.
+  // Marks the block without following the pointers in it.
   void MarkAsEmpty(Block block);
 
   // Follows pointers until none is left or, if `wanted` has any, until all of them are marked.
   // True in the second case.
   bool FloodFill(const MappedVector<Block>& wanted);
 
-  // Goes on through so many more blocks, and passes over large ones. Spread cannot follow it.
+  // Continues the flood fill through at most `blocks` more blocks, to meet more containers. It
+  // skips large blocks, so FloodFill must not be called afterwards.
   void LookAhead(std::size_t blocks);
 
   // The contents of the marked blocks, in the order of their marking.
@@ -68,7 +71,8 @@ class Marker {
   SpareStorage* spare_ = nullptr;
   ContextId first_context_ = kNoContext;
   bool marks_older_blocks_ = true;
-  MappedVector<Range> marked_;  // Also the queue: those from `frontier_` on are still to be read.
+  // Also the flood fill's queue: the items from `frontier_` on are still to be read.
+  MappedVector<Range> marked_;
   std::size_t frontier_ = 0;
   std::size_t wanted_marked_ = 0;
 };

@@ -22,8 +22,8 @@ bool CopyThroughKernel(Range from, void* to) {
   return ReadThroughKernel(from, to) == static_cast<long>(from.size());
 }
 
-// A page of a readable mapping still faults if it lies beyond the end of its file, is a guard, or
-// has a protection key.
+// The part of `range` before the first page that would fault. Even in a readable mapping, a page
+// faults if it lies beyond the end of its file, is a guard page, or has a protection key.
 Range ReadableStart(Range range) {
   Address end = range.begin;
   while (end < range.end && CanRead(end)) end = AlignUp(end + 1, PageSize());
@@ -38,7 +38,7 @@ bool IsAnythingSwapped() {
   return SystemCall(SYS_sysinfo, &system) != 0 || system.freeswap != system.totalswap;
 }
 
-// Reading a device can have effects.
+// Reading a device's memory can have side effects.
 bool IsDevice(const Mapping& mapping) {
   TextCursor path(mapping.path);
   return path.Accept("/dev/") && !path.Accept("zero") && !path.Accept("shm/");
@@ -62,7 +62,7 @@ MemoryReader::Piece MemoryReader::NextPiece(Range range) {
     const bool from_file = mapping->inode != 0;
     if (!from_file && !changing_) {
       last_ = mapping->extent;
-      // Guards and keys take whole pages.
+      // A part smaller than a page needs no probe: guards and protection keys cover whole pages.
       if (part.size() < kLeastPage) return {part, PointerTo<const Address>(part.begin)};
     }
     if (from_file || part.size() >= kSparseSize) part = FirstTouchedRun(part);
@@ -93,7 +93,8 @@ void MemoryReader::DescribePages(Address first, std::size_t count) {
   if (!page_map_) page_map_.emplace("/proc/thread-self/pagemap");
   const std::size_t offset = first / PageSize() * sizeof(std::uint64_t);
   if (page_map_->ReadAt(page_entries_.begin(), bytes, offset) == static_cast<long>(bytes)) return;
-  // mincore cannot tell an untouched page from a swapped one.
+  // Without pagemap, use mincore. It cannot tell an untouched page from a swapped one, so if
+  // anything is swapped, every page counts as touched.
   MappedVector<std::uint8_t> resident;
   const bool is_known = !IsAnythingSwapped() && resident.Resize(count) &&
                         SystemCall(SYS_mincore, first, count * PageSize(), resident.begin()) == 0;

@@ -15,7 +15,8 @@ namespace leakgate::runtime {
 // Copies up to the first page that cannot be read. Gives the bytes, or a negative error number.
 long ReadThroughKernel(Range from, void* to);
 
-// Reads other people's memory without ever faulting. Catching SIGSEGV is no option: a JVM owns it.
+// Reads the program's memory without ever faulting. Catching SIGSEGV is not an option, since a JVM
+// needs that signal for itself.
 class MemoryReader {
  public:
   // `changing`: some thread still runs and can unmap memory, so the kernel does the reading.
@@ -51,7 +52,7 @@ class MemoryReader {
     return true;
   }
 
-  // The same, but quick, for an address whose word ForEachWord has just given.
+  // A faster Read, for an address that ForEachWord has just visited, so that its page is readable.
   template <typename T>
   bool ReadBeside(Address address, T& value) {
     if (changing_ || address % kLeastPage + sizeof(T) > kLeastPage) return Read(address, value);
@@ -77,7 +78,7 @@ class MemoryReader {
 
   const MemoryMap& map_;
   bool changing_;
-  Range last_;  // The plain mapping that was read last: most blocks lie in the same one.
+  Range last_;  // The anonymous mapping that was read last: most blocks lie in the same one.
   std::optional<ScopedFile> page_map_;
   Range described_pages_;
   MappedVector<std::uint64_t> page_entries_;

@@ -20,7 +20,7 @@ bool IsStandardStream(Address variable) {
 }  // namespace
 
 OpenStreams::OpenStreams(MemoryReader& reader) {
-  // A stopped thread can have left the list in any state.
+  // A stopped thread can have left the list in any state, even a cycle, so the walk is bounded.
   constexpr std::size_t kMostStreams = 1 << 20;
   ForEachOpenStream(reader, [this](Address stream) {
     return streams_.size() < kMostStreams && streams_.Append(stream);

@@ -9,8 +9,8 @@
 
 namespace leakgate::runtime {
 
-// The C library chains every open FILE together, and those of popen once more. If those links
-// counted, a forgotten fclose or pclose would never be a leak.
+// The C library links every open FILE into one list, and those of popen into a second one. If a
+// scan followed those links, a forgotten fclose or pclose would never be a leak.
 class OpenStreams {
  public:
   explicit OpenStreams(MemoryReader& reader);

@@ -40,8 +40,9 @@ class PointerFinder {
   }
 
  private:
-  // `new T[0]` gives a pointer past the element count, which is all that the block holds. Any other
-  // pointer past the end is more likely to be the allocator's.
+  // A pointer just past a block's end counts only for `new T[0]`, whose block holds just the
+  // element count and whose result points past that. Any other such pointer is more likely the
+  // allocator's.
   bool IsEmptyArray(const Block& block) {
     constexpr std::size_t kLargestCookie = 128;
     Address count = 1;

@@ -8,7 +8,7 @@
 
 namespace leakgate::runtime {
 
-// Memory that keeps blocks alive without being a block that needs an owner itself.
+// Memory where a flood fill starts: it keeps blocks alive without having to be reachable itself.
 struct Root {
   enum class Kind : std::uint8_t {
     kGlobals,
@@ -17,7 +17,7 @@ struct Root {
     kThreadLocals,
     kThreadInTransit,  // The argument of a thread yet to end, or the result of one not joined.
     kDeclared,         // By ScopedRoot.
-    kGiven,            // By whoever asked for the scan.
+    kGiven,            // ScanRequest::given_roots.
     kMapping,
     kIgnoredBlock,
     kLoaderBlock,
@@ -29,7 +29,7 @@ struct Root {
   Kind kind;
   Range extent;
   pid_t tid = 0;
-  bool is_running = false;  // Whether that thread was, when it was stopped.
+  bool is_running = false;  // Whether thread `tid` was running, not blocked, when it was stopped.
 
   [[nodiscard]] bool is_stack_or_registers() const {
     return kind == Kind::kStack || kind == Kind::kRegisters;

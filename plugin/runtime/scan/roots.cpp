@@ -62,7 +62,7 @@ void AddWritableSegments(const link_map& module, const MemoryMap& map, MappedVec
     if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0 || IsExcludedFromRoots(extent)) {
       continue;
     }
-    // What the loader has made read-only holds relocations, and is most of a C++ library's data.
+    // Skip the RELRO part. It holds only relocated constants, and is most of a C++ library's data.
     Range writable = extent;
     for (const auto& other : image) {
       if (other.p_type == PT_GNU_RELRO && image.Extent(other).Contains(extent.begin)) {
@@ -85,11 +85,12 @@ void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVecto
   if (stack.Contains(thread.stack_pointer)) {
     stack.begin = thread.stack_pointer;
   } else {
-    // It is on a fiber's or a signal's stack, which is a block, a global or a mapping. The pointer
-    // keeps such a block alive. How much of the home stack is in use is unknown.
+    // The thread is on a fiber's or a signal stack, which lies in a block, a global or a mapping.
+    // The stack pointer becomes a root, to keep such a block alive. All of the home stack is
+    // scanned, since how much of it is in use is unknown.
     roots.Append({Root::Kind::kRegisters, RangeOf(thread.stack_pointer), thread.tid});
   }
-  // The frames that called main own nothing.
+  // The frames that called main are not roots. The arguments and environment above them are.
   if (stack.Contains(c_library.main_frame_top) && stack.Contains(c_library.main_stack_top)) {
     roots.Append({Root::Kind::kStack, {c_library.main_stack_top, stack.end}, thread.tid});
     stack.end = c_library.main_frame_top;
@@ -136,7 +137,8 @@ void AddMappingRoots(const MemoryMap& map, MappedVector<Root>& roots) {
   for (const ProgramMapping& recorded : mappings) {
     if (IsJvmOrigin(recorded.origin.stack, recorded.origin.context)) continue;
     map.ForEachReadable(recorded.extent, [&roots](Range part, const Mapping& mapping) {
-      // An arena can be sealed once it is filled, but a read-only file holds no pointers.
+      // An anonymous arena can be made read-only once it is filled, but a read-only file holds no
+      // pointers.
       if (mapping.writable || mapping.inode == 0) roots.Append({Root::Kind::kMapping, part});
     });
   }
@@ -150,7 +152,8 @@ bool IsRootBlock(const Block& block) {
   return c_library.loader.Contains(caller) || next_allocator.module.Contains(caller);
 }
 
-// The loader's other blocks are made on behalf of the C library's dlopen and pthread_create.
+// The loader allocates thread-locals when code outside the C library first uses them. Its other
+// blocks are made on behalf of the C library's dlopen and pthread_create.
 bool IsStorageOfEndedThread(const Block& block) {
   StackId caller = block.stack;
   while (caller != kEmptyStack && c_library.loader.Contains(stack_depot[caller].return_address())) {

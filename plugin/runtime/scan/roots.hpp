@@ -17,15 +17,16 @@ void AddModuleRoots(const MemoryMap& map, MappedVector<Root>& roots);
 void AddRecordedRoots(MappedVector<Root>& roots);
 void AddMappingRoots(const MemoryMap& map, MappedVector<Root>& roots);
 
-// Besides ignored blocks, the loader's and the allocator's own: they hold thread-local storage, and
-// are themselves held from memory that we do not scan.
+// Whether the block is a root: an ignored or suppressed block, or one that the loader or the
+// allocator made for itself. The latter contain thread-local storage, and are themselves held from
+// memory that we do not scan.
 bool IsRootBlock(const Block& block);
 
 // Whether the loader made this block for the thread-locals of a thread that has ended. It keeps
 // them until the thread's stack is reused.
 bool IsStorageOfEndedThread(const Block& block);
 
-// Whether the block still awaits a verdict.
+// Whether the block could be reported: it belongs to a scope, is not a root, and is not settled.
 inline bool CanBeFinding(const Block& block) {
   return block.state == BlockState::kLive && block.context != kNoContext && !IsRootBlock(block);
 }

@@ -39,7 +39,7 @@ bool IsSkipped(const ScanRequest& request, const Root& globals) {
                      [&globals](Range module) { return module.Contains(globals.extent.begin); });
 }
 
-// What every marking of one scan works with.
+// The inputs that all the marking passes of one scan share.
 struct Scene {
   ScanRequest& request;
   const ThreadRoots& own;
@@ -48,11 +48,12 @@ struct Scene {
   TransientPointers* passed_over = nullptr;
   SpareStorage* spare = nullptr;
   ContextId first_context = kNoContext + 1;  // No suspect has an earlier one.
-  // If given, the older blocks in the rest of the small heap cannot point to a suspect.
+  // If not null, the pages of the small heap written since the suspects were allocated. Older
+  // blocks on other pages cannot point to a suspect.
   const MappedVector<Range>* written_pages = nullptr;
 };
 
-// One marking.
+// One marking pass over the roots and the blocks that they reach.
 class Search {
  public:
   Search(const Scene& scene, ScanResult& result)
@@ -95,7 +96,8 @@ class Search {
     MappedVector<Root>& roots = result_.roots;
     AddModuleRoots(map, roots);
     roots.EraseIf([this](const Root& root) { return IsSkipped(request_, root); });
-    // A dead slot of a stack often gives a shorter chain than the global that really holds a block.
+    // When holders are to be named, mark from the globals first: a stale pointer on a stack often
+    // gives a shorter chain than the global that really holds the block.
     const bool names_holders = request_.keeps_links && !request_.whole_heap;
     if (names_holders && MarkFromNewRoots()) return true;
     AddRootsOfThreads();
@@ -112,7 +114,8 @@ class Search {
     scene_.written_pages != nullptr ? AddOtherOlderBlocks() : SortOutUnmarked();
     if (MarkFromNewRoots()) return true;
 
-    // Owners that are rare, and costly to look for.
+    // Last come the holders that are rare and costly to look for: the kernel and unaligned
+    // pointers.
     if (UnreachedExtent().empty()) return false;
     MappedVector<Address> values;
     AddKernelPointers(scene_.world, values);
@@ -169,7 +172,8 @@ class Search {
     });
   }
 
-  // Whether such a block can itself be reached is left to the scan at the end of the round.
+  // Makes a root of a block that is not a suspect. Whether that block is itself reachable is left
+  // to the whole-heap scan at the end of the round.
   void AddIfOlder(const Block& block) {
     if (block.state == BlockState::kOwn || IsJvmBlock(block) ||
         std::binary_search(request_.suspects.begin(), request_.suspects.end(), block, ByAddress) ||
@@ -199,7 +203,8 @@ class Search {
     for (const Block& suspect : request_.suspects) result_.unreached.Append(suspect);
   }
 
-  // Large blocks are read in every scan, and comparing their words is cheaper than looking them up.
+  // Whether `root` is a large older block with no word in the suspects' address range. Such blocks
+  // are read in every scan, and a range check is cheaper than a look-up in the block table.
   bool IsBesideThePoint(const Root& root) {
     constexpr std::size_t kLarge = 16 << 10;
     if (root.kind != Root::Kind::kOlderBlock || root.extent.size() < kLarge) return false;
@@ -227,7 +232,8 @@ class Search {
     return marker_.FloodFill(request_.suspects) && watched_.all_met();
   }
 
-  // Lists the unmarked blocks, and makes roots of those that are roots.
+  // Adds each unmarked block to the roots if IsRootBlock says so, or to `unreached` if it can be a
+  // finding.
   void SortOutUnmarked() {
     block_table.ForEach([this](const Block& block) {
       if (block_table.IsMarked(block.begin)) return;
@@ -278,7 +284,7 @@ Status Mark(const Scene& scene, ScanResult& result) {
   return status;
 }
 
-// The first marking meets the containers, and the next passes over their spare storage.
+// Marks repeatedly: one pass discovers the containers, and the next skips their spare storage.
 Status MarkAroundSpareStorage(Scene scene, ScanResult& result) {
   constexpr int kMostMarkings = 4;
   const ScanRequest& request = scene.request;
@@ -289,8 +295,8 @@ Status MarkAroundSpareStorage(Scene scene, ScanResult& result) {
   });
   scene.spare = &spare;
 
-  // What is lost from before the first scope fails nothing, and is not worth reading debug data
-  // for.
+  // Ignore spare storage for blocks from before the first scope. Losing one fails no test, so it is
+  // not worth reading debug data to confirm a container.
   while (scene.first_context < NextContext() &&
          GetContext(scene.first_context).epoch == kFirstEpoch) {
     ++scene.first_context;
@@ -330,7 +336,8 @@ Status ScanWhileStopped(ScanRequest& request, const ThreadRoots& own, const Stop
   const bool all_stopped = world.outcome() == StoppedWorld::Outcome::kStopped;
   MemoryReader reader(map, !all_stopped);
   Scene scene{request, own, world, reader};
-  // Beside a thread that has not stopped, every word counts.
+  // If some thread has not stopped, every pointer counts, even a transient one or one in spare
+  // storage.
   if (!all_stopped) return Mark(scene, result);
 
   TransientPointers transient_pointers(request.suspects, own.tid);

@@ -21,7 +21,8 @@
 
 namespace leakgate::runtime {
 
-// A thread whose stack holds only stale pointers, as long as it has used no more time than this.
+// A thread whose stack and registers are not roots, since they hold only stale pointers. That
+// applies while its CPU time still equals `cpu_time`, or always with kAlways.
 struct IdleThread {
   static constexpr Nanoseconds kAlways = -1;
 
@@ -34,19 +35,21 @@ struct ScanRequest {
     return whole_heap || !suspects.empty() || !watched.empty();
   }
 
-  // The blocks in question, by address. Those that have been freed meanwhile are taken out.
+  // The blocks to look for, sorted by address. The scan removes those freed in the meantime.
   MappedVector<Block> suspects;
-  bool whole_heap = false;  // Every block is in question.
+  bool whole_heap = false;  // Treat every block as a suspect.
   // An address in the outermost frame that is leakgate's own. This thread's roots start above it.
   const void* own_frame = nullptr;
   MappedVector<Address> given_roots;  // Pointers held where no scan can see them.
-  // Sorted. A scan takes out those that it meets in a root or in a reachable block.
+  // Sorted values of handles that are not blocks. The scan removes those that it finds in a root or
+  // in a reachable block.
   MappedVector<Address> watched;
-  MappedVector<Range> skipped_modules;  // Their globals are no roots.
+  MappedVector<Range> skipped_modules;  // Their globals are not roots.
   MappedVector<IdleThread> idle_threads;
   bool skips_transient_pointers =
-      false;  // Then "unreached" is not yet "lost". See TransientPointers.
-  // Lets any block that is older than the suspects hold them, if that spares a long scan.
+      false;  // If so, an unreached block may not be lost. See TransientPointers.
+  // Lets blocks older than the suspects count as roots, if that avoids a long scan. See
+  // written_pages.hpp.
   bool may_trust_older_blocks = false;
   bool keeps_links = false;
   Nanoseconds stop_timeout = 0;  // For threads to stop.
@@ -61,7 +64,7 @@ struct ScanResult {
   enum class Status : std::uint8_t {
     kAllReached,
     kSomeUnreached,
-    kThreadDidNotStop,  // And what could be scanned does not reach every suspect.
+    kThreadDidNotStop,  // And some suspect was not reached without that thread.
     kNoProc,
   };
 
@@ -69,8 +72,8 @@ struct ScanResult {
   pid_t straggler = 0;
   bool threads_were_running = false;
   bool skipped_transient_pointer = false;  // With kSomeUnreached.
-  // With kSomeUnreached. If there are any, "unreached" is not yet "lost": settle them and scan
-  // again.
+  // With kSomeUnreached: the unconfirmed guesses about containers that the result rests on. If
+  // there are any, an unreached block may not be lost: call SettleClaim for each, and scan again.
   MappedVector<StorageClaim> claims;
   // With kSomeUnreached: every unreached block that can be a finding, suspect or not, by address.
   MappedVector<Block> unreached;

@@ -51,7 +51,7 @@ bool SpareStorage::Counts(Range holder, Address address, Address value, const Bl
   if (std::find(deleted_keys_.begin(), deleted_keys_.end(), address) != deleted_keys_.end()) {
     return false;
   }
-  // Containers keep their elements in blocks.
+  // Only a heap block can be a container's storage.
   if (Block block; !table_.Find(holder.begin, block)) return true;
   if (IsKeyOfMock(holder, address, value, target, reader_) &&
       IsClaimed(holder.begin, Container::kMockTable)) {
@@ -82,7 +82,8 @@ bool SpareStorage::IsSpareInFlatTable(Address holder, Address address) {
     last_holder_ = ExtentOf(block);
     last_table_ = FlatTable(last_holder_, reader_);
   }
-  // A slot is marked as full for as long as a constructor or destructor runs, but not in a rehash.
+  // Abseil marks a slot as full while its constructor or destructor runs, except during a rehash.
+  // So a running thread that points into the table may be using an empty slot.
   return last_table_.IsEmptySlot(address, reader_) && !IsInUseByThread(last_holder_, {}) &&
          IsClaimed(holder, Container::kFlatTable);
 }
@@ -93,7 +94,8 @@ bool SpareStorage::IsSpareInBuffer(Address holder, Address address) {
   const Buffer* first = buffers.first;
   const StorageClaim* claim = ClaimFor(holder, first->container);
   if (claim == nullptr) return false;
-  // A copy of a container's words can be out of date, so what any of them counts is counted.
+  // Several objects can describe one buffer, and some may be stale copies of the container. An
+  // element counts if any of them counts it.
   Range counted{first->storage.end, first->storage.begin};
   for (const Buffer& buffer : buffers) {
     const bool awaits_size = buffer.is_numbered && claim == &unsettled_;
@@ -108,8 +110,9 @@ bool SpareStorage::IsSpareInBuffer(Address holder, Address address) {
   return true;
 }
 
-// An element is built before it is counted, and can be destroyed after. The thread that does so
-// points at it, also while the constructor or destructor waits.
+// A container constructs an element before its size includes it, and can destroy one after. So
+// spare storage is in use if a thread may be doing that: a blocked thread that points into `side`,
+// the spare part in question, or a running thread that points anywhere into `storage`.
 bool SpareStorage::IsInUseByThread(Range storage, Range side) {
   const Buffers buffers = BuffersAt(storage.begin);
   const ThreadsPointer* last = threads_pointers_.begin() + known_pointers_;
@@ -117,7 +120,7 @@ bool SpareStorage::IsInUseByThread(Range storage, Range side) {
            threads_pointers_.begin(), last,
            [storage](const ThreadsPointer& each) { return each.value < storage.begin; });
        pointer != last && pointer->value < storage.end; ++pointer) {
-    // The container itself can lie on a stack.
+    // Skip the container's own members, since the container can lie on a stack.
     if (std::any_of(buffers.begin(), buffers.end(), [pointer](const Buffer& buffer) {
           return buffer.object.Contains(pointer->address);
         })) {

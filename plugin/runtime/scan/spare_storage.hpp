@@ -1,12 +1,13 @@
 #pragma once
 
-// Spare storage is what a container has but no longer counts: a vector's capacity past its size, a
-// deque's popped slots, gMock's tables of mocks, the value of a deleted pthread key. A pointer in
-// it owns nothing.
+// Spare storage is memory that a container has but no longer uses: a vector's capacity past its
+// size, a deque's popped slots, the value of a deleted pthread key. gMock's tables of mocks are
+// treated alike. A pointer there keeps no block alive: after `v.push_back(new T); v.pop_back();`
+// the T is lost, although its address is still in the vector's buffer.
 //
-// A scan knows a container by its shape alone, and assumes that the shape is right. If that leaves
-// a block unreached, the check layer looks at the frames that allocated the storage, and says
-// whether it really is such a container. So a test that is clean anyway needs no symbols.
+// A scan recognises a container by its layout alone, and records that guess as a claim. If a block
+// is then unreached, the check layer confirms or rejects the claim by the stack that allocated the
+// storage. So a test that is clean anyway needs no symbols.
 
 #include <cstdint>
 
@@ -17,7 +18,7 @@
 
 namespace leakgate::runtime {
 
-// That the blocks from one stack are the storage of such a container.
+// The claim that the blocks allocated by `stack` are the storage of this kind of container.
 struct StorageClaim {
   StackId stack;
   Container container;
@@ -25,11 +26,11 @@ struct StorageClaim {
   std::uint32_t element_size;  // 0 if unknown.
 };
 
-// Every later scan goes by it. Call it inside a ScopedRuntime.
+// Records whether the claim is true, for all later scans. Call it inside a ScopedRuntime.
 void SettleClaim(const StorageClaim& claim);
 
-// One scan's knowledge. A container can be met after its storage, so the scan marks again for as
-// long as Reconsider says so.
+// What one scan knows about containers. The flood fill can reach a container after its storage, so
+// the scan marks again for as long as Reconsider returns true.
 class SpareStorage {
  public:
   // With `trusts_running_threads`, a buffer that a running thread points into has no spare part.
@@ -37,9 +38,9 @@ class SpareStorage {
       : table_(table), reader_(reader), trusts_running_threads_(trusts_running_threads) {}
 
   void NoticeThread(Address descriptor);
-  // For each pointer in a thread's stack or registers.
+  // Call it for each pointer in a thread's stack or registers.
   void NoticeThreadsPointer(const Root& root, Address address, Address value);
-  // For each pointer to the start of a block.
+  // Call it for each pointer to the start of a block, which may be a container's first member.
   void NoticePointer(Range holder, Address address, const Block& block) {
     AddBuffers(address, holder.end, block, table_, reader_, buffers_);
   }
@@ -47,14 +48,15 @@ class SpareStorage {
   // Whether the word at `address` in `holder`, which holds `value`, keeps `target` alive.
   bool Counts(Range holder, Address address, Address value, const Block& target);
 
-  // Whether a thread points into a holder that counted, and whose container is yet to be met.
+  // Whether a thread points into a holder that Counts was asked about, and for which no container
+  // has been found. That container may lie in a block that the flood fill has not read yet.
   bool MayLackContainers();
 
-  // Takes in the containers that were met. True if an answer of Counts is now another.
+  // Applies the containers found so far. True if that changes an earlier answer of Counts.
   bool Reconsider();
 
-  // The unsettled claims that the answers rest on, and whether they may have gone
-  // otherwise had it trusted running threads.
+  // The unsettled claims that the answers of Counts rest on, and whether the answers might differ
+  // with `trusts_running_threads`.
   [[nodiscard]] const MappedVector<StorageClaim>& assumed() const { return assumed_; }
   [[nodiscard]] bool doubted_running_thread() const { return doubted_running_thread_; }
 
@@ -70,7 +72,7 @@ class SpareStorage {
     bool is_running;
   };
 
-  // All that describe one block.
+  // All the Buffers that describe the same block.
   struct Buffers {
     const Buffer* first;
     const Buffer* last;
@@ -96,7 +98,8 @@ class SpareStorage {
   bool trusts_running_threads_;
   bool doubted_running_thread_ = false;
   MappedVector<Address> deleted_keys_;
-  // Both are sorted up to their `known_` count, and only that part is used.
+  // `buffers_` and `threads_pointers_` are sorted up to their `known_` counts, and look-ups use
+  // only those parts.
   MappedVector<Buffer> buffers_;
   std::size_t known_buffers_ = 0;
   MappedVector<ThreadsPointer> threads_pointers_;
@@ -105,7 +108,7 @@ class SpareStorage {
   MappedVector<StorageClaim> assumed_;
   StorageClaim unsettled_{};
   Range last_holder_;
-  FlatTable last_table_;  // In that holder.
+  FlatTable last_table_;  // The layout of `last_holder_`, cached.
 };
 
 }  // namespace leakgate::runtime

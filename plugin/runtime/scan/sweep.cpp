@@ -20,14 +20,14 @@
 namespace leakgate::runtime {
 namespace {
 
-// No thread stands still, so its stack pointer is unknown, and this much of its stack is read.
+// Threads are not stopped, so their stack pointers are unknown. This much of each stack is read.
 constexpr std::size_t kStackReach = 1 << 20;
-// Of one mapping. Some programs reserve terabytes.
+// At most this much of one mapping is read. Some programs reserve terabytes.
 constexpr std::size_t kMappingReach = std::size_t{4} << 30;
 
 constexpr std::size_t kPrefetchDistance = 2048;
 
-// Not on the stack. One thread sweeps at a time.
+// Global, because malloc's caller may have little stack left. One thread sweeps at a time.
 std::array<Address, (64 << 10) / sizeof(Address)> window;
 std::array<unsigned char, 4096> resident;
 std::array<Address, 1024> pointers;
@@ -60,7 +60,8 @@ class Sweeper {
     });
   }
 
-  // The loader's list can change meanwhile, so the kernel reads it.
+  // Another thread can change the loader's list meanwhile, so read it through the kernel, which
+  // cannot fault.
   void ReadGlobals() {
     constexpr int kMostModules = 1 << 16;
     const ElfImage program(*FirstModule(), 0);
@@ -118,11 +119,11 @@ class Sweeper {
     found_ = 0;
   }
 
-  // About the bytes that were read.
+  // Roughly the number of bytes read.
   [[nodiscard]] std::size_t work() const { return work_; }
 
  private:
-  // Whether a word is a pointer cannot be predicted, so they are sorted out without a branch.
+  // Filters the words without a branch, since whether a word is a pointer cannot be predicted.
   void ReadWords(const Address* words, std::size_t count) {
     work_ += count * sizeof(Address);
     const Range wanted =
@@ -141,8 +142,8 @@ class Sweeper {
     }
   }
 
-  // Another thread can unmap or protect the memory, so the kernel copies it. Copying on to `ahead`
-  // serves the blocks that follow.
+  // Another thread can unmap or protect the memory, so the kernel copies it into `window`. The copy
+  // extends to `ahead`, so that the blocks that follow need no system call of their own.
   void ReadThroughWindow(Range range, Address ahead) {
     range = {AlignUp(range.begin, sizeof(Address)), AlignDown(range.end, sizeof(Address))};
     while (!range.empty()) {
@@ -174,7 +175,7 @@ class Sweeper {
     return true;
   }
 
-  // How far a stack reaches is unknown: there may be nothing below it.
+  // The stack's size is unknown, so halve the range until all of it is mapped.
   void ReadStack(Address top) {
     for (std::size_t reach = kStackReach; reach >= page_size_; reach /= 2) {
       if (ReadResidentPages({top - reach, top})) return;
@@ -191,7 +192,8 @@ class Sweeper {
   MappedVector<Address> marked_;
 };
 
-// Sweeping costs a bounded share of the time, and what waits for it a bounded share of the memory.
+// The freed bytes that trigger the next sweep. Scaling with `work` keeps both the time spent in
+// sweeps and the memory that awaits one proportional to the program's size.
 std::size_t BudgetAfter(std::size_t work) {
   constexpr std::size_t kGenerous = 24 << 20;
   return std::clamp(8 * work, kLeastSweepBudget, kGenerous) + work / 4;

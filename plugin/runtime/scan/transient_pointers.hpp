@@ -1,10 +1,12 @@
 #pragma once
 
-// Two kinds of word on another thread's stack are faint evidence that a suspect is held, and a scan
-// gives them time to go away. One belongs to a thread that is running: often a worker that has
-// reported its job as done, and is about to let go of it. The other points into the middle of a
-// block that the scanning thread allocated: often an old pointer whose low bytes a narrower
-// variable has overwritten.
+// A transient pointer is a word in another thread's stack or registers that is only weak evidence
+// that a suspect is held. A scan can skip such words, and its caller then gives them time to go
+// away. There are two kinds:
+// - Any pointer of a running thread. Often a worker has reported its job as done, and is about to
+//   drop the pointer.
+// - A pointer into the middle of a block that the scanning thread allocated. Often it is a stale
+//   pointer whose low bytes a narrower variable has overwritten.
 
 #include <sys/types.h>
 
@@ -22,7 +24,7 @@ class TransientPointers {
   TransientPointers(const MappedVector<Block>& suspects, pid_t scanning_thread)
       : suspects_(suspects), scanning_thread_(scanning_thread) {}
 
-  // True if `value`, which lies in `root` and points into `block`, is such a word.
+  // True if `value`, which lies in `root` and points into `block`, is a transient pointer.
   bool Notice(const Root& root, Address value, const Block& block) {
     const bool is_transient =
         root.is_stack_or_registers() && root.tid != scanning_thread_ &&

@@ -8,8 +8,9 @@
 
 namespace leakgate::runtime {
 
-// Takes out of a sorted list the values that are stored in memory. That is how handles which are no
-// blocks are judged like them.
+// Searches memory for the values in a sorted list, and on destruction removes those it has found.
+// This lets a handle that is not a block, such as a JNI resource, be judged like one: it is lost if
+// no reachable memory holds it.
 class WatchedValues {
  public:
   explicit WatchedValues(MappedVector<Address>& values) : values_(values), unmet_(values.size()) {

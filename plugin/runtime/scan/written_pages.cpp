@@ -23,19 +23,21 @@ struct PageRun {
 };
 struct PageQuery {
   std::uint64_t size = sizeof(PageQuery);
-  std::uint64_t flags = 3;  // Protect what is found again, and fail on pages that are not watched.
+  // Write-protect the pages found, and fail on pages that are not registered.
+  std::uint64_t flags = 3;
   Range pages;
   Address walk_end = 0;
   PageRun* runs = nullptr;
   std::uint64_t most_runs = 0;
   std::uint64_t most_pages = 0;
   std::uint64_t inverted = 0;
-  std::uint64_t required = 2;  // Written.
+  std::uint64_t required = 2;  // PAGE_IS_WRITTEN.
   std::uint64_t any_of = 0;
   std::uint64_t returned = 2;
 };
 constexpr unsigned long kScanPages = _IOWR('f', 16, PageQuery);
-// The kernel itself notes each write, also to a page that is not there yet, and wakes nobody.
+// UFFD_FEATURE_WP_ASYNC and _WP_UNPOPULATED: the kernel records each write by itself, even to a
+// page not yet faulted in, so no thread has to handle faults.
 constexpr std::uint64_t kAsynchronous = 1U << 15 | 1U << 13;
 constexpr int kUserModeOnly = 1;
 
@@ -44,7 +46,8 @@ constexpr std::size_t kBlocksBeforeWatching = 300'000;
 
 std::size_t marked_in_long_scans = 0;
 long watcher = -1;
-long watching_process = 0;  // A forked child has the descriptor, but it serves the parent.
+// A forked child inherits the descriptor, but it still tracks the parent's memory.
+long watching_process = 0;
 FileIdentity watchers_file;
 Epoch first_epoch = 0;
 ImmortalVector<Epoch> last_writes;  // For each page, the latest epoch that may have written it.
@@ -96,7 +99,8 @@ void StartWatching() {
     const ScopedLock lock(LockFor(LockName::kHeap));
     small_heap.spans().StopMovingPages();
   }
-  RecordDescriptor(descriptor, "userfaultfd", {});  // As no scope's.
+  // In no scope, so it is never reported as a leak.
+  RecordDescriptor(descriptor, "userfaultfd", {});
   watching_process = SystemCall(SYS_getpid);
   first_epoch = current_epoch.load() + 1;
 }
@@ -105,7 +109,7 @@ void StartWatching() {
 
 void NoteLengthOfScan(std::size_t marked_blocks) {
   if (marked_blocks < kShortScan || marked_in_long_scans >= kBlocksBeforeWatching) return;
-  // Not for one scan, however long: many a process has no second.
+  // Capped, so that one long scan does not start tracking: many processes scan only once.
   marked_in_long_scans += std::min(marked_blocks, kBlocksBeforeWatching / 3);
   if (marked_in_long_scans >= kBlocksBeforeWatching && !small_heap.extent().empty())
     StartWatching();

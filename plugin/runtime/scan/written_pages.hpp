@@ -1,8 +1,9 @@
 #pragma once
 
-// A block's address is fresh, so only a word that was written after its allocation can point to it.
-// The kernel can tell which pages of the small heap those are. A scan then passes the others over,
-// and its cost no longer grows with the heap. It takes Linux 6.7, and userfaultfd.
+// No stale pointer leads to a new block's address, so only a word written after the allocation can
+// point to the block. The kernel can tell which pages of the small heap have been written. A scan
+// then skips the others, and its cost no longer grows with the heap. Needs Linux 6.7 and
+// userfaultfd.
 
 #include <cstddef>
 
@@ -12,9 +13,10 @@
 
 namespace leakgate::runtime {
 
-// Call these while the other threads stand still.
+// Call these while the other threads are stopped.
 
-// Watching costs page faults and a descriptor, so it starts once long scans have added up.
+// Tracking writes costs page faults and a file descriptor, so it starts only after several long
+// scans have been reported here.
 void NoteLengthOfScan(std::size_t marked_blocks);
 
 // Lists the parts of the small heap that may have been written since `epoch` began. False if that

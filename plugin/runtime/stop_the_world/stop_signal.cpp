@@ -17,7 +17,8 @@ namespace {
 
 using Handler = void (*)(int, siginfo_t*, void*);
 
-// The kernel's layout. The C library's sigaction refuses this signal.
+// The kernel's struct sigaction. We need the raw system call: glibc's sigaction refuses this
+// signal.
 struct KernelAction {
   Handler handler;
   unsigned long flags;
@@ -28,8 +29,8 @@ struct KernelAction {
 constexpr uid_t kOurMark = 0x6C65616B;
 std::atomic<Handler> c_library_handler{nullptr};
 
-// The call that the thread was blocked in when we looked. It travels in the signal's spare fields,
-// because the signal can arrive after the stop has been given up.
+// The system call that /proc showed the thread blocked in. It is carried in unused fields of
+// siginfo_t, because the signal can arrive after the stop has timed out and its state is gone.
 struct BlockedCall {
   long number;
   Address first_argument;
@@ -47,13 +48,15 @@ struct BlockedCall {
   }
 };
 
-// The kernel repeats the taking of a priority-inheriting lock after any signal.
+// A futex call for a priority-inheriting lock never fails with EINTR: the kernel always restarts
+// it.
 bool CanBeInterrupted(const BlockedCall& call, Address second_argument) {
   const Address operation = second_argument & FUTEX_CMD_MASK;
   return call.number != SYS_futex || operation == FUTEX_WAIT || operation == FUTEX_WAIT_BITSET;
 }
 
-// A signal for the whole process is pending on every thread. This makes it the caller's alone.
+// A signal sent to the process shows as pending on every thread. This dequeues it and sends it
+// again to the calling thread, so that its handler runs here. False if another thread took it.
 bool ClaimSignal(int signal) {
   // Sent again, a real-time signal would lose its place in the queue.
   if (signal >= kStopSignal) return true;
@@ -66,7 +69,7 @@ bool ClaimSignal(int signal) {
   return true;
 }
 
-// The action of a signal that has come while the thread was parked, and whose handler will run.
+// The action of a signal that arrived while the thread was parked, and whose handler will run next.
 std::optional<KernelAction> NextAction(const sigset_t& blocked) {
   std::uint64_t pending = 0;
   SystemCall(SYS_rt_sigpending, &pending, sizeof(pending));
@@ -83,7 +86,8 @@ std::optional<KernelAction> NextAction(const sigset_t& blocked) {
   return std::nullopt;
 }
 
-// Leaves the call as it would be if only the program's own signals had come.
+// Hides the stop signal from the program: the interrupted system call is restarted, or fails with
+// EINTR, just as if only the program's own signals had arrived.
 void ResumeCall(ucontext_t& context, const BlockedCall& call) {
   const std::optional<KernelAction> action = NextAction(context.uc_sigmask);
   SignalContext state(context.uc_mcontext);
@@ -111,7 +115,8 @@ void HandleStopSignal(int signal, siginfo_t* info, void* context) {
     roots.stack_pointer = state.StackPointer();
     roots.registers = state.Registers();
     roots.was_running = !was_blocked;
-    // While the C library waits, these hold only dead pointers.
+    // While a thread is blocked in one of the C library's system calls, its red zone and vector
+    // registers hold only stale pointers. Otherwise they are roots.
     if (!was_blocked || !state.HasSpentVectorRegisters() ||
         !c_library.module.Contains(state.ProgramCounter())) {
       roots.stack_pointer -= kRedZone;

@@ -9,7 +9,8 @@
 
 namespace leakgate::runtime {
 
-// The C library's own uses of this signal are passed on to its handler.
+// The signal that stops a thread. When glibc sends it for its own purposes, our handler calls
+// glibc's.
 constexpr int kStopSignal = kReservedSignal;
 constexpr std::uint64_t kStopSignalBit = std::uint64_t{1} << (kStopSignal - 1);
 

@@ -33,7 +33,7 @@ StoppedWorld::~StoppedWorld() {
 
 StoppedWorld::Outcome StoppedWorld::Stop(Nanoseconds deadline) {
   const auto own_tid = static_cast<pid_t>(SystemCall(SYS_gettid));
-  // Otherwise /proc belongs to another process id namespace.
+  // If this thread is not listed, /proc belongs to another pid namespace.
   if (!std::binary_search(tids_.begin(), tids_.end(), own_tid)) return Outcome::kCannotListThreads;
   targets_.Append({own_tid, Stage::kGone, nullptr, 0, {}, {}});
   AddTargets();
@@ -41,13 +41,15 @@ StoppedWorld::Outcome StoppedWorld::Stop(Nanoseconds deadline) {
     NoteParkedThreads();
     for (Target& target : targets_) Advance(target);
     const Outcome progress = Progress();
-    // Only a list that is made while all known threads stand still is sure to be whole.
+    // A running thread can start another, so list the threads again once all known ones are
+    // stopped.
     if (progress != Outcome::kTimedOut) {
       if (!ListTasks(tids_)) return Outcome::kCannotListThreads;
       if (AddTargets()) continue;
       if (progress == Outcome::kStopped) return progress;
     }
-    // glibc blocks every signal for a moment now and then, so a sleeper is waited for too.
+    // Keep waiting even for kAsleep: glibc briefly blocks all signals now and then, so the thread
+    // may soon accept ours.
     if (ReadClock() >= deadline) return progress;
     WaitForMoreParkedThan(parked_.size(), kPollInterval);
   }
@@ -86,7 +88,8 @@ void StoppedWorld::NoteParkedThreads() {
 bool StoppedWorld::IsHeldByBlockingCall(Target& target) {
   const ThreadRecord& record = *target.record;
   if (target.activity.state == TaskActivity::State::kRunning) {
-    // It is at work in the kernel, or on its way in or out. A signal could cut the call short.
+    // The thread is working in the kernel, or entering or leaving the call. Do not signal it yet,
+    // since that could cut the call short.
     const Nanoseconds user_time = TaskUserTime(target.tid);
     if (target.user_time_in_call == 0) target.user_time_in_call = user_time;
     return user_time - target.user_time_in_call < kLongestWakeUp;
@@ -112,7 +115,8 @@ void StoppedWorld::Advance(Target& target) {
   if (target.stage == Stage::kSignalled) return;
   target.stage = Stage::kWaiting;
 
-  // In this order: a thread that is not in a call by now will park before it enters one.
+  // Read the flag before /proc. A thread that is not in a blocking call by now will see the stop
+  // request and park before it enters one.
   const bool in_call = target.record != nullptr && target.record->in_blocking_call.load();
   target.activity = ReadTaskActivity(target.tid);
   if (in_call && IsHeldByBlockingCall(target)) return;
@@ -137,7 +141,7 @@ StoppedWorld::Outcome StoppedWorld::Progress() {
     target.roots.descriptor = target.record != nullptr ? target.record->descriptor : 0;
     if (target.stage == Stage::kAsleep) {
       progress = Outcome::kAsleep;
-      // It can wake during the scan and move a pointer, as after posix_spawn.
+      // The thread can wake during the scan and move a pointer, as when posix_spawn returns.
       target.roots.was_running = true;
       target.roots.stack_pointer = target.activity.stack_pointer;
       target.roots.registers = RangeOf(target.activity.arguments);

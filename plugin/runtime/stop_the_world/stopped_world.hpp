@@ -12,13 +12,14 @@
 
 namespace leakgate::runtime {
 
-// Holds every other thread still while it lives. A thread inside a hooked blocking call is left
-// alone: it has saved its registers, and parks if it returns. Any other gets the stop signal.
+// Keeps every other thread stopped for its lifetime. A thread inside a hooked blocking call is left
+// alone: it has saved its registers, and parks if the call returns. Any other gets the stop signal.
 class StoppedWorld {
  public:
   enum class Outcome : std::uint8_t {
     kStopped,
-    // Every thread's stack is known, but one that cannot be signalled could wake at any moment.
+    // Every thread's stack is known, but some thread sleeps with the stop signal blocked, and could
+    // wake at any moment.
     kAsleep,
     kTimedOut,
     kCannotListThreads,
@@ -45,7 +46,7 @@ class StoppedWorld {
     }
   }
 
-  // Those of Outcome::kAsleep.
+  // Calls visit(tid) for each thread that sleeps with the stop signal blocked.
   template <typename Visit>
   void ForEachSleeper(Visit visit) const {
     for (const Target& target : targets_) {
@@ -60,7 +61,8 @@ class StoppedWorld {
     pid_t tid;
     Stage stage;
     const ThreadRecord* record;
-    Nanoseconds user_time_in_call;  // When it was first seen running inside a blocking call.
+    // The thread's user CPU time when it was first seen running inside a blocking call.
+    Nanoseconds user_time_in_call;
     TaskActivity activity;
     ThreadRoots roots;
   };
@@ -74,7 +76,7 @@ class StoppedWorld {
   Outcome Progress();
 
   MappedVector<pid_t> tids_;
-  MappedVector<Target> targets_;  // By tid.
+  MappedVector<Target> targets_;  // Sorted by tid.
   MappedVector<ThreadRoots> parked_;
   bool requested_ = false;
   pid_t straggler_ = 0;

@@ -40,7 +40,8 @@ int RunTracer(void* argument) {
   return 0;
 }
 
-// No thread may trace its own process, so a child does, on our memory and with no signal open.
+// A thread may not ptrace its own process, so a child process does it. The child shares our memory
+// and has all signals blocked.
 void TraceFromChild(Trace& trace) {
   alignas(16) std::array<char, 4096> stack;
   std::uint64_t blocked = ~std::uint64_t{0};

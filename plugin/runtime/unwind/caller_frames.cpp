@@ -38,7 +38,8 @@ _Unwind_Reason_Code VisitFunction(_Unwind_Context* context, void* argument) {
 }  // namespace
 
 const void* FrameOf(const void* function) {
-  if (this_thread.in_runtime) return nullptr;  // A signal handler; the walk takes our locks.
+  // A signal handler has interrupted a hook, which may hold a lock that the walk needs.
+  if (this_thread.in_runtime) return nullptr;
   FunctionSearch search{AddressOf(function), 0};
   const ScopedRuntime runtime;
   WalkStack(VisitFunction, &search);

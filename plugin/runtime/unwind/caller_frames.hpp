@@ -4,9 +4,10 @@
 
 namespace leakgate::runtime {
 
-// The state of whoever called the function that owns the stack address `frame`. The frames from
-// there down are ours, and their unused slots hold dead pointers that would hide a leak. Where
-// that caller cannot be found, `state` stays as it is.
+// Sets `state` to the stack pointer and registers of the caller of the function whose frame
+// contains `frame`. A scan starts there, because the frames below are leakgate's, and stale
+// pointers in their unused slots would hide a leak. If the caller is not found, `state` is
+// unchanged.
 void UnwindToCallerOf(const void* frame, CallerState& state);
 
 // The stack pointer in the innermost frame of `function`, or null if it is not among the callers.

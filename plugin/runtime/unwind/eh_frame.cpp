@@ -52,7 +52,7 @@ class Bytes {
   std::uint64_t Unsigned() { return Variable(false); }
   std::uint64_t Signed() { return Variable(true); }  // In two's complement.
 
-  // As it is stored: neither extended by its sign, nor added to its base.
+  // The pointer as it is stored: not sign-extended, and not added to its base.
   std::uint64_t RawPointer(std::uint8_t encoding) {
     constexpr std::array<std::uint8_t, 8> kSizes{8, 0, 2, 4, 8, 0, 0, 0};
     constexpr std::uint8_t kAligned = 0x50;
@@ -213,7 +213,7 @@ class Interpreter {
       case kOffset:
         Set(operand, {Kind::kSaved, code.Unsigned() * common_.data_factor});
         return;
-      // As libgcc does, which does not go back to the common entry's rule.
+      // DWARF says to go back to the common entry's rule. libgcc sets "unchanged", and so do we.
       case kRestore:
         Set(operand, {});
         return;
@@ -342,7 +342,7 @@ FrameRule ToRule(const Row& row) {
 
 }  // namespace
 
-// Flat, so that the cursors stay in registers.
+// Flattened, so that the Bytes cursors stay in registers.
 [[gnu::flatten]] RuledCode ReadFrameRule(Range bounds, Address entry, Address function,
                                          Address call) {
   Bytes own = EntryAt(bounds, entry);

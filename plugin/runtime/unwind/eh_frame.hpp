@@ -1,5 +1,7 @@
 #pragma once
 
+// Reads the FrameRule for one call site from a module's .eh_frame section.
+
 #include "runtime/core/address.hpp"
 #include "runtime/unwind/frame_rule.hpp"
 

@@ -26,8 +26,8 @@ using Kind = FrameRule::Kind;
   return frames_[count_].stack;
 }
 
-// Keeps `kept` frames, and adds the first `steps` steps inside them. One more step holds the
-// registers that the last of these led to.
+// Makes the new trace from the `kept` outermost frames of the last one and the first `steps`
+// entries of `steps_`. steps_[steps] holds the registers of the caller of the outermost new frame.
 [[gnu::always_inline]] inline StackId FastUnwinder::Push(std::uint32_t kept, std::uint32_t steps) {
   count_ = kept + steps;
   Frame* frame = &frames_[kept];
@@ -56,8 +56,8 @@ using Kind = FrameRule::Kind;
   return Likely(stack != StackDepot::kUnknown) ? stack : AddNewFrames();
 }
 
-// Whether the next `depth` frames from `step` outward are those from frame `known` outward. It
-// moves `known` past the frames that no later step can meet.
+// Whether the `depth` frames from `step` outward equal those of the last trace from frame `known`
+// outward. Moves `known` outward past the frames that no later step can match.
 [[gnu::always_inline]] inline bool FastUnwinder::MeetsKnownFrame(const Step& step,
                                                                  std::uint32_t depth,
                                                                  std::uint32_t& known) const {

@@ -1,9 +1,9 @@
 #pragma once
 
-// The fast unwinder. It walks by cached rules until it meets a frame of the thread's previous
-// trace, and then only confirms the rest: every word that a full walk would read must still hold
-// what it held. Those loads do not depend on each other, so they cost almost nothing, and the
-// result is exactly that of a full walk.
+// Unwinds by cached FrameRules, and keeps the thread's previous stack (the "last trace"). A walk
+// stops at the first frame that the last trace has too, and only confirms the outer frames: every
+// word that a full walk would read (a Fact) must still have its old value. Those loads do not
+// depend on each other, so they cost almost nothing, and the result is exactly that of a full walk.
 
 #include <algorithm>
 #include <array>
@@ -38,28 +38,28 @@ class FastUnwinder {
     return Walk(start.key, start.stack_pointer, start.frame_pointer, depth);
   }
 
-  // The same in two steps, where the stack need not become the last trace. The first gives
-  // StackDepot::kUnknown if the second is needed.
+  // Capture in two steps, for callers that do not need the stack to become the last trace. Recall
+  // asks the predictor. If it returns StackDepot::kUnknown, call CaptureUnrecalled.
   [[gnu::always_inline]] StackId Recall(const Start& start, std::uint32_t depth) {
     return predictor_.is_in_use() && Likely(IsCurrent(depth)) ? predictor_.Recall(start)
                                                               : StackDepot::kUnknown;
   }
   [[gnu::always_inline]] StackId CaptureUnrecalled(const Start& start, std::uint32_t depth) {
     predictor_.CountMiss();
-    // Only a walk leads to a proof.
+    // The predictor learns only from Walk, so skip Capture's short cut while it is in use.
     if (!predictor_.is_in_use()) return Capture(start, depth);
     return Walk(start.key, start.stack_pointer, start.frame_pointer, depth);
   }
 
-  // In the outermost frame of `stack`. 0 unless that is the last trace, and the walk came to an
-  // end.
+  // The stack pointer in the outermost frame of `stack`. 0 unless `stack` is the last trace, and
+  // its walk reached the end of the stack.
   [[nodiscard]] Address OutermostStackPointer(StackId stack) const {
     const bool is_last = count_ != 0 && frames_[count_].stack == stack;
     return is_last && reaches_outermost_ ? frames_[1].stack_pointer : 0;
   }
 
-  // The frames in this part of the stack will not return before the next call, so a trace need not
-  // confirm them.
+  // Promises that the frames in this part of the stack will not return before FixFrames is called
+  // again, so that captures need not confirm them.
   void FixFrames(Range frames) {
     fixed_frames_ = frames;
     count_ = 0;
@@ -77,8 +77,9 @@ class FastUnwinder {
     Address stack_pointer;
     Address frame_pointer;
     StackId stack;
-    std::uint16_t fact_count;  // Its own and those of every frame outside it.
-    // In optimised code the register is mostly an ordinary one, whose value must not matter.
+    std::uint16_t fact_count;  // The facts of this frame and of all its callers.
+    // Whether unwinding from here depends on the frame pointer. Optimised code mostly uses that
+    // register for ordinary values, which must not prevent a match.
     bool needs_frame_pointer;
 
     [[nodiscard]] bool Matches(FrameKey other_key, Address other_stack_pointer,
@@ -95,20 +96,24 @@ class FastUnwinder {
     FrameRule rule;
   };
 
-  // A cut trace keeps some frames more than it needs, so that it survives a few returns.
+  // A trace that is cut off at `depth` keeps this many extra frames, so that it is still deep
+  // enough after a few functions have returned.
   static constexpr std::uint32_t kSpareFrames = 32;
   static constexpr std::uint32_t kCapacity = 4 * kMaxDepth;
 
-  // Facts are confirmed this many at a time, and so many that always hold come before the first.
+  // Facts are confirmed in groups of this size. `facts_` starts with as many dummy facts, which
+  // always hold, so that the last group may run past the outermost real fact.
   static constexpr std::uint16_t kFactsAtOnce = 4;
 
-  // Never at first.
+  // Whether the caches are valid: no library has been unloaded and the depth is unchanged. False
+  // before the first Reset, since `depth_` is then 0.
   [[nodiscard]] bool IsCurrent(std::uint32_t depth) const {
     return unloads_ == unload_count.load(std::memory_order_relaxed) && depth_ == depth;
   }
 
-  // Confirms `depth` frames from frame `from` outward. Inner facts come first: a walk would read
-  // each of these slots too, so none can lie in a stack that has been unmapped.
+  // Confirms `depth` frames from frame `from` outward, and returns null if all facts hold. Going
+  // from the inside out reads only slots that a walk would read too, so it never touches a stack
+  // that has been unmapped.
   [[nodiscard, gnu::always_inline]] const Fact* FirstBrokenFact(std::uint32_t from,
                                                                 std::uint32_t depth) const {
     const Fact* last = &facts_[frames_[std::max(from, depth) - depth].fact_count];

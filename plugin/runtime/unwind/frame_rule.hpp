@@ -34,11 +34,12 @@ class FrameRule {
   [[nodiscard]] constexpr Kind kind() const {
     return static_cast<Kind>(bits_ & ((1U << kKindBits) - 1));
   }
-  // From the register up to the base.
+  // The distance in words from the stack pointer or frame pointer, as kind() says, up to the base.
   [[nodiscard]] constexpr std::uint32_t base_words() const {
     return bits_ >> (kKindBits + kSavedBits);
   }
-  // From the base down to the caller's frame pointer; 0 if the register still holds it.
+  // The distance in words from the base down to the caller's saved frame pointer. 0 if the register
+  // still holds that value.
   [[nodiscard]] constexpr std::uint32_t saved_words() const {
     return bits_ >> kKindBits & ((1U << kSavedBits) - 1);
   }

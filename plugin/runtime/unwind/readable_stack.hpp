@@ -14,14 +14,14 @@ namespace leakgate::runtime {
 // The end of the calling thread's own stack. 0 if `stack_pointer` is on another, such as a fiber's,
 // or if that is not known.
 inline Address EndOfHomeStack(Address stack_pointer) {
-  // The kernel maps nothing else this close to the first stack.
+  // The kernel maps nothing else this close to the top of the main thread's stack.
   constexpr std::size_t kFirstStack = 8 << 20;
   if (c_library.main_stack_top - stack_pointer < kFirstStack) return c_library.main_stack_top;
   return this_thread.stack.Contains(stack_pointer) ? this_thread.stack.end : 0;
 }
 
-// Keeps a walk off memory that would fault. Unwind tables can be wrong: a JIT enters its helpers
-// on frames that their tables do not describe.
+// Keeps a walk from reading memory that would fault. Unwind tables can be wrong: JIT code can call
+// a helper with a frame layout that the helper's table does not describe.
 class ReadableStack {
  public:
   explicit ReadableStack(Address stack_pointer)

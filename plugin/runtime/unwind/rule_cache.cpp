@@ -13,7 +13,7 @@
 namespace leakgate::runtime {
 namespace {
 
-// Read without a lock.
+// The shared level: a set-associative cache. Readers take no lock.
 class ProcessRules {
  public:
   std::optional<FrameRule> Find(Address return_address) {
@@ -27,7 +27,7 @@ class ProcessRules {
 
   void Add(Address return_address, FrameRule rule) {
     const ScopedLock lock(LockFor(LockName::kRules));
-    // A short run is not worth the pages.
+    // The cache starts only after this many rules, so that a short run does not fault its pages in.
     constexpr std::size_t kRulesWithoutSets = 400;
     if (++rules_added_ < kRulesWithoutSets) return;
     if (rules_added_ == kRulesWithoutSets) {
@@ -40,7 +40,8 @@ class ProcessRules {
     way->store(RuleWord::Pack(return_address, rule), std::memory_order_relaxed);
   }
 
-  // Under one lock, so that no caller returns while another is still half-way.
+  // The lock covers both steps, so that no caller returns while another is still clearing the
+  // cache.
   void ForgetUnloaded() {
     const ScopedLock lock(LockFor(LockName::kRules));
     if (!RetireUnloadedModules() || !is_in_use_.load()) return;
@@ -63,11 +64,11 @@ ProcessRules process_rules;
 
 constexpr FrameRule kOutermost{FrameRule::Kind::kOutermost};
 
-// By the system's own look-up, so that both unwinders read the same entry. libgcc allocates under
-// the lock that this takes, so hold none of ours.
+// Finds the entry with _Unwind_Find_FDE, so that both unwinders read the same one. libgcc allocates
+// under the lock that this function takes, so the caller must hold no lock of ours.
 RuledCode ReadRow(Address return_address) {
   const Address call = return_address - 1;
-  std::array<void*, 3> bases{};  // Of text, of data, and of the function.
+  std::array<void*, 3> bases{};  // The base addresses of text, data and the function.
   const Address entry = AddressOf(system_unwinder.find_frame_entry(PointerTo(call), bases.data()));
   const RuledCode row = entry == 0
                             ? RuledCode{kOutermost, {}}
@@ -92,7 +93,7 @@ FrameRule RuleCache::LookFurther(Address return_address) {
     return Keep(return_address, *rule);
   }
 
-  // A stack ends at generated code. That comes and goes unannounced, so nothing is cached for it.
+  // A stack ends at JIT code. Such code is replaced without notice, so no rule is cached for it.
   if (ModuleAt(call) == kNoModule) return kOutermost;
   const RuledCode row = ReadRow(return_address);
   latest_rows_[rows_read_++ % latest_rows_.size()] = row;

@@ -1,7 +1,8 @@
 #pragma once
 
-// The rule for each return address, in two levels. A thread's own is small enough to stay in the
-// processor's cache, and the process's is behind it.
+// Caches the FrameRule for each return address, in two levels. Each thread has a cache that is
+// small enough to stay in the processor's cache. A miss goes to a larger one that all threads
+// share.
 
 #include <array>
 #include <cstdint>
@@ -13,7 +14,8 @@
 
 namespace leakgate::runtime {
 
-// An address and its rule in one word. The address's lowest bits are left to the word's place.
+// An address and its rule in one word. The address's lowest bits are not stored, since the word's
+// index in the cache implies them.
 struct RuleWord {
   static constexpr unsigned kPlaceBits = 11;
   static_assert(kAddressBits - kPlaceBits + FrameRule::kBits <= 64);
@@ -26,7 +28,7 @@ struct RuleWord {
   }
 };
 
-// One thread's. Starts as zeroed memory.
+// The per-thread level. Starts as zeroed memory.
 class RuleCache {
  public:
   [[gnu::always_inline]] FrameRule RuleFor(Address return_address) {
@@ -46,12 +48,12 @@ class RuleCache {
   FrameRule Keep(Address return_address, FrameRule rule);
 
   std::array<std::uint64_t, 1U << RuleWord::kPlaceBits> words_;
-  // One row of an unwind table serves most calls in its function.
+  // The unwind table rows that were read last. One row covers most calls in its function.
   std::array<RuledCode, 16> latest_rows_;
   std::size_t rows_read_;
 };
 
-// The second level alone, for an address in a module.
+// Looks in the shared level only. The address must be in a module.
 FrameRule RuleOfProcess(Address return_address);
 
 // Call this before anything can be loaded or mapped where an unloaded library was.

@@ -2,7 +2,7 @@
 
 namespace leakgate::runtime {
 
-// The bits of its hash are the turns that lead to a key among its siblings.
+// Each bit of the key's hash, from the top, chooses the left or right sibling at one level.
 std::atomic<StackId>& StackDepot::LinkTo(StackId caller, FrameKey key, StackId& id) {
   std::atomic<StackId>* link = &CalleeOf(caller);
   for (std::uint64_t path = Scramble(key);; path <<= 1) {
@@ -14,7 +14,7 @@ std::atomic<StackId>& StackDepot::LinkTo(StackId caller, FrameKey key, StackId& 
   }
 }
 
-// A node enters the cache when it is met again, so that those that never are push nothing out.
+// A node enters the cache only when it is seen again, so that one-off stacks evict nothing.
 [[gnu::flatten]] StackId StackDepot::FindInTree(StackId caller, FrameKey key) {
   StackId id = kEmptyStack;
   LinkTo(caller, key, id);
@@ -23,11 +23,11 @@ std::atomic<StackId>& StackDepot::LinkTo(StackId caller, FrameKey key, StackId& 
   return id;
 }
 
-// Slots of the cache may still name these nodes, but are checked against them.
+// The cache need not be cleared: Find checks every hit against its node.
 void StackDepot::DropProvisional() {
   const StackId first = first_provisional_.exchange(0);
   if (first == 0) return;
-  // Newest first, so that the path to each is still whole.
+  // Newest first, so that the path to each node is still intact when the node is unlinked.
   for (StackId id = last(); id >= first; --id) {
     const StackNode& node = nodes_[id];
     if (node.caller >= first) continue;

@@ -3,9 +3,9 @@
 // Every stack seen, as one tree that grows from the outermost frame inward. A stack's id is its
 // innermost node, so a stack that extends a known one costs one look-up for each new frame.
 //
-// Most stacks of a suite occur in one test only. So there is no index of all nodes, in which each
-// would cost a trip to main memory: a node links to its callees, which were mostly made just after
-// it. A small cache in front serves the stacks that come again.
+// Most stacks of a suite occur in one test only, so a hash table of all nodes would cost a cache
+// miss for each new frame. Instead a node links to its callees, which were mostly created just
+// after it and so lie nearby. A small cache in front of the tree serves the stacks that recur.
 
 #include <array>
 #include <atomic>
@@ -31,7 +31,7 @@ constexpr FrameKey MakeFrameKey(Address return_address, EntryPoint entry) {
   return return_address | FrameKey{static_cast<std::uint8_t>(entry)} << kAddressBits;
 }
 
-// A guest's frame has a number of the guest's choosing in place of an address.
+// The key of a Java frame holds a number, assigned by plugin/jvm, in place of an address.
 constexpr FrameKey kJavaFrameTag = FrameKey{1} << 63;
 constexpr FrameKey MakeJavaFrameKey(std::uint32_t number) { return kJavaFrameTag | number; }
 
@@ -39,7 +39,7 @@ struct StackNode {
   FrameKey key;
   StackId caller;
   ModuleId module;
-  // One callee. The others hang below its `siblings`, in a digital search tree.
+  // The first callee. The other callees form a digital search tree through its `siblings`.
   std::atomic<StackId> callee;
   std::array<std::atomic<StackId>, 2> siblings;
 
@@ -53,8 +53,8 @@ class StackDepot {
  public:
   static constexpr StackId kUnknown = ~StackId{0};
 
-  // The stack `caller` with one more frame inside it. kUnknown if that has not been added, and so
-  // if `caller` is kUnknown.
+  // The id of the stack `caller` extended by the frame `key`. kUnknown if that stack has not been
+  // added, or if `caller` is kUnknown.
   [[gnu::always_inline]] StackId Find(StackId caller, FrameKey key) {
     if (Unlikely(caller == kUnknown)) return kUnknown;
     const StackId id = CacheSlot(caller, key).load(std::memory_order_acquire) ^ CacheTag(key);
@@ -72,7 +72,8 @@ class StackDepot {
     const ScopedLock lock(LockFor(LockName::kStackDepot));
     const StackId last_before = last();
     for (Frame* frame = first; frame != end; ++frame) {
-      // First, because it brings back the nodes of a library that has been loaded again.
+      // Before LinkTo: ModuleAt marks a reloaded library as loaded, which makes its old nodes match
+      // again.
       const ModuleId module =
           (frame->key & kJavaFrameTag) != 0 ? kNoModule : ModuleAt((frame->key & kAddressMask) - 1);
       StackId id = kEmptyStack;
@@ -95,31 +96,32 @@ class StackDepot {
   const StackNode& operator[](StackId id) const { return nodes_[id]; }
   [[nodiscard]] StackId last() const { return nodes_.last(); }
 
-  // The stacks that are added from now on can be dropped, until one of them is kept.
+  // Stacks added from now on are provisional: DropProvisional removes them all, unless Keep has
+  // been called for any of them.
   void BeginProvisional() { first_provisional_.store(last() + 1, std::memory_order_relaxed); }
   // Call it for every id that is stored beyond the end of the test, except in a thread's caches.
   void Keep(StackId id) {
     if (Unlikely(id > first_provisional_.load(std::memory_order_relaxed) - 1)) KeepAll();
   }
   void KeepAll() { first_provisional_.store(0, std::memory_order_relaxed); }
-  // Their ids are then given out again. No other thread may exist.
+  // Removes the provisional stacks, so that their ids are reused. No other thread may exist.
   void DropProvisional();
 
  private:
   static std::uint64_t Scramble(std::uint64_t value) { return value * 0x9E3779B97F4A7C15U; }
 
-  // A slot holds an id under some bits of its key's hash, which spare most misses the look at a
-  // node. They are never all zero, as those of an empty slot are.
+  // A cache slot holds an id, tagged with some bits of the key's hash, so that most misses need not
+  // read a node. A tag is never zero, so an empty slot never matches.
   static std::uint32_t CacheTag(FrameKey key) {
     return static_cast<std::uint32_t>(Scramble(key) >> 48 | 1) << kStackIdBits;
   }
-  // The slots of callers that were made together lie together.
+  // Callers with nearby ids get nearby slots, for locality.
   std::atomic<std::uint32_t>& CacheSlot(StackId caller, FrameKey key) {
     constexpr std::size_t kSlotsForEachNode = 6;
     return cache_[(caller * kSlotsForEachNode + (Scramble(key) >> 58)) % cache_.size()];
   }
 
-  // Another library may now lie at the node's address.
+  // False if the node's library has been unloaded: another one may now lie at the same address.
   static bool IsCurrent(const StackNode& node) {
     return Likely(unload_count.load(std::memory_order_relaxed) == 0) || node.module == kNoModule ||
            GetModule(node.module).loaded.load(std::memory_order_relaxed);

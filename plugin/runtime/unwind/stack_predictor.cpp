@@ -28,7 +28,8 @@ void StackPredictor::Prove(const Start& start, const Fact* first, const Fact* la
   used_words_ += static_cast<std::uint32_t>(size);
 }
 
-// A wrong guess costs more than a right one saves: the walk after it starts from an older trace.
+// Turns the predictor off for a while if it misses too often. A wrong guess costs more than a right
+// one saves, because right guesses do not update the last trace, so the next walk is longer.
 void StackPredictor::Reconsider() {
   constexpr std::uint32_t kRecallsForEachWalk = 3;
   constexpr std::uint32_t kLongestRest = 4;

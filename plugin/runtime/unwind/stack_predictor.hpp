@@ -1,8 +1,8 @@
 #pragma once
 
-// A thread's short cut to the stacks that it meets again and again. Code repeats itself, so the
-// previous stack and the call site mostly tell which stack comes next. That guess is only taken
-// with its proof: every word that a walk would read, and what it held.
+// Guesses a thread's current stack without unwinding. Code repeats itself, so the previous stack
+// and the call site mostly tell which stack comes next. Each guess is stored with a "proof": every
+// stack word that a walk would read, and its value. The guess is used only if all still match.
 
 #include <array>
 #include <cstdint>
@@ -13,7 +13,7 @@
 
 namespace leakgate::runtime {
 
-// A word that was read to step out of a frame.
+// A stack word that unwinding read (a return address or a saved frame pointer), and its value.
 struct Fact {
   const Address* slot;
   Address value;
@@ -29,13 +29,13 @@ class StackPredictor {
     Address frame_pointer;  // In a proof, 0 if the walk does not depend on it.
   };
 
-  // Not at first, so that a thread that hardly allocates touches no more pages. Nor for a while
-  // after too many wrong guesses.
+  // False for a thread's first walks, so that a thread that hardly allocates touches no more pages.
+  // Also false for a while after too many wrong guesses.
   [[nodiscard]] bool is_in_use() const { return is_in_use_; }
 
   // StackDepot::kUnknown if there is no guess, or it is wrong.
   [[gnu::always_inline]] StackId Recall(const Start& start) {
-    // What followed the previous stack last time is at hand sooner than a slot.
+    // First try the proof that followed the previous stack last time, which needs no hash look-up.
     std::uint64_t* proof = &words_[next_proof_];
     if (!StartsAt(proof, start)) {
       next_proof_ = SlotFor(start).proof;
@@ -43,8 +43,8 @@ class StackPredictor {
       if (!StartsAt(proof, start)) return StackDepot::kUnknown;
       words_[last_proof_ + kSuccessorWord] = next_proof_;
     }
-    // Inner facts come first: a walk would read each of these slots too, so none can lie in a stack
-    // that has been unmapped.
+    // Going from the inside out reads only slots that a walk would read too, so it never touches a
+    // stack that has been unmapped.
     const auto* slots = PointerTo<const Address>(start.stack_pointer);
     const std::uint64_t* end = proof + (proof[kStackAndSizeWord] >> 32);
     for (const std::uint64_t* fact = proof + kFirstFactWord; fact != end; fact += kFactsAtOnce) {
@@ -66,7 +66,8 @@ class StackPredictor {
     if (Unlikely(++walks_ >= kWalksInTrial + walks_to_rest_)) Reconsider();
   }
 
-  // Call it after each walk. True if `stack` came last time too, and so is worth a proof.
+  // Call it after each walk. True if the same previous stack and call site led to `stack` last time
+  // too, which makes it worth a proof.
   [[gnu::always_inline]] bool Repeats(const Start& start, StackId stack) {
     if (!is_in_use_) return false;
     words_[last_proof_ + kSuccessorWord] = 0;
@@ -78,7 +79,7 @@ class StackPredictor {
     return false;
   }
 
-  // For the stack last given to Repeats. The facts come outermost first.
+  // Stores the proof of the stack last passed to Repeats. The facts come outermost first.
   void Prove(const Start& start, const Fact* first, const Fact* last);
   void Forget();
   void ForgetStacksAfter(StackId last) {
@@ -125,7 +126,7 @@ class StackPredictor {
   StackId previous_;
   std::size_t last_proof_;  // These two are indexes into `words_`.
   std::size_t next_proof_;
-  std::uint64_t recalls_;  // These two, since the last call of Reconsider.
+  std::uint64_t recalls_;  // This and `walks_` count since the last Reconsider.
   std::uint32_t walks_;
   std::uint32_t walks_to_rest_;
   std::uint32_t failed_trials_;  // In a row.

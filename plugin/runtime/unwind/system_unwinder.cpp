@@ -14,7 +14,8 @@ struct Walk {
   ReadableStack stack;
 };
 
-// libgcc reads the next return address unchecked, and the code there if no table describes it.
+// Whether libgcc can safely step to the caller. It reads the next return address unchecked and, if
+// no unwind table covers that address, the code there too.
 bool LeadsToCode(_Unwind_Context* context, Address return_address, ReadableStack& stack) {
   if constexpr (!kHasFastUnwinder) return true;
   const FrameRule rule = RuleOfProcess(return_address);
@@ -31,7 +32,8 @@ _Unwind_Reason_Code VisitAndLookAhead(_Unwind_Context* context, void* argument) 
   Walk& walk = *static_cast<Walk*>(argument);
   const _Unwind_Reason_Code verdict = walk.visit(context, walk.argument);
   if (verdict != _URC_NO_REASON) return verdict;
-  int was_interrupted = 0;  // By a signal. It then stands before an instruction, not after a call.
+  // After a signal, `place` is the next instruction to run, not a return address.
+  int was_interrupted = 0;
   const Address place = system_unwinder.get_place(context, &was_interrupted);
   const Address return_address = place + (was_interrupted != 0 ? 1 : 0);
   const bool goes_on = ModuleAt(return_address - 1) != kNoModule &&

@@ -6,7 +6,8 @@
 
 namespace leakgate::runtime {
 
-// No header declares this one. `bases` gets those of text, of data and of the function.
+// No header declares _Unwind_Find_FDE. It fills `bases` with the base addresses of text, data and
+// the function.
 extern "C" const void* FindFrameEntry(void* address, void** bases) __asm__("_Unwind_Find_FDE");
 
 // The functions of libgcc's unwinder, or of the library that stands in for it. They must all come
@@ -19,15 +20,15 @@ struct SystemUnwinder {
   decltype(&_Unwind_GetGR) get_register = _Unwind_GetGR;
   decltype(&_Unwind_GetRegionStart) get_function = _Unwind_GetRegionStart;
   decltype(&FindFrameEntry) find_frame_entry = FindFrameEntry;
-  // After __register_frame, libgcc allocates under the lock that any look-up takes. So no walk may
-  // start in here.
+  // The unwinder's library. After __register_frame, libgcc allocates under the lock that every
+  // look-up takes, so unwinding for an allocation made in this library would deadlock.
   Range module;
 };
 
 inline SystemUnwinder system_unwinder;
 
-// As _Unwind_Backtrace, but it ends where that could crash or abort: at the first frame of
-// generated code, whose tables serve only its own exceptions, and at a frame that leads to no code.
+// Like _Unwind_Backtrace, but stops where that could crash or abort: at the first frame of JIT
+// code, whose tables serve only its own exceptions, and at a frame whose return address is invalid.
 _Unwind_Reason_Code WalkStack(_Unwind_Trace_Fn visit, void* argument);
 
 }  // namespace leakgate::runtime
