@@ -1,4 +1,4 @@
-// The adapter's way to libleakgate.so. Not for direct use.
+// How the C++ headers call libleakgate.so. Not for direct use.
 #pragma once
 
 #include <leakgate/abi.h>
@@ -21,6 +21,7 @@
 
 namespace leakgate::internal {
 
+// Converts to zero or null, as the result of a call that was left out.
 struct Nothing {
   template <typename T>
   explicit operator T() const {
@@ -43,23 +44,12 @@ inline void ExitIfError(const char* error) {
 
 inline void Configure(const Options& options, int* argc, char** argv) {
 #ifdef LEAKGATE_NO_HOOKS
-  DropFlags(argc, argv);  // The library does this itself, where there is one.
+  TakeFlags(argc, argv);  // Otherwise leakgate_configure does it.
 #endif
-  std::vector<std::pair<const char*, std::string>> values{
-      {"threshold", std::to_string(options.threshold)},
-      {"stack_threshold", std::to_string(options.stack_threshold)},
-      {"fail_on", options.fail_on},
-      {"baseline", options.baseline},
-      {"output", options.output},
-      {"depth", std::to_string(options.depth)},
-      {"unwinder", options.unwinder},
-      {"zero_fill", options.zero_fill ? "1" : "0"},
-      {"enabled", options.enabled ? "1" : "0"},
-      {"timeout", std::to_string(options.timeout)},
-      {"quarantine", options.quarantine ? "1" : "0"},
-      {"show_held", options.show_held ? "1" : "0"},
-  };
-  for (const std::string& path : options.suppressions) values.emplace_back("suppressions", path);
+  std::vector<std::pair<const char*, std::string>> values;
+  ForEachOption(options, [&values](const OptionInfo& option, const auto& field) {
+    for (const std::string& text : TextsOf(field)) values.emplace_back(option.name, text);
+  });
   std::vector<leakgate_setting> settings;
   settings.reserve(values.size());
   for (const auto& value : values) settings.push_back({value.first, value.second.c_str()});

@@ -61,13 +61,6 @@ const char* ErrorOf(Action action) {
   });
 }
 
-std::vector<std::string> TakeArguments(int* argc, char** argv) {
-  if (argc == nullptr || argv == nullptr) return ProcessArguments();
-  std::vector<std::string> arguments(argv, argv + *argc);
-  internal::DropFlags(argc, argv);
-  return arguments;
-}
-
 }  // namespace
 }  // namespace leakgate::check
 
@@ -95,7 +88,10 @@ const char* leakgate_configure(const leakgate_setting* settings, size_t count, i
     for (size_t index = 0; index < count; ++index) {
       code.emplace_back(settings[index].name, settings[index].value);
     }
-    session.Configure(check::ReadOptions(code, environ, check::TakeArguments(argc, argv)));
+    const bool has_argv = argc != nullptr && argv != nullptr;
+    session.Configure(check::ReadOptions(
+        code, environ,
+        has_argv ? leakgate::internal::TakeFlags(argc, argv) : check::ProcessArguments()));
   });
 }
 

@@ -18,9 +18,7 @@ struct Inspector {
   Scopes scopes;
   StackNames names;
 
-  [[nodiscard]] runtime::Nanoseconds timeout() const {
-    return options.timeout_seconds * runtime::kSecond;
-  }
+  [[nodiscard]] runtime::Nanoseconds timeout() const { return options.timeout * runtime::kSecond; }
 
   // Starts a finding with the stack of `origin`. Adds a note if a thread other than the scope's own
   // made the allocation.

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include <leakgate/options.hpp>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -11,27 +10,22 @@
 
 namespace leakgate::check {
 
-struct Options {
+// The fields of leakgate::Options, and the parsed form of those that it keeps as text.
+struct Options : leakgate::Options {
   model::Limits limits;
-  model::KindSet named_kinds;  // Those that `fail_on` spells out.
-  std::vector<std::string> suppressions;
-  std::string baseline;
-  std::string output;
-  std::uint32_t depth = 64;
-  runtime::Unwinder unwinder = runtime::Unwinder::kFast;
-  bool zero_fill = true;
-  bool quarantine = true;
-  bool show_held = false;
-  bool enabled = true;
-  std::uint32_t timeout_seconds = 10;
+  model::KindSet named_kinds;  // The kinds that `fail_on` names one by one, not through `all`.
+  runtime::Unwinder chosen_unwinder = runtime::Unwinder::kFast;
 };
 
-using Setting = std::pair<std::string, std::string>;
+using Setting = std::pair<std::string, std::string>;  // An option's name and value.
 
 // Flags among `arguments` beat variables among `environment`, which beat `code`. Throws
 // model::InputError for an unknown option or a bad value.
 Options ReadOptions(const std::vector<Setting>& code, const char* const* environment,
                     const std::vector<std::string>& arguments);
+
+// Separated by a comma and a space.
+std::string OptionNames();
 
 std::string OptionsHelp();
 

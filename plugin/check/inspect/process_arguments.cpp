@@ -1,9 +1,6 @@
 #include "check/inspect/process_arguments.hpp"
 
-#include <unistd.h>
-
-#include <array>
-#include <climits>
+#include <filesystem>
 
 #include "check/inspect/internal_work.hpp"
 
@@ -25,8 +22,8 @@ std::vector<std::string> ProcessArguments() {
 }
 
 std::string WorkingDirectory() {
-  std::array<char, PATH_MAX> path{};
-  return getcwd(path.data(), path.size()) == nullptr ? "" : path.data();
+  std::error_code gone;
+  return std::filesystem::current_path(gone);
 }
 
 }  // namespace leakgate::check

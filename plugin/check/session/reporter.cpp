@@ -191,7 +191,7 @@ void Reporter::PrintSummary(const model::Suppressions& suppressions) const {
                            model::FormatCount(counts_.failures_outside_tests, "failure"));
   }
   PrintLine(summary + ".");
-  if (options_.unwinder == runtime::Unwinder::kCompare) {
+  if (options_.chosen_unwinder == runtime::Unwinder::kCompare) {
     PrintLine(fmt::format("leakgate: both unwinders agreed on {}.",
                           model::FormatCount(runtime::ComparedStacks(), "stack")));
   }

@@ -33,7 +33,8 @@ void ExcuseSurvivors(Inspector& inspector, Scope& scope) {
 }
 
 void ShowHeld(Inspector& inspector, Scope& scope, const void* frame) {
-  const formats::StackStyle style{inspector.options.depth, WorkingDirectory()};
+  const formats::StackStyle style{static_cast<std::size_t>(inspector.options.depth),
+                                  WorkingDirectory()};
   for (const model::Finding& held : FindHeld(inspector, {&scope}, frame)) {
     PrintLine(fmt::format("Note: {} left {}\n{}",
                           formats::Printable(model::ScopeLabel(scope.result)),

@@ -32,8 +32,8 @@ using model::ScopeKind;
 void ApplyToRuntime(const Options& options) {
   runtime::settings.zero_fill.store(options.zero_fill);
   if (!options.quarantine) runtime::StopQuarantine();
-  runtime::settings.depth.store(std::max(options.depth, runtime::kMinDepth));
-  if (runtime::kHasFastUnwinder) runtime::settings.unwinder.store(options.unwinder);
+  runtime::settings.depth.store(std::max<std::uint32_t>(options.depth, runtime::kMinDepth));
+  if (runtime::kHasFastUnwinder) runtime::settings.unwinder.store(options.chosen_unwinder);
 }
 
 void StopTracking() {

@@ -46,7 +46,8 @@ std::vector<Failure> BudgetStatement::End(const void* /*frame*/) {
                          : fmt::format("It allocated {}; the budget is none.\n", total);
 
   constexpr std::size_t kMostGroups = 10;
-  const formats::StackStyle style{inspector_.options.depth, WorkingDirectory()};
+  const formats::StackStyle style{static_cast<std::size_t>(inspector_.options.depth),
+                                  WorkingDirectory()};
   for (std::size_t index = 0; index < std::min(merged.groups.size(), kMostGroups); ++index) {
     const model::Finding& group = merged.groups[index].finding;
     text += fmt::format("\n{}\n{}", formats::DescribeAmount(group),

@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
+#include <cctype>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <leakgate/options.hpp>
 #include <optional>
 #include <system_error>
 
@@ -24,33 +25,6 @@ namespace leakgate::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct PlainOption {
-  const char* flags;
-  const char* variable;
-  const char* value;
-  const char* help;
-};
-
-constexpr std::array kPlainOptions{
-    PlainOption{"--threshold", "LEAKGATE_THRESHOLD", "SIZE",
-                "Fail a process that leaks more than this, such as 4K. By default 0"},
-    PlainOption{"--stack-threshold,--stack_threshold", "LEAKGATE_STACK_THRESHOLD", "SIZE",
-                "Do not count groups of this size or less"},
-    PlainOption{"--fail-on,--fail_on", "LEAKGATE_FAIL_ON", "KINDS",
-                "all, none, or some of lost, jni, retained, fd, thread and mmap"},
-    PlainOption{"--depth", "LEAKGATE_DEPTH", "FRAMES", "Frames kept for each stack"},
-    PlainOption{"--unwinder", "LEAKGATE_UNWINDER", "NAME", "fast or boost"},
-    PlainOption{"--zero-fill,--zero_fill", "LEAKGATE_ZERO_FILL", "0|1",
-                "Clear new blocks, so that old pointers hide no leak"},
-    PlainOption{"--quarantine", "LEAKGATE_QUARANTINE", "0|1",
-                "Reuse no freed address while a pointer to it is left"},
-    PlainOption{"--show-held,--show_held", "LEAKGATE_SHOW_HELD", "0|1",
-                "Print the root and the path that hold each block that is left"},
-    PlainOption{"--timeout", "LEAKGATE_TIMEOUT", "SECONDS",
-                "Wait this long for other threads to stand still at the end"},
-    PlainOption{"--enabled", "LEAKGATE_ENABLED", "0|1", "0 runs the program unchecked"},
-};
 
 std::string ValueOr(const std::string& flag, const char* variable) {
   const char* value = std::getenv(variable);
@@ -137,11 +111,16 @@ void RunEnvironment::Declare(Parameters& parameters) {
                     "In LeakSanitizer's or Valgrind's syntax. Can be repeated");
   parameters.Option("--baseline", "FILE", &baseline_,
                     "Accepted findings, from `leakgate baseline`");
-  plain_values_.resize(kPlainOptions.size());
-  for (std::size_t index = 0; index < kPlainOptions.size(); ++index) {
-    const PlainOption& option = kPlainOptions[index];
-    parameters.Option(option.flags, option.value, &plain_values_[index], option.help);
-  }
+  internal::ForEachOption(Options(), [&](const internal::OptionInfo& option, const auto& initial) {
+    if (model::IsAnyOf(option.name, {"output", "suppressions", "baseline"})) return;
+    const std::string flag = std::string("--") + option.name;
+    std::string dashed = flag;
+    std::replace(dashed.begin(), dashed.end(), '_', '-');
+    std::string variable = std::string("LEAKGATE_") + option.name;
+    for (char& letter : variable) letter = static_cast<char>(std::toupper(letter));
+    parameters.Option(dashed == flag ? flag : dashed + "," + flag, option.value_name,
+                      &passed_on_[variable], internal::HelpOf(option, initial));
+  });
   parameters.Option("--snapshot-bytes", "SIZE", &snapshot_bytes_,
                     "Write a snapshot of the heap each time this much more has been allocated");
   parameters.Option("--snapshot-seconds", "SECONDS", &snapshot_seconds_, "Write one this often");
@@ -153,8 +132,8 @@ void RunEnvironment::Declare(Parameters& parameters) {
 
 void RunEnvironment::Apply(const std::string& library, const ScratchFolder& scratch,
                            bool writes_snapshots) {
-  for (std::size_t index = 0; index < kPlainOptions.size(); ++index) {
-    if (!plain_values_[index].empty()) Set(kPlainOptions[index].variable, plain_values_[index]);
+  for (const auto& [variable, value] : passed_on_) {
+    if (!value.empty()) Set(variable.c_str(), value);
   }
   ApplySuppressions(scratch);
   baseline_ = ValueOr(baseline_, "LEAKGATE_BASELINE");

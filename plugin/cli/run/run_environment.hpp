@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -47,7 +48,7 @@ class RunEnvironment {
   void ApplySuppressions(const ScratchFolder& scratch);
   void ApplySnapshots(bool writes_snapshots);
 
-  std::vector<std::string> plain_values_;  // The library alone parses these.
+  std::map<std::string, std::string> passed_on_;  // By variable. Only the library parses these.
   std::vector<std::string> suppressions_;
   std::string baseline_;
   std::string reports_;

@@ -134,6 +134,11 @@ JNIEXPORT jboolean JNICALL Java_leakgate_junit_Library_answer(JNIEnv* /*env*/, j
   return JNI_TRUE;
 }
 
+JNIEXPORT jbyteArray JNICALL Java_leakgate_junit_Library_optionNames(JNIEnv* env, jclass /*type*/) {
+  const InternalWork work;
+  return ToBytes(env, check::OptionNames());
+}
+
 JNIEXPORT jbyteArray JNICALL Java_leakgate_junit_Library_beginRun(JNIEnv* env, jclass /*type*/,
                                                                   jbyteArray settings,
                                                                   jboolean every_class) {

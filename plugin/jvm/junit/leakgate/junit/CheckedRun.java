@@ -10,10 +10,6 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** One execution of the Jupiter engine, and its scopes as they open and close. */
 final class CheckedRun {
-  private static final List<String> OPTIONS =
-      List.of(
-          "threshold", "stack_threshold", "fail_on", "suppressions", "baseline", "output", "depth",
-          "unwinder", "zero_fill", "quarantine", "show_held", "enabled", "timeout");
   private static final String PARALLEL = "junit.jupiter.execution.parallel.enabled";
   private static final String DETECTED = "junit.jupiter.extensions.autodetection.enabled";
   private static final String ONE_AT_A_TIME =
@@ -90,7 +86,7 @@ final class CheckedRun {
 
   private void begin(ExtensionContext root) {
     StringBuilder settings = new StringBuilder();
-    for (String name : OPTIONS) {
+    for (String name : Library.decode(Library.optionNames()).split(", ")) {
       root.getConfigurationParameter("leakgate." + name)
           .ifPresent(value -> settings.append(name + '\0' + value.trim() + '\0'));
     }

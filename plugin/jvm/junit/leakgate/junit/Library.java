@@ -46,6 +46,9 @@ final class Library {
   /** Returns the failures that belong to no test, or null. */
   static native byte[] endRun();
 
+  /** Separated by a comma and a space. */
+  static native byte[] optionNames();
+
   static native void openSuite(byte[] name);
 
   static native void openTest(byte[] name, int round, int rounds);
