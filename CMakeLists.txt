@@ -4,7 +4,7 @@ project(leakgate VERSION 0.1.0 LANGUAGES CXX
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(LEAKGATE_IS_TOP_LEVEL ON)
-  option(BUILD_TESTING "Build the tests and examples" ON)
+  option(BUILD_TESTING "Build the tests, which need the command" ON)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
   endif()
@@ -29,7 +29,7 @@ if(LEAKGATE_IS_TOP_LEVEL)
   include(plugin/cmake/packages.cmake)
 endif()
 
-if(LEAKGATE_IS_TOP_LEVEL AND BUILD_TESTING)
+if(LEAKGATE_IS_TOP_LEVEL AND BUILD_TESTING AND LEAKGATE_BUILD_COMMAND)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,31 +1,21 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(rapidcheck CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 
-# leakgate_add_test(NAME SOURCES file... [LIBRARIES target...]): one GoogleTest program.
-function(leakgate_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_executable(${name} ${arg_SOURCES})
-  leakgate_configure_target(${name})
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  # Optimising test code doubles the build time and checks nothing more.
-  target_compile_options(${name} PRIVATE -O0 -g1)
-  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gmock_main)
-  add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "RC_PARAMS=seed=1")
-endfunction()
-
+include(support/functions.cmake)
 add_subdirectory(support)
-add_subdirectory(unit)
-add_subdirectory(scenarios)
-add_subdirectory(fuzz)
-add_subdirectory(gate)
-add_subdirectory(soak)
-add_subdirectory(transparency)
-add_subdirectory(kinds)
-if(LEAKGATE_BUILD_COMMAND)
-  add_subdirectory(dumps)
-  add_subdirectory(run)
-  add_subdirectory(views)
-endif()
-add_subdirectory(packaging)
+
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-layers)
+
+# One folder for each of plugin/.
+add_subdirectory(model)
+add_subdirectory(symbols)
+add_subdirectory(formats)
+add_subdirectory(runtime)
+add_subdirectory(check)
 add_subdirectory(jvm)
+add_subdirectory(cli)
+add_subdirectory(cmake)
+
+add_subdirectory(product)

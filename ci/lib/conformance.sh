@@ -1,10 +1,10 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154  # common.sh sets root.
-# Builds the cases of tests/conformance as a user would, by hand against an installed leakgate.
+# Builds the conformance cases as a user would, by hand against an installed leakgate.
 
 # build_conformance FOLDER PREFIX COMPILER [FLAG...]
 build_conformance() {
-  local folder=$1 prefix=$2 cases=$root/tests/conformance
+  local folder=$1 prefix=$2 cases=$root/tests/product/conformance
   local compile=("$3" -std=c++17 -g "${@:4}")
   mkdir -p "$folder"
   "${compile[@]}" -fPIC "$cases/native_plugin.cpp" -shared -o "$folder/libnative_plugin.so"
@@ -16,6 +16,6 @@ build_conformance() {
 
 # Takes the same arguments. Fails unless every verdict is right.
 check_conformance() {
-  build_conformance "$@" && "$root/tests/conformance/score" "$1/native_test" &&
-    "$root/tests/conformance/score" "$1/stale_test"
+  build_conformance "$@" && "$root/tests/product/conformance/score" "$1/native_test" &&
+    "$root/tests/product/conformance/score" "$1/stale_test"
 }

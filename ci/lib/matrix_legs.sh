@@ -11,11 +11,14 @@ strict=(-Wall -Wextra -Wpedantic -Werror)
 googletest=/usr/src/googletest
 
 conform() { check_conformance "$work" "$prefix" "$@"; }
-score() { "$root/tests/conformance/score" "$1"; }
+score() { "$root/tests/product/conformance/score" "$1"; }
 newest_clang() { compgen -c clang++ | grep -x 'clang++[-0-9]*' | sort -V | tail -n 1; }
 
-# Runs tests of tests/packaging against the shared build of the library.
-consume() { (cd "$root/tests/packaging" && LEAKGATE_TREE=$build/library/build python3 -B -m unittest "$@"); }
+# Runs tests of tests/cmake against the shared build of the library.
+consume() {
+  PYTHONPATH=$root/tests/cmake:$root/tests/support LEAKGATE_TREE=$build/library/build \
+    python3 -B -m unittest "$@"
+}
 
 # Builds the library again for this leg, and makes it the one that the leg checks.
 own_library() {

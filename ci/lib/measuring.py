@@ -13,7 +13,7 @@ from lib import running, suites
 @dataclass(frozen=True)
 class Tool:
     title: str
-    checker: str  # How the program is linked: see tests/benchmarks/checkers.cmake.
+    checker: str  # How the program is linked: see tests/product/benchmarks/checkers.cmake.
     wrapper: Sequence[str] = ()  # `{scratch}` stands for a temporary folder.
     environment: Mapping[str, str] = field(default_factory=dict)
     is_slow: bool = False  # Runs once, and may reach the time limit.

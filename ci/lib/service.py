@@ -1,4 +1,4 @@
-"""Scores leakgate and AddressSanitizer on the service of tests/soak, whose tests often leak."""
+"""Scores leakgate and AddressSanitizer on the service of tests/product/soak, which often leaks."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Fetches and builds the suites that tests/real_suites describes."""
+"""Fetches and builds the suites that tests/product/real_suites describes."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -27,7 +27,7 @@ def fetch() -> None:
 
 def configure(prefix: Path) -> None:
     building.configure_consumer(
-        building.ROOT / "tests/real_suites", BUILD, prefix, f"-DSUITE_SOURCES={SOURCES}")
+        building.ROOT / "tests/product/real_suites", BUILD, prefix, f"-DSUITE_SOURCES={SOURCES}")
 
 
 def build(suite: str, checkers: Iterable[str]) -> None:

@@ -3,28 +3,19 @@ if(NOT TARGET leakgate_junit)
   message(STATUS "leakgate: no JDK or no JUnit 5, so the tests of the JNI support are left out")
   return()
 endif()
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_package(Java REQUIRED COMPONENTS Development)
-find_package(Threads REQUIRED)
 
-add_library(subject_natives MODULE natives.cpp)
-add_library(subject_leaky MODULE leaky_library.cpp)
-add_executable(embedding_harness embedding_harness.cpp)
-target_link_libraries(embedding_harness PRIVATE leakgate::gtest)
-# The peer of ci/benchmarks/jvm.
-add_executable(plain_harness EXCLUDE_FROM_ALL embedding_harness.cpp)
-target_compile_definitions(plain_harness PRIVATE WITHOUT_LEAKGATE)
-target_link_libraries(plain_harness PRIVATE GTest::gtest)
-foreach(target subject_natives subject_leaky embedding_harness plain_harness)
-  leakgate_configure_target(${target})
-  target_include_directories(${target} SYSTEM PRIVATE
-    ${LEAKGATE_JNI_INCLUDE_DIR} ${LEAKGATE_JNI_INCLUDE_DIR}/linux)
-  target_compile_options(${target} PRIVATE -g)
-  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-endforeach()
-target_compile_options(subject_natives PRIVATE -O2)  # For its tail calls.
+include_directories(SYSTEM ${LEAKGATE_JNI_INCLUDE_DIR} ${LEAKGATE_JNI_INCLUDE_DIR}/linux)
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
+# The natives are optimised, for their tail calls.
+leakgate_add_subject(subject_natives TYPE MODULE SOURCES natives.cpp OPTIONS -O2)
+leakgate_add_subject(subject_leaky TYPE MODULE SOURCES leaky_library.cpp OPTIONS -O2)
 # The tests look for the test body in stacks.
-target_compile_options(embedding_harness PRIVATE -fno-optimize-sibling-calls)
+leakgate_add_subject(embedding_harness SOURCES embedding_harness.cpp LIBRARIES leakgate::gtest
+  OPTIONS -O2 -fno-optimize-sibling-calls)
+# The peer of ci/benchmarks/jvm.
+leakgate_add_subject(plain_harness EXCLUDE_FROM_ALL SOURCES embedding_harness.cpp
+  LIBRARIES GTest::gtest OPTIONS -O2 DEFINITIONS WITHOUT_LEAKGATE)
 
 file(STRINGS jars.txt jars REGEX "^[^#]")
 list(TRANSFORM jars PREPEND /usr/share/java/)
@@ -38,10 +29,4 @@ add_custom_command(OUTPUT classes/subject/Scenarios.class DEPENDS ${sources} lea
 add_custom_target(jvm_subjects ALL DEPENDS classes/subject/Scenarios.class)
 add_dependencies(jvm_subjects subject_natives subject_leaky embedding_harness)
 
-foreach(name embedded junit examples)
-  add_test(NAME jvm.${name}
-    COMMAND Python3::Interpreter -B -m unittest -v test_${name}
-    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(jvm.${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
-    "LEAKGATE_TREE=${PROJECT_BINARY_DIR};CMAKE=${CMAKE_COMMAND};CXX=${CMAKE_CXX_COMPILER}")
-endforeach()
+leakgate_add_python_tests(embedded examples junit)

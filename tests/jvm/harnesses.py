@@ -59,9 +59,9 @@ class Harnesses:
         return str(self.tree / "lib/libleakgate.so")
 
     def jvm_options(self) -> list[str]:
-        subjects = self.tree / "tests/jvm"
-        class_path = [str(subjects / "classes"), str(self.tree / "share/java/leakgate-junit.jar")]
-        library_path = [subjects, *Path("/usr/lib").glob("*/jni")]
+        class_path = [f"{self.tree}/tests/jvm/classes",
+                      f"{self.tree}/share/java/leakgate-junit.jar"]
+        library_path = [self.tree / "tests/subjects", *Path("/usr/lib").glob("*/jni")]
         return [
             "-Djava.class.path=" + ":".join(class_path + JARS),
             "-Djava.library.path=" + ":".join(map(str, library_path)),
@@ -94,7 +94,7 @@ class Harnesses:
         create_in: str = "test",
     ) -> Run:
         name = "embedding_harness" if self.checked else "plain_harness"
-        program = self.tree / "tests/jvm" / name
+        program = self.tree / "tests/subjects" / name
         variables = {
             "LIBJVM": str(self.jdk / "lib/server/libjvm.so"),
             "JVM_OPTIONS": "\n".join([*self.jvm_options(), *options]),

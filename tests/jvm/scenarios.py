@@ -1,13 +1,11 @@
 """The right verdicts for subject/Scenarios.java, which are the same under both harnesses."""
 
-import os
 import re
 import unittest
-from pathlib import Path
 
 from harnesses import HERE, Harnesses, Run, installed_jdks
+from paths import TREE
 
-TREE = Path(os.environ["LEAKGATE_TREE"])
 JDKS = [Harnesses(TREE, jdk) for jdk in installed_jdks()]
 DEFAULT = JDKS[0]
 

@@ -5,7 +5,8 @@ import tempfile
 from pathlib import Path
 
 from harnesses import CLEAN_SUITE
-from scenarios import ALL, DEFAULT, JDKS, LEAKS, TREE, VerdictTest
+from paths import TREE
+from scenarios import ALL, DEFAULT, JDKS, LEAKS, VerdictTest
 
 GROWTH = {
     "growObjects": ["3 Java objects", "Growth$Entry", "field subject.Growth.HISTORY", "Java side"],

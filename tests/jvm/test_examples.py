@@ -1,13 +1,11 @@
 """The two JNI examples, built against an installed leakgate."""
 
 import shutil
-import sys
 import unittest
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "packaging"))
-from consumer import (  # noqa: E402
-    CMAKE, ROOT, TREE, ConsumerTest, Result, build, failed_tests, run, succeed)
+from consumer import CMAKE, ConsumerTest, Result, build, failed_tests, run, succeed
+from paths import ROOT, TREE
 
 DEBIAN_JARS = Path("/usr/share/maven-repo")
 

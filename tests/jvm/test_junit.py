@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 
 from harnesses import AUTODETECT, CLEAN_SUITE, JARS, feature_version
-from scenarios import ALL, DEFAULT, JDKS, TREE, VerdictTest
+from paths import TREE
+from scenarios import ALL, DEFAULT, JDKS, VerdictTest
 
 UNLOADED = dataclasses.replace(DEFAULT, checked=False)
 # Not a file in subject/, all of which JDK 17 compiles.

@@ -64,4 +64,14 @@ inline model::Report MakeReport(std::vector<model::ScopeResult> scopes) {
   return report;
 }
 
+inline model::Frame InModule(const std::string& function, const std::string& module) {
+  return MakeFrame(function, "", 0, module);
+}
+
+inline model::Frame JavaFrame(const std::string& method) {
+  model::Frame frame = InModule(method, "");
+  frame.language = model::Language::kJava;
+  return frame;
+}
+
 }  // namespace leakgate::support

@@ -1,0 +1,28 @@
+# The listener, as its users meet it: real test programs in subjects/, and what they print.
+set(checked subject_main leakgate)
+
+leakgate_add_subject(listening SOURCES subjects/listening.cpp LIBRARIES leakgate::gtest)
+
+# Each is compiled once for the subjects that differ only in how they are linked.
+leakgate_add_subject(two_tests TYPE OBJECT SOURCES subjects/two_tests.cpp LIBRARIES GTest::gtest)
+leakgate_add_subject(sanitized_tests TYPE OBJECT SOURCES subjects/sanitized.cpp
+  LIBRARIES GTest::gtest)
+
+leakgate_add_subject(automatic LIBRARIES two_tests leakgate::gtest_auto GTest::gtest_main)
+leakgate_add_subject(hooked LIBRARIES two_tests ${checked})
+leakgate_add_subject(linked_statically LIBRARIES two_tests subject_main leakgate_static_stub -static)
+leakgate_add_subject(with_address LIBRARIES two_tests ${checked} -fsanitize=address)
+leakgate_add_subject(with_thread LIBRARIES two_tests ${checked} -fsanitize=thread)
+leakgate_add_subject(sanitized LIBRARIES sanitized_tests ${checked})
+leakgate_add_subject(sanitized_with_address LIBRARIES sanitized_tests ${checked} -fsanitize=address)
+
+leakgate_add_test(check_test
+  SOURCES
+    installation_test.cpp
+    listener_test.cpp
+    lsan_test.cpp
+    refusal_test.cpp
+  SUBJECTS automatic awkward embedding_library hooked linked_statically listening native_test
+    sanitized sanitized_with_address with_address with_thread)
+
+add_subdirectory(kinds)

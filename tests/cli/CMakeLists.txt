@@ -1,0 +1,7 @@
+leakgate_add_test(cli_test SOURCES parser_test.cpp LIBRARIES leakgate_cli)
+
+add_subdirectory(dumps)
+add_subdirectory(gate)
+add_subdirectory(run)
+add_subdirectory(views)
+add_subdirectory(watch)

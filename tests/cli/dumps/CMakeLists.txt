@@ -1,0 +1,5 @@
+# The command on dumps that real allocators write, and on other processors' binaries.
+leakgate_add_python_tests(allocators check_dumps foreign_binaries)
+
+# For ci/check-dumps.
+leakgate_add_subject(count_suppressions SOURCES count_suppressions.cpp LIBRARIES leakgate_formats)

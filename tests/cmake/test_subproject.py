@@ -1,0 +1,61 @@
+"""Projects that build leakgate themselves, by FetchContent or add_subdirectory."""
+
+import shutil
+from pathlib import Path
+
+from consumer import ConsumerTest, build, succeed, write_project
+from paths import ROOT
+
+TEST_TARGET = """
+    find_package(GTest REQUIRED)
+    add_executable(cipher_test ${sources})
+    target_link_libraries(cipher_test PRIVATE leakgate::gtest_main)
+    """
+
+
+def without(*packages: str) -> list[str]:
+    return [f"-DCMAKE_DISABLE_FIND_PACKAGE_{package}=ON" for package in packages]
+
+
+class Subproject(ConsumerTest):
+    def make_repository(self) -> Path:
+        """The working tree as it is now, which a clone of the checkout would not give."""
+        repository = self.folder / "repository"
+        for name in ("include", "plugin"):
+            shutil.copytree(ROOT / name, repository / name)
+        shutil.copy(ROOT / "CMakeLists.txt", repository)
+        git = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com")
+        for command in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Snapshot")):
+            succeed(*git, *command, cwd=repository, GIT_CONFIG_GLOBAL="/dev/null")
+        return repository
+
+    def test_fetch_content_then_add_subdirectory(self) -> None:
+        # Both use the same folders, so the library is compiled once.
+        project = self.folder / "fetching"
+        write_project(project, f"""
+            include(FetchContent)
+            FetchContent_Declare(leakgate
+              GIT_REPOSITORY file://{self.make_repository()} GIT_TAG main)
+            FetchContent_MakeAvailable(leakgate)
+            {TEST_TARGET}""")
+        # Flags that the library could not be built with, were it to inherit them.
+        tree = build(project, "-DCMAKE_CXX_FLAGS=-fno-exceptions -fno-rtti -Wall -Wextra -Werror",
+                     *without("CLI11", "pugixml", "ZLIB", "rapidcheck", "benchmark", "Python3"))
+        self.assert_catches_the_leak(tree / "cipher_test")
+
+        headers = succeed("ninja", "-t", "deps", cwd=tree)
+        for unwanted in ("/CLI/", "/protozero/", "/pugixml", "/zlib.h", "/rapidcheck"):
+            self.assertFalse(unwanted in headers, f"the listener needs {unwanted}")
+
+        (tree / "cipher_test").unlink()
+        write_project(project, f"""
+            add_subdirectory({tree}/_deps/leakgate-src {tree}/_deps/leakgate-build)
+            {TEST_TARGET}""")
+        self.assert_catches_the_leak(build(project) / "cipher_test")
+
+    def test_hooks_off_builds_no_library(self) -> None:
+        project = self.folder / "unhooked"
+        write_project(project, f"add_subdirectory({ROOT} leakgate)\n{TEST_TARGET}")
+        tree = build(project, "-DLEAKGATE_HOOKS=OFF", *without("Boost", "fmt", "nlohmann_json"))
+        self.assert_says_checking_is_off(tree / "cipher_test")
+        self.assertEqual(list(tree.rglob("libleakgate*")), [])

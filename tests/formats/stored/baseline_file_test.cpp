@@ -1,0 +1,48 @@
+#include "formats/stored/baseline_file.hpp"
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/values/input_error.hpp"
+
+namespace leakgate::formats {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+std::string BaselineWith(const std::string& members) {
+  return R"({"format": "leakgate-baseline", "version": 1, "accepted": [{"kind": "lost", "frames": ["f"], )" +
+         members + "}]}";
+}
+
+TEST(BaselineFile, CombinesTheSameCauseFromTwoBranches) {
+  const model::Baseline baseline =
+      ParseBaseline(BaselineWith(R"("caps": {"A.B": {"bytes": 1, "blocks": 1}}},
+      {"kind": "lost", "frames": ["f"], "caps": {"A.C": {"bytes": 2, "blocks": 1}})"),
+                    "leaks.json");
+  ASSERT_EQ(baseline.entries.size(), 1);
+  EXPECT_EQ(baseline.entries.begin()->second.caps.size(), 2);
+}
+
+TEST(BaselineFile, AnErrorNamesTheCause) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {BaselineWith(R"("expiry": "2030-01-01", "caps": {})"),
+       R"("expiry" in entry 1 of accepted is not one of)"},
+      {BaselineWith(R"("expires": "1/2/2030", "caps": {})"), "YYYY-MM-DD"},
+      {BaselineWith(R"("caps": {"A.B": {"bytes": -1, "blocks": 1}})"),
+       R"("bytes" in A.B must be a whole number)"},
+      {"{\n<<<<<<< HEAD\n", "leaks.json:2: the baseline has an unresolved merge conflict"},
+      {R"({"format": "leakgate-baseline", "version": 2})", "upgrade leakgate"},
+      {"[]", "not a leakgate baseline"}};
+  for (const auto& each : cases) {
+    EXPECT_THAT([&each] { ParseBaseline(each.first, "leaks.json"); },
+                ThrowsMessage<model::InputError>(HasSubstr(each.second)));
+  }
+}
+
+}  // namespace
+}  // namespace leakgate::formats

@@ -1,0 +1,95 @@
+// Stale pointers that the program did not ask for, and the leaks that they must not hide.
+// tests/product/conformance/score judges the results.
+#include <dlfcn.h>
+#include <libelf.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <cstdlib>
+#include <ctime>
+#include <thread>
+
+#include "product/conformance/expect.hpp"
+
+namespace {
+
+Elf_Data* section_of_libelf = nullptr;
+const void* volatile earlier_test_object = nullptr;
+
+class TestObject : public testing::Test {
+ protected:
+  std::array<char, 600> room_{};
+};
+
+TEST_F(TestObject, LeavesItsAddressBehind) { earlier_test_object = this; }
+
+TEST(AfterTestObject, LeaksOfItsSizeAreAllFound) {
+  constexpr int kBlocks = 16;
+  ExpectLeak(kBlocks * sizeof(TestObject), "AfterTestObject");
+  for (int count = 0; count < kBlocks; ++count) Use(std::malloc(sizeof(TestObject)));
+}
+
+TEST(DebugData, IsReadForALeak) {
+  ExpectLeak(10, "DebugData_IsReadForALeak");
+  Use(std::malloc(10));
+}
+
+TEST(DebugData, HoldsNothing) {
+  if (section_of_libelf == nullptr) GTEST_SKIP() << "libdw has read nothing";
+  ExpectLeak(200, "DebugData_HoldsNothing");
+  section_of_libelf->d_off = reinterpret_cast<std::int64_t>(std::malloc(200));
+}
+
+using Slot = std::atomic<char*>;
+
+// A word on the stack of a thread that sleeps for ever.
+Slot& SlotOnAnotherStack() {
+  std::atomic<Slot*> found{nullptr};
+  std::thread([&found] {
+    Slot slot{nullptr};
+    found = &slot;
+    for (;;) pause();
+  }).detach();
+  while (found == nullptr) std::this_thread::yield();
+  return *found;
+}
+
+[[gnu::always_inline]] inline char* MiddleOfNewBlock() {
+  auto* block = static_cast<char*>(std::malloc(1000));
+  return block + 256;
+}
+
+TEST(InteriorWordOnAnotherStack, HoldsItsBlockIfItStays) {
+  SlotOnAnotherStack() = MiddleOfNewBlock();
+}
+
+TEST(InteriorWordOnAnotherStack, HoldsNothingIfItSoonGoes) {
+  ExpectLeak(1000, "HoldsNothingIfItSoonGoes");
+  static Slot& slot = SlotOnAnotherStack();
+  slot = MiddleOfNewBlock();
+  // This thread clears it, so that the order of events does not depend on the machine's load.
+  std::signal(SIGUSR1, [](int) { slot = nullptr; });
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = SIGUSR1;
+  event._sigev_un._tid = gettid();
+  timer_t timer{};
+  ASSERT_EQ(timer_create(CLOCK_MONOTONIC, &event, &timer), 0);
+  const itimerspec soon{{}, {0, 10'000'000}};
+  ASSERT_EQ(timer_settime(timer, 0, &soon, nullptr), 0);
+}
+
+}  // namespace
+
+// Stands between libdw and libelf, to learn of a record that libelf keeps for leakgate.
+// NOLINTNEXTLINE(readability-*)
+__attribute__((visibility("default"))) Elf_Data* elf_getdata(Elf_Scn* section, Elf_Data* previous) {
+  static auto* const kOriginal = reinterpret_cast<decltype(&elf_getdata)>(
+      dlsym(dlopen("libelf.so.1", RTLD_NOW | RTLD_NOLOAD), "elf_getdata"));
+  Elf_Data* data = kOriginal(section, previous);
+  if (section_of_libelf == nullptr) section_of_libelf = data;
+  return data;
+}

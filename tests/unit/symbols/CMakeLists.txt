@@ -1,5 +1,0 @@
-leakgate_add_test(symbols_test
-  SOURCES
-    symbolizer_test.cpp
-  LIBRARIES leakgate_symbols leakgate_model leakgate_test_support)
-target_compile_definitions(symbols_test PRIVATE SUBJECT_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/subject.cpp")
