@@ -8,14 +8,14 @@ leakgate_add_layer(leakgate_cli STATIC
   progress.cpp
   views/dump_loader.cpp)
 target_link_libraries(leakgate_cli PUBLIC leakgate_formats leakgate_dumps
-  PRIVATE leakgate_dump_symbols CLI11::CLI11 Threads::Threads)
+  PRIVATE leakgate_dump_symbols leakgate_fmt CLI11::CLI11 Threads::Threads)
 
 add_executable(leakgate_command
+  child_process.cpp
   commands.cpp
   gate/baseline_command.cpp
   gate/ctest_run.cpp
   gate/gate_command.cpp
-  help.cpp
   main.cpp
   report_files.cpp
   run/run_command.cpp
@@ -28,7 +28,6 @@ add_executable(leakgate_command
   views/report_command.cpp
   views/top_command.cpp
   views/view_output.cpp
-  watch/child_process.cpp
   watch/proc_files.cpp
   watch/watch_command.cpp
   watch/watcher.cpp

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "cli/commands.hpp"
-#include "cli/help.hpp"
 #include "cli/output.hpp"
 #include "cli/parser.hpp"
 
@@ -30,13 +29,13 @@ int RunCommand(const CommandEntry& entry, const std::vector<std::string>& argume
 
 int Dispatch(std::vector<std::string> arguments) {
   if (arguments.empty()) {
-    PrintError("no command given\n\n" + GeneralHelp());
+    PrintError("no command given\n\n" + GeneralHelp(Commands()));
     return kUnusable;
   }
   if (arguments[0] == "help" && arguments.size() > 1) arguments = {arguments[1], "--help"};
   const std::string& first = arguments[0];
   if (first == "help" || first == "--help" || first == "-h") {
-    WriteOutput(kStandardOutput, GeneralHelp());
+    WriteOutput(kStandardOutput, GeneralHelp(Commands()));
     return kSuccess;
   }
   if (first == "--version" || first == "-V") {

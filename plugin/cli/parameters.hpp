@@ -34,14 +34,9 @@ struct Parameter {
 
 // What a command accepts, as plain data, so that only parser.cpp has to compile CLI11.
 struct Parameters {
-  struct Example {
-    std::string command;
-    std::string purpose;
-  };
-
   std::deque<Parameter> list;
-  std::vector<Example> examples;
-  std::string details;  // Shown by --help under the summary. Lines are wrapped for you.
+  std::string examples;
+  std::string details;  // Shown by --help after the summary.
   // If set, receives `COMMAND...` untouched: all after `--`, or from the first positional on.
   std::vector<std::string>* trailing_command = nullptr;
 
@@ -57,8 +52,8 @@ struct Parameters {
   Parameter& Positional(std::string name, Parameter::Target target, std::string help) {
     return Option(std::move(name), "", target, std::move(help)).Required();
   }
-  void AddExample(std::string command, std::string purpose) {
-    examples.push_back({std::move(command), std::move(purpose)});
+  void AddExample(const std::string& command, const std::string& purpose) {
+    examples += "\n  " + command + "\n      " + purpose;
   }
 };
 

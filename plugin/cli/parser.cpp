@@ -1,14 +1,14 @@
 #include "cli/parser.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <cstdlib>
 
-#include "cli/command.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::cli {
 namespace {
@@ -23,44 +23,50 @@ struct Store {
   void operator()(std::vector<std::string>* target) const { target->push_back(text); }
   void operator()(std::optional<std::uint64_t>* target) const { (*this)(&target->emplace()); }
   void operator()(std::uint64_t* target) const {
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, *target);
-    if (error != std::errc() || stop != end) Reject("a whole number");
+    const auto number = model::ParseNumber<std::uint64_t>(text);
+    if (!number) throw UsageError(name + " takes a whole number, not '" + text + "'");
+    *target = *number;
   }
   void operator()(double* target) const {
-    char* stop = nullptr;
-    *target = std::strtod(text.c_str(), &stop);
-    if (*stop != '\0' || !std::isfinite(*target) || *target < 0) Reject("a number, 0 or more");
-  }
-
-  [[noreturn]] void Reject(const std::string& wanted) const {
-    throw UsageError(name + " takes " + wanted + ", not '" + text + "'");
+    *target = model::ParseNumber<double>(text).value_or(-1);
+    if (!std::isfinite(*target) || *target < 0) {
+      throw UsageError(name + " takes a number, 0 or more, not '" + text + "'");
+    }
   }
 };
 
-void Assign(const Parameter& parameter, const std::string& text) {
-  const std::string name = parameter.names.substr(parameter.names.rfind(',') + 1);
-  // An unset shell variable must not turn `--baseline "$FILE"` into no baseline.
-  if (text.empty()) throw UsageError(name + " is empty");
-  const Store store{name, text};
-  const std::vector<std::string>& choices = parameter.choices;
-  if (!choices.empty() && std::find(choices.begin(), choices.end(), text) == choices.end()) {
-    std::string listed;
-    for (const std::string& choice : choices) listed += (listed.empty() ? "" : ", ") + choice;
-    store.Reject("one of " + listed);
+// CLI11 wraps help only from version 2.5 on.
+std::string Wrapped(std::string text, std::size_t width) {
+  for (std::size_t start = 0; text.size() - start > width; ++start) {
+    const std::size_t space = text.rfind(' ', start + width);
+    if (space == std::string::npos || space < start) break;
+    text[start = space] = '\n';
   }
-  std::visit(store, parameter.target);
+  return text;
 }
 
 void Register(const Parameter& parameter, CLI::App& app) {
+  const std::string choices = fmt::format("{}", fmt::join(parameter.choices, ", "));
+  const std::string help =
+      Wrapped(parameter.help + (choices.empty() ? "" : ". One of: " + choices), 50);
   if (auto* const* flag = std::get_if<bool*>(&parameter.target)) {
-    app.add_flag(parameter.names, **flag);
+    app.add_flag(parameter.names, **flag, help);
     return;
   }
-  CLI::Option* option = app.add_option(parameter.names, [&parameter](const CLI::results_t& texts) {
-    for (const std::string& text : texts) Assign(parameter, text);
+  const auto store = [&parameter, choices](const CLI::results_t& texts) {
+    const std::string name = parameter.names.substr(parameter.names.rfind(',') + 1);
+    for (const std::string& text : texts) {
+      // An unset shell variable must not turn `--baseline "$FILE"` into no baseline.
+      if (text.empty()) throw UsageError(name + " is empty");
+      if (!choices.empty() &&
+          std::count(parameter.choices.begin(), parameter.choices.end(), text) == 0) {
+        throw UsageError(fmt::format("{} takes one of {}, not '{}'", name, choices, text));
+      }
+      std::visit(Store{name, text}, parameter.target);
+    }
     return true;
-  });
+  };
+  CLI::Option* option = app.add_option(parameter.names, store, help);
   option->required(parameter.required)->type_name(parameter.value_name);
   if (std::holds_alternative<std::vector<std::string>*>(parameter.target)) {
     option->take_all();
@@ -102,6 +108,37 @@ bool ParseArguments(const Parameters& parameters, std::vector<std::string> argum
     command.insert(command.end(), from_dashes.begin() + ours, from_dashes.end());
   }
   return true;
+}
+
+std::string GeneralHelp(const std::vector<CommandEntry>& commands) {
+  CLI::App app("leakgate judges and shows leak reports from tests, and heap dumps.", "leakgate");
+  app.set_version_flag("-V,--version", LEAKGATE_VERSION);
+  app.require_subcommand(1)->get_formatter()->column_width(16);
+  for (const CommandEntry& command : commands) {
+    app.add_subcommand(std::string(command.name), std::string(command.summary));
+  }
+  app.footer(R"(Examples:
+  leakgate gate reports --baseline leaks.json
+  leakgate report reports --format html -o leaks.html
+  leakgate top app.0042.heap --by module
+  leakgate gate --help
+
+An INPUT is a leakgate report, a folder of them, or a heap dump; `-` is standard
+input. The exit status is 0 for success, 1 for findings (gate, run and watch),
+and 2 for bad usage or input that cannot be trusted.)");
+  return app.help();
+}
+
+std::string CommandHelp(const CommandEntry& command, const Parameters& parameters) {
+  CLI::App app(Wrapped(std::string(command.summary) + ". " + parameters.details, 80) + "\n",
+               "leakgate " + std::string(command.name));
+  for (const Parameter& parameter : parameters.list) Register(parameter, app);
+  if (parameters.trailing_command != nullptr) {
+    app.add_option("COMMAND")
+        ->description("The program and its arguments, after --")
+        ->expected(1, -1);
+  }
+  return app.footer("Examples:" + parameters.examples)->help();
 }
 
 }  // namespace leakgate::cli

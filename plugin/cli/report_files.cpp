@@ -26,7 +26,7 @@ bool IsBaseline(std::string_view bytes) {
   return model::Contains(bytes.substr(0, 64), R"("format": "leakgate-baseline")");
 }
 
-// Also one that is packed in a way that we cannot read: it must not be passed over.
+// Includes compressions that we cannot read, so that such a report is an error and not skipped.
 bool IsNamedAsReport(std::string_view path) {
   const std::size_t json = path.rfind(".json");
   return json != std::string_view::npos &&

@@ -2,19 +2,16 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
-#include <string_view>
+#include "formats/io/environment.hpp"
 
 namespace leakgate::cli {
 
 inline bool UnderstandsEscapes(int descriptor) {
-  const char* type = std::getenv("TERM");
-  return isatty(descriptor) != 0 && (type == nullptr || std::string_view(type) != "dumb");
+  return isatty(descriptor) != 0 && formats::EnvironmentVariable("TERM") != "dumb";
 }
 
 inline bool ShowsColour(int descriptor) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return UnderstandsEscapes(descriptor) && (no_colour == nullptr || *no_colour == '\0');
+  return UnderstandsEscapes(descriptor) && formats::EnvironmentVariable("NO_COLOR").empty();
 }
 
 }  // namespace leakgate::cli

@@ -39,11 +39,9 @@ void ParseInto(int& count, string_view text) {
 }
 
 void ParseInto(bool& is_on, string_view text) {
-  const std::string word = model::LowerCase(text);
-  is_on = model::IsAnyOf(word, {"1", "true", "yes", "on"});
-  if (!is_on && !model::IsAnyOf(word, {"0", "false", "no", "off"})) {
-    throw InputError("expected 1 or 0");
-  }
+  const std::optional<bool> value = model::ParseSwitch(text);
+  if (!value) throw InputError("expected 1 or 0");
+  is_on = *value;
 }
 
 void ParseInto(std::string& field, string_view text) { field = text; }

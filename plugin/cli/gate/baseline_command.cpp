@@ -127,7 +127,7 @@ class BaselineCommand : public Command {
     if (tighten_ && !(acceptance_.reason.empty() && acceptance_.expires.empty())) {
       throw UsageError("--tighten accepts nothing new, so it takes no --reason or --expires");
     }
-    // Dropping a renamed test's old cap would take its accepted cause along.
+    // --prune drops a renamed test's cap, and --tighten would not add one under the new name.
     if (prune_ && (tighten_ || partial_))
       throw UsageError("--prune goes with neither --tighten nor --partial");
   }

@@ -38,7 +38,7 @@ std::optional<fs::path> FindOpenLog() {
   return newest->path();
 }
 
-// A program's main can change the filter that it was given.
+// The program's main may have changed the filter, so the one in its arguments counts too.
 void EraseFiltersOf(const model::ProcessInfo& process, std::set<std::string>& filters) {
   constexpr std::string_view kFlag = "--gtest_filter=";
   filters.erase(process.filter);
@@ -64,7 +64,7 @@ void RecordMissingReports(const std::string& program, std::set<std::string> filt
       try {
         EraseFiltersOf(formats::ParseReport(formats::ReadFileBytes(path), path).process, filters);
       } catch (const model::InputError&) {
-        continue;  // The merge reports it.
+        continue;  // The gate reports the bad file when it reads the folder.
       }
     }
   }

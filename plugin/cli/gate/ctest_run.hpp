@@ -10,8 +10,8 @@ namespace leakgate::cli {
 // Nothing if no running CTest's log lies in the working directory or above it.
 std::optional<std::set<std::string>> TestsThatCTestRan(const std::string& program);
 
-// Stores a record in `folder` for each of those tests that left no report there. Being a report,
-// it also reaches a later gate on another machine.
+// Writes an error report in `folder` for each test in `filters` that left no report there, so that
+// a later gate on another machine also learns of it.
 void RecordMissingReports(const std::string& program, std::set<std::string> filters,
                           const std::string& folder);
 

@@ -50,15 +50,14 @@ class GateCommand : public Command {
       WriteOutput(kStandardOutput, "The gate is skipped: " + *reason + ".\n");
       return kUnusable;
     }
-    // A project names its baseline before the first one is written.
+    // CMakeLists.txt may name a baseline that has not been written yet.
     return Gate(fs::exists(baseline_path_));
   }
 
  private:
   // Returns the reason if there is nothing to judge.
   std::optional<std::string> PrepareForCTest() {
-    if (model::IsAnyOf(model::LowerCase(formats::EnvironmentVariable("LEAKGATE_ENABLED")),
-                       {"0", "false", "no", "off"})) {
+    if (model::ParseSwitch(formats::EnvironmentVariable("LEAKGATE_ENABLED")) == false) {
       return "LEAKGATE_ENABLED turns checking off";
     }
     if (baseline_path_.empty()) baseline_path_ = formats::EnvironmentVariable("LEAKGATE_BASELINE");

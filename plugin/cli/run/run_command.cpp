@@ -75,7 +75,7 @@ class RunCommand : public Command {
     const RunFiles files{environment_.log(), environment_.reports(), {older.begin(), older.end()}};
 
     const EndedProcess first = RunToItsEnd(target.path, command_, environment_.snapshot_signal());
-    // The reader of a pipe may have gone with the program. The status must still be right.
+    // If our standard error is a pipe whose reader has exited, we must still return the status.
     static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     const RunOutcome outcome = ReadRunOutcome(files, command_[0], first, baseline);
     const bool fails = HasFailingCause(outcome.summary) && !outcome.only_reports;

@@ -15,6 +15,7 @@
 #include <system_error>
 
 #include "cli/command.hpp"
+#include "formats/io/environment.hpp"
 #include "formats/io/file_list.hpp"
 #include "formats/io/run_protocol.hpp"
 #include "model/values/byte_size.hpp"
@@ -27,8 +28,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string ValueOr(const std::string& flag, const char* variable) {
-  const char* value = std::getenv(variable);
-  return flag.empty() && value != nullptr ? value : flag;
+  return flag.empty() ? std::string(formats::EnvironmentVariable(variable)) : flag;
 }
 
 void Set(const char* variable, const std::string& value) { setenv(variable, value.c_str(), 1); }
@@ -41,7 +41,8 @@ std::string MakeFolder(const std::string& path) {
   return fs::absolute(path).string();
 }
 
-// For a list that has no way to quote its separators.
+// LD_PRELOAD and LEAKGATE_SUPPRESSIONS cannot quote their separators, so a path that contains one
+// is passed on as the symbolic link `link`.
 std::string WithoutSeparators(const std::string& path, const char* separators,
                               const std::string& link) {
   if (path.find_first_of(separators) == std::string::npos) return path;
@@ -150,7 +151,7 @@ void RunEnvironment::Apply(const std::string& library, const ScratchFolder& scra
   if (!std::ofstream(log_)) throw model::InputError(log_ + ": cannot be written");
   Set(formats::kRunLogVariable, log_);
 
-  // First, so that an allocator that is preloaded too comes after it.
+  // Our library goes first, so that it also hooks a preloaded allocator such as jemalloc.
   const std::string others = ValueOr("", "LD_PRELOAD");
   Set("LD_PRELOAD", WithoutSeparators(library, " :", scratch.PathOf("libleakgate.so")) +
                         (others.empty() ? "" : ":" + others));

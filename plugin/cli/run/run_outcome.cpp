@@ -22,7 +22,7 @@ namespace {
 
 using formats::RunEvent;
 
-// One process, through all the programs that it has executed.
+// What the run's log says of one process id, which stays the same across exec.
 struct Process {
   std::string name;
   int unanswered_execs = 0;
@@ -30,7 +30,7 @@ struct Process {
   std::vector<std::string> failures;
   int reports = 0;
   bool is_unfinished = false;
-  std::string excuse;  // For not checking.
+  std::string excuse;  // Why the process was not checked.
 };
 
 using Processes = std::map<std::int64_t, Process>;
@@ -143,7 +143,7 @@ RunOutcome ReadRunOutcome(const RunFiles& files, const std::string& name, const 
   Processes processes;
   processes[first.pid].name = name;
   processes[first.pid].unanswered_execs = 1;
-  // One that has only just been forked is not in the log yet.
+  // A process that has only just been forked is not in the log yet.
   for (const pid_t orphan : ListOrphans()) processes[orphan].name = "a child";
   ReadLog(files.log, processes);
 
@@ -161,7 +161,7 @@ RunOutcome ReadRunOutcome(const RunFiles& files, const std::string& name, const 
       if (!report.finished) outcome.unfinished_reports.push_back(path);
       merger.Add(std::move(report));
     } catch (const model::InputError&) {
-      process->second.is_unfinished = true;  // It was caught in the middle of a write.
+      process->second.is_unfinished = true;  // It is still writing its report.
     }
   }
   outcome.summary = std::move(merger).Finish();

@@ -17,14 +17,14 @@ struct RunOutcome {
   std::size_t checked_processes = 0;
   bool only_reports = true;           // Every scope was checked under fail_on=none.
   std::vector<std::string> errors;    // Checks that should have worked, and did not.
-  std::vector<std::string> warnings;  // Processes that could not be checked by their nature.
+  std::vector<std::string> warnings;  // Processes that cannot be checked, such as killed ones.
   std::vector<std::string> unfinished_reports;
 };
 
 struct RunFiles {
   std::string log;
   std::string reports;                  // A folder, which other runs may share.
-  std::set<std::string> older_reports;  // What it held before.
+  std::set<std::string> older_reports;  // The folder's files from before this run.
 };
 
 RunOutcome ReadRunOutcome(const RunFiles& files, const std::string& name, const EndedProcess& first,

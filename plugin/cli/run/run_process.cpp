@@ -1,18 +1,15 @@
 #include "cli/run/run_process.hpp"
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
-#include <cerrno>
 #include <csignal>
 #include <fstream>
 #include <iterator>
-#include <system_error>
+#include <utility>
 
-#include "cli/child_conventions.hpp"
+#include "cli/child_process.hpp"
 
 namespace leakgate::cli {
 namespace {
@@ -45,7 +42,7 @@ EndedProcess Await(pid_t child, const sigset_t& signals) {
   return {child, WIFSIGNALED(status) ? WTERMSIG(status) : 0, ShellStatus(status)};
 }
 
-// A signal that was meant for the program must not cost the verdict.
+// A signal that came too late for the program must not kill this process before its verdict.
 void DropPending(const sigset_t& signals) {
   const timespec no_time{};
   while (sigtimedwait(&signals, nullptr, &no_time) > 0) {
@@ -56,37 +53,21 @@ void DropPending(const sigset_t& signals) {
 
 EndedProcess RunToItsEnd(const std::string& path, std::vector<std::string> arguments,
                          int held_signal) {
-  const auto fail = [&path](int error) {
-    return std::system_error(error, std::generic_category(), "cannot run " + path);
-  };
-  const std::vector<char*> words = ArgumentVector(arguments);
-  std::array<int, 2> error_pipe{};
-  if (pipe2(error_pipe.data(), O_CLOEXEC) != 0) throw fail(errno);
-
   const sigset_t signals = RelayedSignals();
   sigset_t mask;
   sigprocmask(SIG_BLOCK, &signals, &mask);
   if (held_signal != 0) sigaddset(&mask, held_signal);
-  // While it is ignored, children leave no status.
+  // If SIGCHLD stayed ignored, the kernel would discard the child's exit status.
   const auto inherited = std::signal(SIGCHLD, SIG_DFL);
   prctl(PR_SET_CHILD_SUBREAPER, 1);  // For ListOrphans.
-  const pid_t child = fork();
-  int error = child < 0 ? errno : 0;
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that cannot be passed on.
+  const pid_t child = StartChild(path, std::move(arguments), [&] {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // A SIGKILL of this process cannot be relayed.
     static_cast<void>(std::signal(SIGCHLD, inherited));
     sigprocmask(SIG_SETMASK, &mask, nullptr);
-    execvp(path.c_str(), words.data());
-    error = errno;
-    _exit(write(error_pipe[1], &error, sizeof error) < 0 ? 126 : 127);
-  }
-  close(error_pipe[1]);
-  const bool has_started = error == 0 && read(error_pipe[0], &error, sizeof error) <= 0;
-  close(error_pipe[0]);
-  const EndedProcess ended = child > 0 ? Await(child, signals) : EndedProcess{};
+  });
+  const EndedProcess ended = Await(child, signals);
   DropPending(signals);
   sigprocmask(SIG_SETMASK, &mask, nullptr);
-  if (!has_started) throw fail(error);
   return ended;
 }
 

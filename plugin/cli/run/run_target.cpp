@@ -92,7 +92,7 @@ std::string Obstacle(const std::string& path, const ElfFile* program, const ElfF
            "built like it";
   }
   const std::string_view names = program->SectionNamed(".dynstr");
-  // It would stop the program before the library could say so.
+  // AddressSanitizer would abort at start-up, before our library could explain why.
   if (model::Contains(names, "libasan.so") || model::Contains(names, "libclang_rt.asan")) {
     return "is built with AddressSanitizer, which must own the allocator. Build it without";
   }

@@ -45,7 +45,7 @@ std::optional<std::string> SeriesOf(std::string_view path) {
 }
 
 void WarnOfUnreadSnapshots(const std::string& folder) {
-  std::error_code unlisted;  // The reports' reader says so.
+  std::error_code unlisted;  // AddReports reports the error later.
   for (const auto& entry : std::filesystem::directory_iterator(folder, unlisted)) {
     if (entry.path().extension() != ".heap") continue;
     PrintWarning("of a folder, only the reports are read. Name a snapshot by itself, such as " +

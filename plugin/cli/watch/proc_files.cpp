@@ -1,7 +1,6 @@
 #include "cli/watch/proc_files.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <sstream>
 
@@ -96,9 +95,8 @@ std::string CommandLineOf(int pid) {
 std::vector<ProcessIdentity> AllProcesses() {
   std::vector<ProcessIdentity> processes;
   for (const std::string& name : NamesIn("/proc").value_or(std::vector<std::string>())) {
-    int pid = 0;
-    if (std::from_chars(name.data(), name.data() + name.size(), pid).ec != std::errc()) continue;
-    if (const std::optional<ProcessIdentity> process = IdentifyProcess(pid))
+    const std::optional<int> pid = model::ParseNumber<int>(name);
+    if (const auto process = pid ? IdentifyProcess(*pid) : std::nullopt)
       processes.push_back(*process);
   }
   return processes;

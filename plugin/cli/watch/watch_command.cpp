@@ -1,17 +1,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <cmath>
 #include <filesystem>
 #include <ostream>
 #include <system_error>
+#include <thread>
 
+#include "cli/child_process.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
-#include "cli/watch/child_process.hpp"
 #include "cli/watch/stop_signals.hpp"
 #include "cli/watch/watcher.hpp"
 #include "formats/watch/writers.hpp"
@@ -25,7 +25,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-// Better to learn of it now than after hours of watching.
+// Called first, so that a bad path is not found out after hours of watching.
 void CheckWritable(const std::string& path) {
   if (path.empty() || path == kStandardOutput) return;
   std::error_code ignored;
@@ -42,6 +42,15 @@ void CheckWritable(const std::string& path) {
 std::string FormatOfFile(const std::string& path) {
   const std::string extension = std::filesystem::path(path).extension();
   return model::IsAnyOf(extension, {".json", ".csv", ".svg"}) ? extension.substr(1) : "text";
+}
+
+// Asks the watched processes to end, and kills those that have not within a few seconds.
+void Terminate(const Watcher& watcher) {
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(5);
+  for (int signal = SIGTERM; watcher.Signal(signal) && signal != SIGKILL;
+       signal = Clock::now() < deadline ? 0 : SIGKILL) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
 }
 
 class WatchCommand : public Command {
@@ -84,18 +93,21 @@ class WatchCommand : public Command {
     const StopSignals signals;
     pid_t child = 0;
     if (!command_.empty()) {
-      child = StartChild(command_, signals.original_mask(),
-                         format_ != "text" && output_ == kStandardOutput);
+      child = StartChild(command_[0], command_, [&] {
+        sigprocmask(SIG_SETMASK, &signals.original_mask(), nullptr);
+        if (format_ != "text" && output_ == kStandardOutput) dup2(STDERR_FILENO, STDOUT_FILENO);
+      });
       watcher.Follow(child);
     }
     const bool ran_to_end = SampleUntilStopped(watcher, signals);
     if (child != 0 && !ran_to_end) Terminate(watcher);
-    const int child_status = child != 0 ? WaitForExit(child) : 0;
+    int wait_status = 0;
+    if (child != 0) waitpid(child, &wait_status, 0);
 
     formats::WatchedProcesses processes = watcher.Results();
     for (model::WatchedProcess& process : processes) model::Judge(process, limits_);
     Report(processes);
-    return Verdict(processes, ran_to_end ? child_status : 0);
+    return Verdict(processes, ran_to_end ? ShellStatus(wait_status) : 0);
   }
 
  private:
@@ -130,9 +142,8 @@ class WatchCommand : public Command {
           list.begin(), list.end(), [](char c) { return c == ' ' || c == '\n'; }, ',');
       for (const std::string_view text : model::Split(list, ',')) {
         if (text.empty()) continue;
-        int pid = 0;
-        const auto parsed = std::from_chars(text.data(), text.data() + text.size(), pid);
-        if (parsed.ptr != text.data() + text.size() || pid <= 0) {
+        const int pid = model::ParseNumber<int>(text).value_or(0);
+        if (pid <= 0) {
           throw UsageError("--pid takes process ids, not '" + std::string(text) + "'");
         }
         if (!watcher.Follow(pid))
@@ -145,7 +156,7 @@ class WatchCommand : public Command {
   bool SampleUntilStopped(Watcher& watcher, const StopSignals& signals) const {
     std::optional<Progress> progress;
     if (command_.empty())
-      progress.emplace("Watching until Ctrl-C");  // A command needs the terminal.
+      progress.emplace("Watching until Ctrl-C");  // A COMMAND's output would mix with it.
     const Clock::time_point start = Clock::now();
     const auto elapsed = [&] { return Seconds(Clock::now() - start).count(); };
     double now = 0;
@@ -194,7 +205,7 @@ class WatchCommand : public Command {
   std::vector<std::string> pids_;
   bool children_ = false;
   double duration_ = HUGE_VAL;
-  double interval_ = -1;  // Follows the time watched.
+  double interval_ = -1;  // Negative: it grows with the time watched.
   std::string threshold_;
   model::WatchLimits limits_;
   std::string fail_on_ = "all";

@@ -30,7 +30,7 @@ bool Watcher::SampleAll(double seconds) {
     any_runs = any_runs || entry.is_named;
     sample->seconds = seconds;
     process.history.Add(*sample);
-    // A launcher script goes on to execute the real program.
+    // The command line changes when a launcher script executes the real program.
     std::string command = CommandLineOf(process.pid);
     if (!command.empty()) process.command = std::move(command);
   }
@@ -80,7 +80,7 @@ void Watcher::FindChildren() {
   }
 }
 
-// A short-lived helper grows for all of its life, and that is no leak.
+// Short-lived descendants are left out: they grow all their life, which is no leak.
 bool Watcher::IsBrief(const Entry& entry) const {
   const std::vector<model::WatchSample>& samples = entry.process.history.samples();
   return !entry.is_named && (samples.size() < model::kFewestReadings ||

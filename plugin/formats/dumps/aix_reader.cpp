@@ -93,7 +93,7 @@ class AixReader {
     std::uint64_t size = 0;
     if (!line.HexWord(size)) {
       builder_.Reject(line, "a hexadecimal size of up to 64 bits");
-    } else if (!lines_.is_unfinished()) {  // Or digits may be missing.
+    } else if (!lines_.is_unfinished()) {  // A cut line may have lost digits.
       size_ = size;
     }
   }
@@ -151,7 +151,7 @@ class AixReader {
     }
   }
 
-  // A report has no end mark, so a cut shows only as a traceback that is the start of another.
+  // A report has no end mark. It looks cut if its last traceback is a prefix of an earlier one.
   bool LacksEndOfTraceback() {
     const model::Dump& dump = builder_.dump();
     if (variants_.count(names_) != 0) return false;

@@ -47,7 +47,8 @@ bool ReadFrameInfo(Scanner& line, model::Location& location) {
   return false;
 }
 
-// The records' total under both readings of `num`.
+// `num` is a record's block count, except in Android 7, where it is the number of frames. These are
+// the records' totals under each meaning.
 struct Sums {
   model::Amount as_stated;
   model::Amount one_block_each;
@@ -135,7 +136,7 @@ class AndroidReader {
 
   void AddRecord(const Record& record, const Scanner& line) {
     if (record.after_fork > 1) lines_.Fail("the zygote flag must be 0 or 1");
-    // Until the end shows which reading of `num` is right, `allocated` holds the second.
+    // Until the end of the dump shows what `num` means, `allocated` holds Android 7's figures.
     Counts counts{{0, record.count}, {record.size, 1}};
     if (__builtin_mul_overflow(record.size, record.count, &counts.in_use.bytes)) {
       counts.in_use.bytes = UINT64_MAX;

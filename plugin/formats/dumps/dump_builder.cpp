@@ -10,7 +10,7 @@
 namespace leakgate::formats {
 namespace {
 
-// How people mark what they left out of an excerpt.
+// A line such as `...`, which marks what someone left out of an excerpt.
 bool IsEllipsis(std::string_view text) {
   return text == "..." || text == "[...]" || text == "(...)" || text == "\u2026";
 }

@@ -35,7 +35,7 @@ class DumpBuilder {
 
   // The current line starts as a record does, but `line` stopped where `expected` should be.
   void Reject(const Scanner& line, std::string_view expected);
-  // What began at `line` lacks its end, which only the last record of a cut file may.
+  // The record that began at `line` is incomplete. Only the last record of a cut file may be.
   void MarkIncomplete(std::size_t line, std::string cause);
   // The current line is no record: a map line, the title of the map list, or stray text.
   void TakeOtherLine();
@@ -71,7 +71,7 @@ class DumpBuilder {
   std::optional<Remark> incomplete_;
   Remark first_stray_;
   std::size_t strays_ = 0;
-  std::size_t strays_inside_ = 0;  // Those that more of the dump came after.
+  std::size_t strays_inside_ = 0;  // Stray lines between two lines of the dump.
 };
 
 }  // namespace leakgate::formats

@@ -66,7 +66,7 @@ const Format* FormatOpenedBy(LineReader& lines) {
   return nullptr;
 }
 
-// Why a file in which no dump opens has this line, if the line tells.
+// For a file in which no dump was found: the reason, if this line shows one.
 std::string_view Diagnose(std::string_view line) {
   if (model::StartsWith(line, "Native heap dump not available")) {
     return "the process ran without malloc debug, so Android wrote no dump; set "

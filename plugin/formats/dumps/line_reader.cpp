@@ -66,7 +66,7 @@ void Clean(std::string_view text, std::string& out) {
   }
 }
 
-// Any number matches any other, and blanks do not count.
+// In `prefix`, any number matches any other, as in a time stamp, and blanks do not count.
 std::string_view WithoutPrefix(std::string_view line, std::string_view prefix) {
   Scanner rest(line);
   for (Scanner shape(prefix); !shape.AtEnd();) {

@@ -29,7 +29,7 @@ class LineReader {
   // what has the same shape from every line from here on.
   void AdoptPrefix(std::size_t size);
 
-  // Tells the reader that this line belongs to the dump, since text that does not is limited.
+  // Says that this line belongs to the dump. Too much text in a row that does not is an error.
   void MarkAsUsed() { stray_bytes_ = 0; }
 
   [[noreturn]] void Fail(const std::string& cause) const { FailAt(number_, cause); }

@@ -14,7 +14,7 @@ namespace leakgate::formats {
 // `start-end: path (@offset) build-id`.
 class MapList {
  public:
-  // False if the line is neither, nor the path that has been wrapped off the one before.
+  // False unless the line is a map line, or the previous map line's path wrapped onto a new line.
   bool Add(std::string_view line);
   // Takes `name=value`, which defines `$name` for the short lines after it.
   bool Define(std::string_view line);

@@ -17,7 +17,7 @@ using Words = std::vector<std::string_view>;
 Words SplitWords(std::string_view line);
 // From the word at `first` up to the one at `end`, with one space between them.
 std::string JoinWords(const Words& words, std::size_t first, std::size_t end);
-// The size of `words` if it is absent.
+// Returns words.size() if the word is absent.
 std::size_t IndexOf(const Words& words, std::string_view word);
 std::optional<std::uint64_t> ParseDecimal(std::string_view word);
 

@@ -12,7 +12,7 @@ std::string_view OutermostFunction(std::string_view name) {
     inlined = name.find("--", inlined + 2);
   }
   name = name.substr(0, inlined);
-  // Tells functions of one name apart.
+  // jeprof appends `<address>` to tell functions of one name apart.
   constexpr std::size_t kAddress = sizeof("<0000000000000000>") - 1;
   if (name.size() > kAddress && name.rfind('<') == name.size() - kAddress &&
       name.find_last_not_of("0123456789abcdef", name.size() - 2) == name.size() - kAddress) {

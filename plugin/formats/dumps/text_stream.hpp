@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -33,18 +32,14 @@ class TextStream {
 
  private:
   bool Decode(std::string& text);
-  bool ReadBytes();
-  void AppendWithLineFeeds(std::string_view piece, std::string& text);
 
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  std::string bytes_;  // Read, and not yet decoded.
-  std::optional<WideEncoding> encoding_;
+  TextDecoder decoder_;
   std::string head_;
   bool head_is_read_ = false;
   bool was_cut_ = false;
   std::uint64_t size_ = 0;
-  std::size_t carriage_returns_ = 0;  // Held back until the next character shows what they mean.
 };
 
 }  // namespace leakgate::formats

@@ -9,7 +9,7 @@
 namespace leakgate::formats {
 namespace {
 
-// After a shorter line, a log's `42` or `added` is no address.
+// A shorter line was not wrapped, so hex-like log text after it (`42`, `added`) is no address.
 constexpr std::size_t kNarrowestWrap = 40;
 
 bool HoldsOnlyAddresses(std::string_view line) {
@@ -22,7 +22,7 @@ bool StartsInsideAnAddress(std::string_view line, std::string_view before) {
   if (before == "0" || model::StartsWith(before, "0x")) {
     return !model::StartsWith(line, "0x");
   }
-  // Nothing marks the start of Android's addresses, but two whole ones are longer than any one.
+  // Android's addresses have no `0x`, so only the length tells two addresses from a split one.
   std::size_t longest = 8;
   for (const std::string_view text : {before, line}) {
     for (Scanner words(text); !words.AtEnd();) longest = std::max(longest, words.Word().size());

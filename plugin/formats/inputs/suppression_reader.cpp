@@ -128,7 +128,8 @@ class Parser {
       }
       pattern.definite = pattern.definite || kind == "definite";
       pattern.indirect = pattern.indirect || kind == "indirect";
-      // What Valgrind calls possibly lost, held by an interior pointer, is reachable to us.
+      // Valgrind calls a block that only interior pointers hold possibly lost. We call it
+      // reachable.
       pattern.reachable = pattern.reachable || kind == "reachable" || kind == "possible";
     }
   }

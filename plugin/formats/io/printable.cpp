@@ -1,7 +1,10 @@
 #include "formats/io/printable.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 namespace leakgate::formats {
 namespace {
@@ -45,12 +48,8 @@ void AppendSpelling(char32_t code, std::string& result) {
   } else if (code == '\t') {
     result += "\\t";
   } else {
-    constexpr std::string_view kDigits = "0123456789abcdef";
-    const bool ascii = code < 0x80;
-    result += ascii ? "\\x" : "\\u";
-    for (int shift = ascii ? 4 : 12; shift >= 0; shift -= 4) {
-      result += kDigits[(code >> shift) & 0xFU];
-    }
+    const std::uint32_t number = code;
+    result += code < 0x80 ? fmt::format("\\x{:02x}", number) : fmt::format("\\u{:04x}", number);
   }
 }
 
@@ -76,10 +75,6 @@ std::string Rewrite(std::string_view text, Predicate spell_out) {
 }
 
 }  // namespace
-
-std::string ValidUtf8(std::string_view text) {
-  return Rewrite(text, [](char32_t) { return false; });
-}
 
 std::string Printable(std::string_view text) { return Rewrite(text, NeedsSpelling); }
 

@@ -16,7 +16,7 @@ constexpr const char* kSnapshotTriggersVariable = "LEAKGATE_TRIGGERS_RUN";
 enum class RunEvent : std::uint8_t {
   kLoaded = 'L',  // A program has started with the library in it.
   kForked = 'F',
-  kExecutes = 'X',  // The text names the program. Each should be answered by one kLoaded.
+  kExecutes = 'X',  // The text names the program. One kLoaded should follow each.
   kExecFailed = 'Y',
   kHasListener = 'T',
   kFailed = 'E',  // The text says what could not be done.

@@ -1,12 +1,12 @@
 #include "formats/io/text_file.hpp"
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdint>
-#include <optional>
 #include <system_error>
 
 #include "formats/io/descriptor.hpp"
@@ -18,83 +18,83 @@ namespace {
 
 constexpr std::size_t kLargestFile = std::size_t{1} << 30U;
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
-constexpr char32_t kReplacementCharacter = 0xFFFD;
+constexpr std::string_view kReplacementCharacter = "\uFFFD";
 
-char32_t UnitAt(std::string_view bytes, std::size_t position, WideEncoding encoding) {
-  char32_t unit = 0;
-  for (std::size_t index = 0; index < encoding.width; ++index) {
-    const std::size_t byte = encoding.big_endian ? index : encoding.width - 1 - index;
-    unit = unit << 8U | static_cast<unsigned char>(bytes[position + byte]);
+// By the byte order mark or, without one, by the zero bytes around the first characters, which are
+// ASCII in all our formats.
+const char* WideEncodingOf(std::string_view bytes) {
+  std::string start(bytes.substr(0, 4));
+  for (char& byte : start) {
+    if (byte == '\0') {
+      byte = '_';
+    } else if (byte >= '\t' && byte < '\x7F') {
+      byte = 'x';
+    }
   }
-  return unit;
+  if (model::StartsWithAny(start, {"\xFF\xFE__", "x___"})) return "UTF-32LE";
+  if (model::StartsWithAny(start, {"__\xFE\xFF", "___x"})) return "UTF-32BE";
+  if (model::StartsWithAny(start, {"\xFF\xFE", "x_x_"})) return "UTF-16LE";
+  return model::StartsWithAny(start, {"\xFE\xFF", "_x_x"}) ? "UTF-16BE" : nullptr;
 }
 
-void AppendUtf8(char32_t code, std::string& out) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
+// Leaves an unfinished last character in `bytes`. An invalid one becomes U+FFFD.
+std::string ConvertToUtf8(std::string& bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw std::system_error(errno, std::generic_category(), std::string("cannot read ") + encoding);
   }
-  constexpr std::array<char32_t, 4> kLeads = {0, 0xC0, 0xE0, 0xF0};
-  unsigned rest = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-  out += static_cast<char>(kLeads[rest] | code >> (6 * rest));
-  while (rest-- > 0) out += static_cast<char>(0x80U | (code >> (6 * rest) & 0x3FU));
+  const std::size_t unit = model::Contains(encoding, "16") ? 2 : 4;
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t left = bytes.size();
+  std::size_t room = text.size();
+  while (iconv(converter, &from, &left, &to, &room) == SIZE_MAX && errno == EILSEQ) {
+    to += kReplacementCharacter.copy(to, room);
+    room -= kReplacementCharacter.size();
+    from += unit;
+    left -= unit;
+  }
+  iconv_close(converter);
+  bytes.erase(0, bytes.size() - left);
+  text.resize(text.size() - room);
+  return text;
 }
 
-// Files joined with `cat` keep a mark at the start of each part, so any line may have one.
+// A run of CRs before an LF is one line end: `adb shell` writes CR CR LF. Files joined with `cat`
+// keep a byte order mark at the start of each part, so any line may have one.
 void NormalizeLines(std::string& text) {
   std::size_t size = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
+  for (std::size_t at = 0; at < text.size();) {
     const bool line_start = size == 0 || text[size - 1] == '\n';
     if (line_start && text.compare(at, kUtf8Mark.size(), kUtf8Mark) == 0) {
-      at += kUtf8Mark.size() - 1;
-    } else if (text[at] != '\r') {
-      text[size++] = text[at];
-    } else if (at + 1 == text.size() || text[at + 1] != '\n') {
-      text[size++] = '\n';
+      at += kUtf8Mark.size();
+    } else if (text[at] == '\r') {
+      const std::size_t end = std::min(text.find_first_not_of('\r', at), text.size());
+      for (; text[end] != '\n' && at < end; ++at) text[size++] = '\n';
+      at = end;
+    } else {
+      text[size++] = text[at++];
     }
   }
   text.resize(size);
 }
 
-[[noreturn]] void FailToRead(const std::string& path, int error) {
-  throw model::InputError(path + ": cannot read: " + std::generic_category().message(error));
-}
-
 }  // namespace
 
-// Without a mark, wide text shows by its first two characters, which are ASCII in all our formats.
-std::optional<WideEncoding> DetectWideEncoding(std::string_view bytes) {
-  constexpr std::array<WideEncoding, 4> kEncodings = {
-      {{4, false}, {4, true}, {2, false}, {2, true}}};
-  for (const WideEncoding encoding : kEncodings) {
-    const auto is_ascii = [&](std::size_t position) {
-      const char32_t unit = UnitAt(bytes, position, encoding);
-      return unit >= '\t' && unit < 0x7F;
-    };
-    if (bytes.size() >= encoding.width && UnitAt(bytes, 0, encoding) == 0xFEFF) return encoding;
-    if (bytes.size() >= 2 * encoding.width && is_ascii(0) && is_ascii(encoding.width)) {
-      return encoding;
-    }
-  }
-  return std::nullopt;
+std::string TextDecoder::Decode(std::string piece, bool is_last) {
+  if (!std::exchange(has_started_, true)) wide_encoding_ = WideEncodingOf(piece);
+  if (wide_encoding_ != nullptr) piece = ConvertToUtf8(held_bytes_ += piece, wide_encoding_);
+  piece.insert(0, held_carriage_returns_, '\r');
+  const std::size_t end = piece.find_last_not_of('\r') + 1;
+  held_carriage_returns_ = is_last || end == 0 ? 0 : piece.size() - end;
+  piece.resize(piece.size() - held_carriage_returns_);
+  if (model::Contains(piece, "\r") || model::Contains(piece, kUtf8Mark)) NormalizeLines(piece);
+  return piece;
 }
 
-std::string ToUtf8(std::string_view bytes, WideEncoding encoding) {
-  std::string out;
-  out.reserve(bytes.size() / encoding.width);
-  for (std::size_t at = 0; at + encoding.width <= bytes.size(); at += encoding.width) {
-    char32_t code = UnitAt(bytes, at, encoding);
-    if (encoding.width == 2 && code >= 0xD800 && code < 0xDC00 && at + 4 <= bytes.size()) {
-      const char32_t low = UnitAt(bytes, at + 2, encoding);
-      if (low >= 0xDC00 && low < 0xE000) {
-        code = 0x10000 + ((code - 0xD800) << 10U) + (low - 0xDC00);
-        at += 2;
-      }
-    }
-    const bool valid = code < 0xD800 || (code >= 0xE000 && code <= 0x10FFFF);
-    AppendUtf8(valid ? code : kReplacementCharacter, out);
-  }
-  return out;
+void FailToRead(const std::string& path, int error) {
+  throw model::InputError(path + ": cannot read: " + std::generic_category().message(error));
 }
 
 std::string ReadFileBytes(const std::string& path) {
@@ -109,12 +109,6 @@ std::string ReadFileBytes(const std::string& path) {
     if (count > 0) bytes.append(buffer.data(), count);
     if (bytes.size() > kLargestFile) throw model::InputError(path + ": is larger than 1 GiB");
   }
-}
-
-std::string NormalizeText(std::string bytes) {
-  if (const auto encoding = DetectWideEncoding(bytes)) bytes = ToUtf8(bytes, *encoding);
-  if (model::Contains(bytes, "\r") || model::Contains(bytes, kUtf8Mark)) NormalizeLines(bytes);
-  return bytes;
 }
 
 }  // namespace leakgate::formats

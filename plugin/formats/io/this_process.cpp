@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <charconv>
 #include <filesystem>
 #include <system_error>
 
@@ -19,19 +18,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<std::uint32_t> ParseNumber(std::string_view text) {
-  std::uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
-
 std::optional<model::Shard> JobShard() {
   const std::string_view text = EnvironmentVariable("LEAKGATE_SHARD");
   if (text.empty()) return std::nullopt;
   const std::vector<std::string_view> parts = model::Split(text, '/');
-  const auto number = ParseNumber(parts.front());
-  const auto total = ParseNumber(parts.back());
+  const auto number = model::ParseNumber<std::uint32_t>(parts.front());
+  const auto total = model::ParseNumber<std::uint32_t>(parts.back());
   if (parts.size() != 2 || !number || !total || *number == 0 || *number > *total) {
     throw model::InputError(fmt::format(
         "LEAKGATE_SHARD: expected NUMBER/TOTAL, counted from 1, such as 2/4, but found '{}'",
@@ -52,7 +44,7 @@ std::vector<std::string> CommandLine() {
   return arguments;
 }
 
-// The last value that the flags give it, also in a file of flags.
+// The last value of `flag` among the arguments and in their flag files, or else `value`.
 std::string ValueOfFlag(const std::vector<std::string>& arguments, const std::string& flag,
                         const std::vector<std::string_view>& flag_files, std::string value) {
   const auto take = [&](std::string_view word) {
@@ -60,7 +52,7 @@ std::string ValueOfFlag(const std::vector<std::string>& arguments, const std::st
   };
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     take(arguments[index]);
-    // As Abseil's parser also takes it.
+    // Abseil's parser also takes `--flag value`.
     if (index != 0 && arguments[index - 1] == flag) value = arguments[index];
     for (const std::string_view flag_file : flag_files) {
       const std::string path(model::WithoutPrefix(arguments[index], {flag_file}));
@@ -80,8 +72,9 @@ std::optional<model::Shard> ShardOf(const model::Harness& harness,
   const std::optional<model::ShardSettings> settings = harness.Sharding();
   if (!settings) return std::nullopt;
   const auto number = [&](const model::HarnessSetting& setting) {
-    return ParseNumber(ValueOfFlag(arguments, setting.flag, settings->flag_files,
-                                   std::string(EnvironmentVariable(setting.variable))));
+    return model::ParseNumber<std::uint32_t>(
+        ValueOfFlag(arguments, setting.flag, settings->flag_files,
+                    std::string(EnvironmentVariable(setting.variable))));
   };
   const auto index = number(settings->index);
   const auto total = number(settings->total);

@@ -1,5 +1,7 @@
 #include "formats/stored/json_fields.hpp"
 
+#include <fmt/format.h>
+
 #include "formats/io/printable.hpp"
 #include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
@@ -66,9 +68,7 @@ model::Kind JsonFields::FindingKind(const std::string& name) const {
 void JsonFields::RejectOtherKeys(std::initializer_list<std::string_view> keys) const {
   for (const auto& member : object_->items()) {
     if (model::IsAnyOf(member.key(), keys)) continue;
-    std::string known;
-    for (const std::string_view key : keys) known.append(known.empty() ? "" : ", ").append(key);
-    Reject(member.key(), "is not one of " + known);
+    Reject(member.key(), fmt::format("is not one of {}", fmt::join(keys, ", ")));
   }
 }
 

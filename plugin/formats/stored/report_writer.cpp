@@ -86,8 +86,8 @@ void ReportWriter::Finish(const std::string& error) {
   Append("");
 }
 
-// Writes over the old ending with the text and a new ending, so the file is JSON after each whole
-// part.
+// Overwrites the file's closing brackets with the text and new ones, so that the file is valid JSON
+// after each complete write.
 void ReportWriter::Append(const std::string& text) {
   if (getpid() != owner_) return;
   std::string bytes = text + Ending();

@@ -23,7 +23,6 @@ leakgate_add_layer(leakgate_views STATIC
   github_writer.cpp
   gitlab_writer.cpp
   html_writer.cpp
-  json_stream.cpp
   json_writer.cpp
   junit_writer.cpp
   markdown_writer.cpp
@@ -40,4 +39,4 @@ target_include_directories(leakgate_views SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR
 leakgate_compile_together(leakgate_views)
 target_link_libraries(leakgate_views
   PUBLIC leakgate_formats
-  PRIVATE leakgate_fmt pugixml::pugixml ZLIB::ZLIB)
+  PRIVATE leakgate_fmt nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)

@@ -5,6 +5,7 @@
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
 #include "model/values/byte_size.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {
@@ -16,20 +17,12 @@ constexpr std::size_t kLongestTitle = 250;
 constexpr std::size_t kLongestPath = 1000;
 constexpr std::size_t kMostTestsInGithub = 5;
 
-std::string Escape(std::string_view text, bool property) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (letter == '%') {
-      escaped += "%25";
-    } else if (letter == '\n') {
-      escaped += "%0A";
-    } else if (property && (letter == ':' || letter == ',')) {
-      escaped += letter == ':' ? "%3A" : "%2C";
-    } else {
-      escaped += letter;
-    }
-  }
-  return escaped;
+std::string Escape(std::string text, bool property) {
+  model::ReplaceAll(text, "%", "%25");
+  model::ReplaceAll(text, "\n", "%0A");
+  if (property) model::ReplaceAll(text, ":", "%3A");
+  if (property) model::ReplaceAll(text, ",", "%2C");
+  return text;
 }
 
 std::string Command(const std::string& level, const std::string& properties,

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "formats/io/printable.hpp"
-#include "formats/views/json_stream.hpp"
+#include "formats/views/json_output.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
 #include "model/stacks/fingerprint.hpp"
@@ -20,21 +20,19 @@ struct Issue {
   std::uint32_t line = 1;
 };
 
-void WriteIssue(const Issue& issue, JsonStream& json) {
+Json IssueJson(const Issue& issue) {
   // GitLab drops the whole report unless every entry has a relative path.
   std::string_view path = issue.path;
   while (model::StartsWith(path, "/") || model::StartsWith(path, "./") ||
          model::StartsWith(path, "../")) {
     path.remove_prefix(path.find('/') + 1);
   }
-  json.BeginObject()
-      .Member("description", issue.description)
-      .Member("check_name", "leakgate/" + issue.check)
-      .Member("fingerprint", issue.fingerprint)
-      .Member("severity", issue.severity);
-  json.Key("location").BeginObject(JsonStream::kOneLine);
-  json.Member("path", path.empty() ? "unknown" : path);
-  json.Key("lines").BeginObject().Member("begin", issue.line).End().End().End();
+  return {{"description", issue.description},
+          {"check_name", "leakgate/" + issue.check},
+          {"fingerprint", issue.fingerprint},
+          {"severity", issue.severity},
+          {"location",
+           {{"path", path.empty() ? "unknown" : path}, {"lines", {{"begin", issue.line}}}}}};
 }
 
 Issue IssueOf(const View& view, const model::Group& group) {
@@ -59,24 +57,23 @@ Issue IssueOf(const View& view, const model::Group& group) {
 }  // namespace
 
 void WriteGitlab(const View& view, std::ostream& out) {
-  JsonStream json(out);
-  json.BeginArray();
+  std::vector<Issue> issues;
   for (const std::string& problem : view.problems()) {
-    WriteIssue({"The leak check cannot be trusted: " + Printable(problem), "evidence",
-                model::FingerprintOfCause(model::Kind::kLive, {problem}), "blocker", ""},
-               json);
+    issues.push_back({"The leak check cannot be trusted: " + Printable(problem), "evidence",
+                      model::FingerprintOfCause(model::Kind::kLive, {problem}), "blocker", ""});
   }
   std::map<std::string, int> uses;
   for (const model::Group* group : view.GroupsByUrgency()) {
     if (view.UrgencyOf(*group) == Urgency::kImproved) continue;
-    Issue issue = IssueOf(view, *group);
+    Issue& issue = issues.emplace_back(IssueOf(view, *group));
     // Stacks of a dump can share a fingerprint, and GitLab would keep only one of them.
     if (const int use = ++uses[issue.fingerprint]; use > 1) {
       issue.fingerprint += "-" + std::to_string(use);
     }
-    WriteIssue(issue, json);
   }
-  json.End();
+  const auto write_issue = [&out](const Issue& issue) { out << JsonText(IssueJson(issue)); };
+  WriteJsonList(issues, write_issue, out);
+  out << '\n';
 }
 
 }  // namespace leakgate::formats

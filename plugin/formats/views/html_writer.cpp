@@ -6,7 +6,7 @@
 
 #include "formats/io/printable.hpp"
 #include "formats/views/html_page.hpp"
-#include "formats/views/json_stream.hpp"
+#include "formats/views/json_output.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
 #include "model/values/byte_size.hpp"
@@ -33,19 +33,10 @@ std::vector<std::string> PrintableAll(std::vector<std::string> texts) {
 // Writes what html/data.d.ts describes.
 class PageData {
  public:
-  PageData(const View& view, std::ostream& out) : view_(view), json_(out) {}
+  explicit PageData(const View& view) : view_(view) {}
 
-  void Write() {
+  void Write(std::ostream& out) {
     const model::Profile& profile = view_.profile();
-    json_.BeginObject(JsonStream::kOneLine)
-        .Member("inputs", Printable(view_.options().inputs))
-        .Member("headline", Headline(view_))
-        .Member("isRun", profile.run.has_value())
-        .Member("isDifference", profile.is_difference)
-        .Member("hasAllocated", profile.has_allocated)
-        .Member("measure", (view_.measure().allocated ? 2 : 0) + (view_.measure().objects ? 1 : 0))
-        .Member("problems", PrintableAll(view_.problems()))
-        .Member("warnings", PrintableAll(profile.warnings));
     std::vector<const Group*> groups = view_.GroupsByUrgency();
     std::vector<std::string> background = Background(view_);
     if (groups.size() > kMostStacks) {
@@ -53,13 +44,25 @@ class PageData {
                            " groups. Narrow it with --focus, or see all with --format json.");
       groups.resize(kMostStacks);
     }
-    json_.Member("background", background).Key("groups").BeginArray();
-    for (const Group* group : groups) WriteGroup(*group);
-    json_.End();
-    WriteRun();
-    WriteStacks();
-    WriteFrames();
-    json_.End();
+    Json page = {
+        {"inputs", Printable(view_.options().inputs)},
+        {"headline", Headline(view_)},
+        {"isRun", profile.run.has_value()},
+        {"isDifference", profile.is_difference},
+        {"hasAllocated", profile.has_allocated},
+        {"measure", (view_.measure().allocated ? 2 : 0) + (view_.measure().objects ? 1 : 0)},
+        {"problems", PrintableAll(view_.problems())},
+        {"warnings", PrintableAll(profile.warnings)},
+        {"background", background}};
+    // All members are added while they are empty: adding one copies the others.
+    for (const char* list : {"groups", "tests", "fixed", "stacks", "smallerStacks"}) {
+      page[list] = Json::array();
+    }
+    for (const Group* group : groups) page["groups"].push_back(ListedGroup(*group));
+    if (profile.run) AddRun(*profile.run, page);
+    AddStacks(page);
+    const auto write_frame = [&](std::uint32_t frame) { out << JsonText(ListedFrame(frame)); };
+    WriteJsonWithList(page, "frames", used_frames_, write_frame, out);
   }
 
  private:
@@ -69,74 +72,62 @@ class PageData {
     return entry->second;
   }
 
-  void WriteFrameNumbers(const model::Sample& sample) {
-    json_.Key("frames").BeginArray();
-    for (const std::uint32_t frame : sample.frames) json_.Value(NumberOf(frame));
-    json_.End();
+  Json FrameNumbers(const model::Sample& sample) {
+    Json numbers = Json::array();
+    for (const std::uint32_t frame : sample.frames) numbers.push_back(NumberOf(frame));
+    return numbers;
   }
 
-  void WriteListedStack(const model::Sample& stack) {
-    WriteFrameNumbers(stack);
+  void AddListedStack(const model::Sample& stack, Json& json) {
+    json["frames"] = FrameNumbers(stack);
     const std::optional<std::uint32_t> site = view_.Site(stack);
     if (!site) return;
-    json_.Member("site", NumberOf(*site));
+    json["site"] = NumberOf(*site);
     auto frame = std::find(stack.frames.begin(), stack.frames.end(), *site);
     const std::size_t room = quoted_.size() < kMostExcerpts ? kExcerptsOfAStack : 0;
     for (std::size_t count = 0; count < room && frame != stack.frames.end(); ++count)
       quoted_.insert(*frame++);
-    // Many tests of one cause must not use up the room for the next cause's own line.
+    // Sites have their own quota, so that one cause with many tests cannot use up all excerpts.
     if (sites_.size() < kMostExcerpts && sites_.insert(*site).second) quoted_.insert(*site);
   }
 
-  void WriteGroup(const Group& group) {
+  Json ListedGroup(const Group& group) {
     constexpr std::array<const char*, 5> kTones = {"bad", "bad", "neutral", "accepted", "good"};
-    json_.BeginObject()
-        .Member("fingerprint", Printable(group.fingerprint))
-        .Member("kind", model::KindName(group.kind))
-        .Member("status", view_.StatusOf(group))
-        .Member("tone", kTones.at(static_cast<std::size_t>(view_.UrgencyOf(group))))
-        .Member("size", DescribeChange(view_, group.kind, view_.measure().ChangeOf(group)))
-        .Member("culprit", CulpritName(view_, group))
-        .Member("entry", Printable(EntryOf(group)))
-        .Member("remarks", Remarks(view_, group));
-    WriteListedStack(group);
-    WriteOccurrences(group);
-    json_.End();
-  }
-
-  void WriteOccurrences(const Group& group) {
-    json_.Key("occurrences").BeginArray();
+    Json json = {{"fingerprint", Printable(group.fingerprint)},
+                 {"kind", model::KindName(group.kind)},
+                 {"status", view_.StatusOf(group)},
+                 {"tone", kTones.at(static_cast<std::size_t>(view_.UrgencyOf(group)))},
+                 {"size", DescribeChange(view_, group.kind, view_.measure().ChangeOf(group))},
+                 {"culprit", CulpritName(view_, group)},
+                 {"entry", Printable(EntryOf(group))},
+                 {"remarks", Remarks(view_, group)}};
+    AddListedStack(group, json);
+    Json& occurrences = json["occurrences"] = Json::array();
     for (const auto [test, occurrence] : TestsOf(view_.profile(), group)) {
       const bool judged = occurrence != nullptr;
-      json_.BeginObject().Member("test", Printable(*test));
-      WriteListedStack(StackIn(group, *test));
-      json_.Member("text", judged ? DescribeOccurrence(group.kind, *occurrence) : "");
-      json_.Member("fails", judged && model::Fails(occurrence->standing)).End();
+      occurrences.push_back({{"test", Printable(*test)},
+                             {"text", judged ? DescribeOccurrence(group.kind, *occurrence) : ""},
+                             {"fails", judged && model::Fails(occurrence->standing)}});
+      AddListedStack(StackIn(group, *test), occurrences.back());
     }
-    json_.End();
+    return json;
   }
 
-  void WriteRun() {
-    const model::Summary no_run;
-    const model::Summary& run = view_.profile().run ? *view_.profile().run : no_run;
-    json_.Key("tests").BeginArray();
+  static void AddRun(const model::Summary& run, Json& page) {
     for (const auto& [name, scope] : run.scopes) {
       if (!IsWorthListing(scope)) continue;
-      json_.BeginObject()
-          .Member("name", Printable(name))
-          .Member("checked", scope.status == model::CheckStatus::kChecked);
-      json_.Member("reason", Printable(scope.reason)).End();
+      page["tests"].push_back({{"name", Printable(name)},
+                               {"checked", scope.status == model::CheckStatus::kChecked},
+                               {"reason", Printable(scope.reason)}});
     }
-    json_.End().Key("fixed").BeginArray();
     for (const model::FixedCause& fixed : run.fixed) {
-      json_.BeginObject().Member("fingerprint", Printable(fixed.fingerprint));
-      json_.Member("functions", PrintableAll(fixed.entry.frames)).End();
+      page["fixed"].push_back({{"fingerprint", Printable(fixed.fingerprint)},
+                               {"functions", PrintableAll(fixed.entry.frames)}});
     }
-    json_.End();
   }
 
   // The smallest stacks are added up as one, so that the flame graph still shows the whole.
-  void WriteStacks() {
+  void AddStacks(Json& page) {
     std::vector<const model::Sample*> stacks = model::SamplesOf(view_.profile());
     const auto size = [this](const model::Sample* stack) {
       return model::Magnitude(view_.measure().ValueOf(*stack));
@@ -146,7 +137,6 @@ class PageData {
                        return size(left) > size(right);
                      });
     std::vector<std::int64_t> rest(kMeasures.size());
-    json_.Key("stacks").BeginArray();
     for (std::size_t rank = 0; rank < stacks.size(); ++rank) {
       std::vector<std::int64_t> values;
       for (std::size_t index = 0; index < kMeasures.size(); ++index) {
@@ -154,35 +144,27 @@ class PageData {
         if (rank >= kMostStacks) rest[index] = model::WrappingSum(rest[index], values[index]);
       }
       if (rank >= kMostStacks) continue;
-      json_.BeginObject().Member("values", values);
-      WriteFrameNumbers(*stacks[rank]);
-      json_.End();
+      page["stacks"].push_back({{"values", values}, {"frames", FrameNumbers(*stacks[rank])}});
     }
-    json_.End().Member("smallerStacks", rest);
+    page["smallerStacks"] = rest;
   }
 
-  void WriteFrames() {
-    json_.Key("frames").BeginArray();
-    for (const std::uint32_t index : used_frames_) {
-      const model::Frame& frame = view_.profile().frames[index];
-      json_.BeginObject()
-          .Member("name", Printable(view_.FullName(index)))
-          .Member("shortName", Printable(view_.ShortName(index)))
-          .Member("place", Printable(view_.PlaceOf(frame)))
-          .Member("module", Printable(frame.module));
-      const Excerpt excerpt =
-          quoted_.count(index) != 0 ? view_.sources().ExcerptAt(frame) : Excerpt{};
-      if (!excerpt.lines.empty()) {
-        json_.Key("source").BeginObject().Member("first", excerpt.first_line);
-        json_.Member("line", frame.line).Member("lines", excerpt.lines).End();
-      }
-      json_.End();
+  [[nodiscard]] Json ListedFrame(std::uint32_t index) const {
+    const model::Frame& frame = view_.profile().frames[index];
+    Json json = {{"name", Printable(view_.FullName(index))},
+                 {"shortName", Printable(view_.ShortName(index))},
+                 {"place", Printable(view_.PlaceOf(frame))},
+                 {"module", Printable(frame.module)}};
+    const Excerpt excerpt =
+        quoted_.count(index) != 0 ? view_.sources().ExcerptAt(frame) : Excerpt{};
+    if (!excerpt.lines.empty()) {
+      json["source"] = {
+          {"first", excerpt.first_line}, {"line", frame.line}, {"lines", excerpt.lines}};
     }
-    json_.End();
+    return json;
   }
 
   const View& view_;
-  JsonStream json_;
   std::vector<std::uint32_t> used_frames_;
   std::map<std::uint32_t, std::size_t> numbers_;  // A frame's index in used_frames_.
   std::set<std::uint32_t> sites_;
@@ -196,7 +178,7 @@ void WriteHtml(const View& view, std::ostream& out) {
   const std::string_view page = HtmlPage();
   const std::size_t mark = page.find(kDataMark);
   out << page.substr(0, mark);
-  PageData(view, out).Write();
+  PageData(view).Write(out);
   out << page.substr(mark + kDataMark.size());
 }
 

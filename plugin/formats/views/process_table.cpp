@@ -45,19 +45,17 @@ void WriteProcessTable(const View& view, std::ostream& out) {
   if (shown < rows.size()) out << "Not shown: " << rows.size() - shown << " more.\n";
 }
 
-void WriteProcesses(const View& view, JsonStream& json) {
-  json.Key("processes").BeginArray();
+Json ProcessesJson(const View& view) {
+  Json list = Json::array();
   for (const model::RankedProcess& row : model::RankProcesses(view.profile())) {
-    json.BeginObject(JsonStream::kOneLine)
-        .Member("pid", row.latest->pid)
-        .Member("command", row.latest->command)
-        .Member("status", NameOf(row.presence))
-        .Member("private_bytes", row.private_bytes)
-        .Member("resident_bytes", row.resident_bytes)
-        .Member("virtual_bytes", row.virtual_bytes)
-        .End();
+    list.push_back({{"pid", row.latest->pid},
+                    {"command", row.latest->command},
+                    {"status", NameOf(row.presence)},
+                    {"private_bytes", row.private_bytes},
+                    {"resident_bytes", row.resident_bytes},
+                    {"virtual_bytes", row.virtual_bytes}});
   }
-  json.End();
+  return list;
 }
 
 }  // namespace leakgate::formats

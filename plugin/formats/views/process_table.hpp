@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "formats/views/json_stream.hpp"
+#include "formats/views/json_output.hpp"
 #include "formats/views/view.hpp"
 
 // For a capture of AIX's `ps vg` or `svmon -P`, or the difference of two.
@@ -10,7 +10,6 @@ namespace leakgate::formats {
 
 void WriteProcessTable(const View& view, std::ostream& out);
 
-// The member `processes`.
-void WriteProcesses(const View& view, JsonStream& json);
+Json ProcessesJson(const View& view);
 
 }  // namespace leakgate::formats

@@ -37,7 +37,7 @@ std::string SourcePath(const model::Frame& frame) {
   return frame.file.empty() ? "" : path + frame.file;
 }
 
-// A report can name any file, and the page that quotes it is often published.
+// Only source files are quoted: a report can name any file, and HTML pages get published.
 bool IsSourceCode(const fs::path& path) {
   constexpr std::array<std::string_view, 22> kExtensions = {
       ".c",   ".C",   ".cc",  ".cpp", ".cxx", ".c++", ".cppm", ".cu",   ".h",  ".H",  ".hh",

@@ -6,7 +6,7 @@
 #include <ostream>
 
 #include "formats/io/printable.hpp"
-#include "formats/views/json_stream.hpp"
+#include "formats/views/json_output.hpp"
 #include "formats/views/wording.hpp"
 #include "model/values/byte_size.hpp"
 
@@ -69,14 +69,13 @@ void WriteTopText(const model::TopTable& table, const TopOptions& options, std::
 void WriteTopJson(const model::TopTable& table, const TopOptions& options, std::ostream& out) {
   std::vector<model::TopRow> rows = model::Rank(table, options.by_cumulative);
   Limit(options.limit, rows);
-  JsonStream json(out);
-  json.BeginObject().Member("measure", options.measure.name()).Member("by", options.by);
-  json.Member("total", table.total).Key("rows").BeginArray();
-  for (const model::TopRow& row : rows) {
-    json.BeginObject(JsonStream::kOneLine).Member("name", row.name).Member("flat", row.flat);
-    json.Member("cum", row.cumulative).End();
-  }
-  json.End().End();
+  const auto write_row = [&out](const model::TopRow& row) {
+    out << JsonText({{"name", row.name}, {"flat", row.flat}, {"cum", row.cumulative}});
+  };
+  WriteJsonWithList(
+      {{"measure", options.measure.name()}, {"by", options.by}, {"total", table.total}}, "rows",
+      rows, write_row, out);
+  out << '\n';
 }
 
 }  // namespace leakgate::formats

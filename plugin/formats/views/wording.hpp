@@ -26,7 +26,7 @@ std::string DescribeChange(const View& view, model::Kind kind, const model::Chan
 // One sentence on the whole profile.
 std::string Headline(const View& view);
 
-// What else to know about it: what was checked, what is fixed, what the figures mean.
+// Further sentences on the profile: what was checked, what is fixed, what the figures mean.
 std::vector<std::string> Background(const View& view);
 
 // The function to blame, or "(no stack)".

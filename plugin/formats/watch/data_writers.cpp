@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <ostream>
 
-#include "formats/views/json_stream.hpp"
+#include "formats/views/json_output.hpp"
 #include "formats/watch/writers.hpp"
 
 namespace leakgate::formats {
@@ -10,46 +11,44 @@ namespace {
 
 constexpr int kWatchVersion = 1;
 
-std::string Number(double value) { return fmt::format("{:.3f}", value); }
+double ToTheMillisecond(double seconds) { return std::round(seconds * 1000) / 1000; }
 
-void WriteVerdict(const model::Growth& growth, JsonStream& json) {
-  json.BeginObject(JsonStream::kOneLine)
-      .Member("verdict", model::ShapeName(growth.shape))
-      .Member("grows", growth.grows());
-  if (growth.grows()) json.Key("per_second").Literal(fmt::format("{:.6g}", growth.per_second));
-  if (growth.shape == model::Shape::kLevelled)
-    json.Key("settled_at").Literal(Number(growth.settled_at));
-  json.End();
+// All but the samples.
+Json ProcessJson(const model::WatchedProcess& process) {
+  Json json = {{"pid", process.pid}, {"command", process.command}, {"ended", process.ended}};
+  for (std::size_t metric = 0; metric < model::kMetrics.size(); ++metric) {
+    const model::Growth& growth = process.growth[metric];
+    Json& verdict = json["metrics"][std::string(model::kMetrics[metric].name)];
+    verdict = {{"verdict", model::ShapeName(growth.shape)}, {"grows", growth.grows()}};
+    if (growth.grows()) verdict["per_second"] = growth.per_second;
+    if (growth.shape == model::Shape::kLevelled) {
+      verdict["settled_at"] = ToTheMillisecond(growth.settled_at);
+    }
+  }
+  return json;
 }
 
-void WriteSample(const model::WatchSample& sample, JsonStream& json) {
-  json.BeginObject(JsonStream::kOneLine).Key("seconds").Literal(Number(sample.seconds));
+Json SampleJson(const model::WatchSample& sample) {
+  Json json = {{"seconds", ToTheMillisecond(sample.seconds)}};
   for (std::size_t metric = 0; metric < model::kMetrics.size(); ++metric) {
-    if (const auto& value = sample.values[metric])
-      json.Member(model::kMetrics[metric].name, *value);
+    if (const auto& value = sample.values[metric]) {
+      json[std::string(model::kMetrics[metric].name)] = *value;
+    }
   }
-  json.End();
+  return json;
 }
 
 }  // namespace
 
 void WriteWatchJson(const WatchedProcesses& processes, std::ostream& out) {
-  JsonStream json(out);
-  json.BeginObject().Member("leakgate_watch", kWatchVersion).Key("processes").BeginArray();
-  for (const model::WatchedProcess& process : processes) {
-    json.BeginObject()
-        .Member("pid", process.pid)
-        .Member("command", process.command)
-        .Member("ended", process.ended);
-    json.Key("metrics").BeginObject();
-    for (std::size_t metric = 0; metric < model::kMetrics.size(); ++metric) {
-      WriteVerdict(process.growth[metric], json.Key(model::kMetrics[metric].name));
-    }
-    json.End().Key("samples").BeginArray();
-    for (const model::WatchSample& sample : process.history.samples()) WriteSample(sample, json);
-    json.End().End();
-  }
-  json.End().End();
+  const auto write_sample = [&](const auto& sample) { out << JsonText(SampleJson(sample)); };
+  const auto write_process = [&](const model::WatchedProcess& process) {
+    WriteJsonWithList(ProcessJson(process), "samples", process.history.samples(), write_sample,
+                      out);
+  };
+  WriteJsonWithList({{"leakgate_watch", kWatchVersion}}, "processes", processes, write_process,
+                    out);
+  out << '\n';
 }
 
 void WriteWatchCsv(const WatchedProcesses& processes, std::ostream& out) {
@@ -58,7 +57,7 @@ void WriteWatchCsv(const WatchedProcesses& processes, std::ostream& out) {
   out << '\n';
   for (const model::WatchedProcess& process : processes) {
     for (const model::WatchSample& sample : process.history.samples()) {
-      out << process.pid << ',' << Number(sample.seconds);
+      out << fmt::format("{},{:.3f}", process.pid, sample.seconds);
       for (const auto& value : sample.values) out << ',' << (value ? std::to_string(*value) : "");
       out << '\n';
     }

@@ -20,7 +20,7 @@ std::string Sparkline(const std::vector<model::Reading>& readings) {
   const auto [low, high] = std::minmax_element(
       readings.begin(), readings.end(),
       [](const model::Reading& a, const model::Reading& b) { return a.value < b.value; });
-  // Or a change of one page would fill the whole height.
+  // The scale has a minimum, or a change of one page would fill the whole height.
   const double height = std::max({high->value - low->value, high->value / 20, 1.0});
   const double step = (readings.back().seconds - readings.front().seconds) / (kPlotWidth - 1);
   std::string line;

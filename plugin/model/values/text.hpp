@@ -79,6 +79,12 @@ inline std::vector<std::string_view> Split(std::string_view text, char separator
   return pieces;
 }
 
+inline std::optional<bool> ParseSwitch(std::string_view text) {
+  if (IsAnyOf(LowerCase(text), {"1", "true", "yes", "on"})) return true;
+  if (IsAnyOf(LowerCase(text), {"0", "false", "no", "off"})) return false;
+  return std::nullopt;
+}
+
 // Nothing unless all of `text` is a decimal number that fits the type.
 template <typename Number>
 std::optional<Number> ParseNumber(std::string_view text) {
