@@ -23,8 +23,8 @@ TEST(Automatic, ReportsOnARunWithoutTests) {
 TEST(Off, MeansOff) {
   const Variables off{{"LEAKGATE_ENABLED", "Off"}};
   EXPECT_TRUE(Shows(RunOne("awkward", "Off.*", off), 0, {"checking is off", "OK ] Off."}));
-  EXPECT_TRUE(
-      Shows(Execute({Subject("awkward"), "--gtest_filter=Off.*", "--leakgate_enabled=0"}), 0));
+  EXPECT_TRUE(Shows(Execute({Subject("awkward"), "--gtest_filter=Off.*", "--leakgate_enabled=0"}),
+                    0, {"OK ] Off."}));
   EXPECT_TRUE(Shows(Execute({Subject("hooked"), "--leakgate_enabled=1"}, off), 1, {"1 leaking"}));
 }
 

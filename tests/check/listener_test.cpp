@@ -207,8 +207,11 @@ TEST(Suppressions, CoverWhatABlockHolds) {
   EXPECT_TRUE(Shows(with_children, 0, {"unused suppression " + lsan + ":2: leak:NoSuchFunction"}));
   EXPECT_EQ(Occurrences(with_children.out, "unused"), 1U);
   EXPECT_TRUE(Shows(Listen("Sizes.HeaderHoldsBody", {"--leakgate_suppressions=" + valgrind}), 0));
-  EXPECT_TRUE(Shows(
-      Listen("Sizes.HeaderHoldsBody", {"--leakgate_suppressions=" + valgrind + "," + lsan}), 0));
+  // Each file covers one test.
+  const std::string other = folder.Write("other", "leak:Recurse\n");
+  EXPECT_TRUE(Shows(Listen("Sizes.HeaderHoldsBody:Sizes.Deep",
+                           {"--leakgate_suppressions=" + valgrind + "," + other}),
+                    0, {"2 tests checked"}));
   EXPECT_TRUE(
       Shows(Listen("Sizes.SmallAndLarge", {}, {{"BUILT_IN_RULE", "1"}}), 1, {"Leaked 10 bytes"}));
 }

@@ -41,7 +41,7 @@ TEST(Lsan, HearsOurAnnotations) {
     return Execute({"setarch", "-R", Subject("sanitized_with_address"), "--gtest_filter=" + test},
                    {{"LEAKGATE_ENABLED", "0"}});
   };
-  EXPECT_TRUE(Shows(run("Annotated.*"), 0));
+  EXPECT_TRUE(Shows(run("Annotated.*"), 0, {"OK ] Annotated."}));
   EXPECT_TRUE(Shows(run("Plain.*"), 1, {"LeakSanitizer: detected memory leaks"}));
 }
 

@@ -44,6 +44,7 @@ class Subproject(ConsumerTest):
         self.assert_catches_the_leak(tree / "cipher_test")
 
         headers = succeed("ninja", "-t", "deps", cwd=tree)
+        self.assertTrue("/fmt/" in headers, "Ninja lists no headers")
         for unwanted in ("/CLI/", "/protozero/", "/pugixml", "/zlib.h", "/rapidcheck"):
             self.assertFalse(unwanted in headers, f"the listener needs {unwanted}")
 

@@ -109,6 +109,7 @@ class Captures(FolderTest):
 
     def test_growth_of_shared_segments_does_not_count(self) -> None:
         old = (SAMPLES / "svmon.txt").read_text()
+        self.assertIn(" 70\n", old)
         new = old.replace(" 70\n", "170\n").replace(" 10\n", " 12\n")
         report = self.json("diff", self.write("old", old), self.write("new", new))
         self.assertEqual(report["totals"]["bytes"], 2 * 65536)

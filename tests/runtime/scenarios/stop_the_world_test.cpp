@@ -26,7 +26,7 @@ TEST(Threads, OneThatCannotBeStoppedMakesALeakInconclusive) {
   EXPECT_TRUE(
       Shows(run("SpinsBesideALeak"), 1,
             {"inconclusive", "\"deaf\"", "FAILED  ] Deaf.SpinsBesideALeak", "1 inconclusive"}));
-  EXPECT_TRUE(Shows(run("SpinsBesideACleanTest"), 0));
+  EXPECT_TRUE(Shows(run("SpinsBesideACleanTest"), 0, {"1 test checked"}));
   EXPECT_TRUE(Shows(run("SleepsBesideALeak"), 1, {"Leaked 16 bytes", "0 inconclusive"}));
 }
 

@@ -11,10 +11,13 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <leakgate/annotations.hpp>
+#include <leakgate/gtest.hpp>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -31,17 +34,31 @@ void* PluginSlot(const char* name) {
   return reinterpret_cast<void* (*)()>(dlsym(plugin, name))();
 }
 
+void* NewBlock() { return std::malloc(kSize); }
+
+void Store(void* slot, void* block) {
+  std::memcpy(slot, static_cast<void*>(&block), sizeof(block));
+}
+
 class Root : public testing::TestWithParam<bool> {
  protected:
   void SetUp() override {
-    if (!Holds()) ExpectLeak(kSize, "Fill");
+    if (!Holds()) ExpectLeak(kSize, "NewBlock");
   }
 
   static bool Holds() { return GetParam(); }
 
+  // `hold` gives a root the only pointer to a new block, and `let_go` takes it away. A scan comes
+  // between them, so that nothing which it leaves behind may hide the leak.
+  template <typename Hold, typename LetGo>
+  static void Try(Hold hold, LetGo let_go) {
+    if (Holds()) return hold();
+    EXPECT_NO_LEAKS(hold());
+    let_go();
+  }
+
   static void Fill(void* slot) {
-    void* block = std::malloc(kSize);
-    if (Holds()) std::memcpy(slot, static_cast<void*>(&block), sizeof(block));
+    Try([slot] { Store(slot, NewBlock()); }, [slot] { Store(slot, nullptr); });
   }
 
   // Runs `wait` on a thread whose stack has the only pointer.
@@ -93,15 +110,15 @@ TEST_P(Root, ThreadLocalOfOtherThread) {
 TEST_P(Root, PthreadKey) {
   pthread_key_t key = 0;
   ASSERT_EQ(pthread_key_create(&key, nullptr), 0);
-  void* block = nullptr;
-  Fill(static_cast<void*>(&block));
-  pthread_setspecific(key, block);
+  Try([key] { pthread_setspecific(key, NewBlock()); },
+      [key] { pthread_setspecific(key, nullptr); });
 }
 
+// A handler cannot be withdrawn, so its argument is a block that holds the other.
 TEST_P(Root, ExitHandlersArgument) {
-  void* block = nullptr;
-  Fill(static_cast<void*>(&block));
-  on_exit([](int, void* held) { std::free(held); }, block);
+  void* argument = std::malloc(sizeof(void*));
+  on_exit([](int, void* held) { std::free(held); }, argument);
+  Fill(argument);
 }
 
 TEST_P(Root, StackOfSleepingThread) {
@@ -158,43 +175,65 @@ TEST_P(Root, OwnStackOfThreadOnAFiber) {
 }
 
 #ifdef __x86_64__
-std::atomic<bool> ready;
+// How far a thread has come. The assembly code uses these numbers.
+enum Stage : char { kStarting = 0, kHolding = 1, kAskedToLetGo = 2, kHasLetGo = 3 };
+using Routine = void (*)(std::uintptr_t disguised, std::atomic<Stage>* stage);
+
+struct HoldingThread {
+  std::atomic<Stage> stage{kStarting};
+  pthread_t handle{};
+};
 
 // The pointer exists only in disguise until the thread has it in the register.
-void StartWithDisguised(std::uintptr_t block, void (*hold)(std::uintptr_t)) {
-  ready = false;
-  std::thread(hold, ~block).detach();
-  while (!ready) std::this_thread::yield();
+HoldingThread& StartWithDisguised(void* block, Routine routine) {
+  static auto* threads = new std::deque<HoldingThread>;
+  HoldingThread& started = threads->emplace_back();
+  std::thread thread(routine, ~reinterpret_cast<std::uintptr_t>(block), &started.stage);
+  started.handle = thread.native_handle();
+  thread.detach();
+  while (started.stage != kHolding) std::this_thread::yield();
+  return started;
+}
+
+void AskToLetGo(HoldingThread& thread) {
+  std::signal(SIGUSR1, [](int) {});
+  for (thread.stage = kAskedToLetGo; thread.stage != kHasLetGo; usleep(100)) {
+    pthread_kill(thread.handle, SIGUSR1);  // It ends a pause.
+  }
 }
 
 class Register : public Root {
  protected:
-  static void Start(void (*hold)(std::uintptr_t)) {
-    std::uintptr_t block = 0;
-    Fill(&block);
-    StartWithDisguised(block, hold);
+  static void Start(Routine routine) {
+    HoldingThread* thread = nullptr;
+    Try([&] { thread = &StartWithDisguised(NewBlock(), routine); }, [&] { AskToLetGo(*thread); });
   }
 };
 INSTANTIATE_TEST_SUITE_P(, Register, testing::Bool(),
                          [](const auto& named) { return named.param ? "Holds" : "LetGo"; });
 
+// Runs `load`, and repeats `wait` until it is asked to let go. Then runs `clear`, and waits for
+// ever.
+#define HOLD_AND_LET_GO(load, wait, clear)                               \
+  load "\n movb $1, (%1)\n 1: " wait "\n cmpb $2, (%1)\n jne 1b\n" clear \
+       "\n movb $3, (%1)\n 2: " wait "\n jmp 2b"
+#define YIELD "mov $24, %%eax\n syscall"
+
 TEST_P(Register, OfRunningThread) {
-  Start([](std::uintptr_t disguised) {
-    asm volatile("not %0\n movb $1, (%1)\n 1: mov $24, %%eax\n syscall\n jmp 1b"
+  Start([](std::uintptr_t disguised, std::atomic<Stage>* stage) {
+    asm volatile(HOLD_AND_LET_GO("not %0", YIELD, "xor %0, %0")
                  : "+d"(disguised)
-                 : "S"(&ready)
+                 : "S"(stage)
                  : "rax", "rcx", "r11");
   });
 }
 
 TEST_P(Register, VectorOfRunningThread) {
-  Start([](std::uintptr_t disguised) {
-    asm volatile(
-        "not %0\n movq %0, %%xmm9\n xor %0, %0\n movb $1, (%1)\n 1: mov $24, %%eax\n syscall\n jmp "
-        "1b"
-        : "+d"(disguised)
-        : "S"(&ready)
-        : "rax", "rcx", "r11", "xmm9");
+  Start([](std::uintptr_t disguised, std::atomic<Stage>* stage) {
+    asm volatile(HOLD_AND_LET_GO("not %0\n movq %0, %%xmm9\n xor %0, %0", YIELD, "movq %0, %%xmm9")
+                 : "+d"(disguised)
+                 : "S"(stage)
+                 : "rax", "rcx", "r11", "xmm9");
   });
 }
 
@@ -203,49 +242,52 @@ TEST_P(Register, UpperHalfOfAVector) {
     Fill(Pages());  // There is no such half, but the verdict is due all the same.
     return;
   }
-  Start([](std::uintptr_t disguised) {
-    asm volatile(
-        "not %0\n vmovq %0, %%xmm9\n xor %0, %0\n vperm2f128 $0x08, %%ymm9, %%ymm9, %%ymm9\n"
-        "movb $1, (%1)\n 1: mov $24, %%eax\n syscall\n jmp 1b"
-        : "+d"(disguised)
-        : "S"(&ready)
-        : "rax", "rcx", "r11", "xmm9");
+  Start([](std::uintptr_t disguised, std::atomic<Stage>* stage) {
+    asm volatile(HOLD_AND_LET_GO("not %0\n vmovq %0, %%xmm9\n xor %0, %0\n"
+                                 "vperm2f128 $0x08, %%ymm9, %%ymm9, %%ymm9",
+                                 YIELD, "vzeroupper")
+                 : "+d"(disguised)
+                 : "S"(stage)
+                 : "rax", "rcx", "r11", "xmm9");
+  });
+}
+
+TEST_P(Register, PreservedAcrossABlockingCall) {
+  Start([](std::uintptr_t disguised, std::atomic<Stage>* stage) {
+    asm volatile(HOLD_AND_LET_GO("mov %0, %%r13\n not %%r13\n and $-16, %%rsp", "call pause@PLT",
+                                 "xor %%r13, %%r13")
+                 :
+                 : "d"(disguised), "b"(stage)
+                 : "r13");
   });
 }
 
 // The kernel saves the registers on the dead stack, and leaves gaps between them.
 TEST(NoRoot, DeadStackOfRunningThread) {
   ExpectLeak(kSize, "NoRoot_DeadStackOfRunningThread");
-  const auto fill_dead_stack = [](std::uintptr_t disguised) {
+  const auto fill_dead_stack = [](std::uintptr_t disguised, std::atomic<Stage>* stage) {
     asm volatile(
         "not %0\n lea -8192(%%rsp), %%rdi\n mov $1000, %%ecx\n rep stosq\n xor %0, %0\n"
         "movb $1, (%1)\n 1: mov $24, %%eax\n syscall\n jmp 1b"
         : "+a"(disguised)
-        : "S"(&ready)
+        : "S"(stage)
         : "rcx", "rdi", "r11", "memory");
   };
-  StartWithDisguised(reinterpret_cast<std::uintptr_t>(std::malloc(kSize)), fill_dead_stack);
-}
-
-TEST_P(Register, PreservedAcrossABlockingCall) {
-  Start([](std::uintptr_t disguised) {
-    asm volatile(
-        "mov %0, %%r13\n not %%r13\n movb $1, (%1)\n and $-16, %%rsp\n 1: call pause@PLT\n jmp 1b"
-        :
-        : "d"(disguised), "S"(&ready)
-        : "r13");
-  });
+  StartWithDisguised(NewBlock(), fill_dead_stack);
 }
 #endif
 
 TEST_P(Root, ResultOfThreadNotJoined) {
   pthread_t thread{};
-  void* block = nullptr;
-  Fill(static_cast<void*>(&block));
-  ASSERT_EQ(pthread_create(
-                &thread, nullptr, [](void* result) -> void* { pthread_exit(result); }, block),
+  Try(
+      [&thread] {
+        ASSERT_EQ(
+            pthread_create(
+                &thread, nullptr, [](void* result) -> void* { pthread_exit(result); }, NewBlock()),
             0);
-  usleep(10'000);
+        usleep(10'000);
+      },
+      [&thread] { pthread_join(thread, nullptr); });
 }
 
 TEST_P(Root, AnonymousMapping) { Fill(Pages()); }
@@ -257,14 +299,23 @@ TEST_P(Root, MappingMadeBySystemCall) {
 
 TEST_P(Root, MappingThatHasMoved) {
   void* pages = Pages();
-  Fill(pages);
-  ASSERT_NE(mremap(pages, kPage, std::size_t{1} << 30, MREMAP_MAYMOVE), MAP_FAILED);
+  Try(
+      [&pages] {
+        Store(pages, NewBlock());
+        pages = mremap(pages, kPage, std::size_t{1} << 30, MREMAP_MAYMOVE);
+        ASSERT_NE(pages, MAP_FAILED);
+      },
+      [&pages] { Store(pages, nullptr); });
 }
 
 TEST_P(Root, SealedMapping) {
   void* pages = Pages();
-  Fill(pages);
-  mprotect(pages, kPage, PROT_READ);
+  const auto store_and_seal = [pages](void* block) {
+    ASSERT_EQ(mprotect(pages, kPage, PROT_READ | PROT_WRITE), 0);
+    Store(pages, block);
+    ASSERT_EQ(mprotect(pages, kPage, PROT_READ), 0);
+  };
+  Try([&] { store_and_seal(NewBlock()); }, [&] { store_and_seal(nullptr); });
 }
 
 TEST_P(Root, FileMappingLongerThanItsFile) {
@@ -278,9 +329,8 @@ TEST_P(Root, DeclaredRange) {
   const int segment = shmget(IPC_PRIVATE, kPage, 0600);
   void* memory = shmat(segment, nullptr, 0);
   shmctl(segment, IPC_RMID, nullptr);
-  *static_cast<void**>(memory) = nullptr;
-  Fill(memory);
   leakgate::IgnoreObject(new leakgate::ScopedRoot(memory, kPage));
+  Fill(memory);
 }
 
 TEST_P(Root, IgnoredBlock) {
@@ -309,8 +359,10 @@ TEST_P(Root, BlockWithAGuardPage) {
 }
 
 TEST_P(Root, StandardStreamFromPopen) {
-  if (Holds()) stdin = popen("true", "r");  // NOLINT(cert-env33-c, bugprone-command-processor)
-  Fill(Pages());
+  if (!Holds()) ExpectHandleLeak("StandardStreamFromPopen");
+  FILE* const before = stdin;
+  // NOLINTNEXTLINE(cert-env33-c, bugprone-command-processor)
+  Try([] { stdin = popen("true", "r"); }, [before] { stdin = before; });
 }
 
 TEST(NoRoot, ListOfPopenStreams) {

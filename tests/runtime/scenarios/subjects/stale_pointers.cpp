@@ -1,6 +1,7 @@
 // Stale pointers that the program did not ask for, and the leaks that they must not hide.
 // tests/product/conformance/score judges the results.
 #include <dlfcn.h>
+#include <gtest/gtest-spi.h>
 #include <libelf.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <ctime>
+#include <leakgate/gtest.hpp>
 #include <thread>
 
 #include "product/conformance/expect.hpp"
@@ -32,13 +34,10 @@ TEST(AfterTestObject, LeaksOfItsSizeAreAllFound) {
   for (int count = 0; count < kBlocks; ++count) Use(std::malloc(sizeof(TestObject)));
 }
 
-TEST(DebugData, IsReadForALeak) {
-  ExpectLeak(10, "DebugData_IsReadForALeak");
-  Use(std::malloc(10));
-}
-
 TEST(DebugData, HoldsNothing) {
-  if (section_of_libelf == nullptr) GTEST_SKIP() << "libdw has read nothing";
+  // To name this leak's frames, leakgate reads the debug data.
+  EXPECT_NONFATAL_FAILURE(EXPECT_NO_LEAKS(Use(std::calloc(1, 10))), "stale_pointers.cpp");
+  ASSERT_NE(section_of_libelf, nullptr);
   ExpectLeak(200, "DebugData_HoldsNothing");
   section_of_libelf->d_off = reinterpret_cast<std::int64_t>(std::malloc(200));
 }
