@@ -4,7 +4,7 @@
 
 # shellcheck disable=SC2034
 legs=(no_exceptions cxx17 cxx20 cxx23 lto non_pie split_dwarf separate_debug_file shared_googletest
-  libcxx conda_googletest conda_cmake newest_clang conda_boost newer_debian aarch64)
+  libcxx conda_googletest conda_cmake newest_clang conda_boost no_unity newer_debian aarch64)
 
 prefix=$build/library/prefix
 strict=(-Wall -Wextra -Wpedantic -Werror)
@@ -118,6 +118,15 @@ leg_conda_cmake() {
   CMAKE=$work/conda/bin/cmake consume test_find_package test_subproject
 }
 
+# Compiled together, one file can rely on what another includes.
+leg_no_unity() {
+  "$root/ci/install-packages" command
+  configure "$root" "$work/build" -DLEAKGATE_UNITY_BUILD=OFF -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
+    -DLEAKGATE_WARNINGS_AS_ERRORS=ON
+  cmake --build "$work/build"
+  score "$work/build/tests/subjects/native_test"
+}
+
 leg_newest_clang() {
   # GCC 12's own std::stable_sort uses a deprecated function.
   own_library "-DCMAKE_CXX_COMPILER=$(newest_clang)" -DLEAKGATE_WARNINGS_AS_ERRORS=ON \
@@ -136,7 +145,7 @@ leg_newer_debian() {
   local system=$work/system
   [[ -x $system/usr/bin/apt-get ]] || debootstrap --variant=minbase trixie "$system"
   mkdir -p "$system/leakgate"
-  cp -a "$root"/{CMakeLists.txt,ci,examples,include,plugin,tests} "$system/leakgate"
+  cp -a "$root"/{CMakeLists.txt,CMakePresets.json,ci,examples,include,plugin,tests} "$system/leakgate"
   unshare --mount "--mount-proc=$system/proc" env -u LEAKGATE_BUILD_DIR \
     chroot "$system" sh -c 'cd /leakgate && ldd --version && ci/demo && COMPILERS=g++ ci/conformance'
 }
