@@ -14,7 +14,8 @@ import unittest
 from pathlib import Path
 
 from consumer import Result, run
-from reports import LEAKGATE, accepted, leakgate, read_report
+from paths import LEAKGATE
+from reports import accepted, leakgate, read_report
 
 REPORT = Path(__file__).parent / "format_1/report.json"
 BASELINE = Path(__file__).parent / "format_1/baseline.json"
