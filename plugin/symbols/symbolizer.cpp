@@ -28,6 +28,8 @@ bool IsSystemRuntime(std::string_view path) {
 
 }  // namespace
 
+// In an unnamed namespace GCC warns, in a unity build, about the class below that contains these.
+// NOLINTNEXTLINE(misc-use-internal-linkage)
 class OpenModule {
  public:
   OpenModule(const ModuleFile& module, const DebugFileSearch& search)

@@ -173,8 +173,9 @@ Options ReadOptions(const std::vector<Setting>& code, const char* const* environ
 
 std::string OptionNames() {
   std::vector<string_view> names;
-  ForEachOption(Options(),
-                [&names](const OptionInfo& option, const auto&) { names.push_back(option.name); });
+  ForEachOption(Options(), [&names](const OptionInfo& option, const auto&) {
+    names.emplace_back(option.name);
+  });
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
