@@ -13,17 +13,19 @@ namespace {
 using support::ProcessResult;
 using support::RunProcess;
 
+constexpr const char* kSubject = SUBJECTS "/transparency_subject";
+
 MATCHER_P2(Ends, status, text, "") {
   return arg.status == status && (arg.out + arg.err).find(text) != std::string::npos;
 }
 
 ProcessResult RunSubject(const std::string& filter, const support::ProcessOptions& options = {}) {
-  return RunProcess({SUBJECTS "/transparency_subject", "--gtest_filter=" + filter}, options);
+  return RunProcess({kSubject, "--gtest_filter=" + filter}, options);
 }
 
 ProcessResult RunAfter(const std::string& preparation, std::vector<std::string> command = {}) {
-  command.insert(command.end(), {"sh", "-c", preparation + R"( && exec "$0" "$1")",
-                                 SUBJECTS "/transparency_subject", "--gtest_filter=Plain.*"});
+  command.insert(command.end(), {"sh", "-c", preparation + R"( && exec "$0" "$1")", kSubject,
+                                 "--gtest_filter=Plain.*"});
   return RunProcess(command);
 }
 
