@@ -17,5 +17,6 @@ add_subdirectory(check)
 add_subdirectory(jvm)
 add_subdirectory(cli)
 add_subdirectory(cmake)
+add_subdirectory(frameworks)
 
 add_subdirectory(product)

@@ -14,6 +14,7 @@
 #include <cstring>
 #include <leakgate/annotations.hpp>
 #include <leakgate/assertions.hpp>
+#include <leakgate/current_test.hpp>
 #include <leakgate/json_repair.hpp>
 #include <leakgate/library.hpp>
 #include <leakgate/options.hpp>
@@ -201,16 +202,6 @@ inline void Install(int* argc, char** argv, const Options& options) {
 
 [[gnu::noinline]] inline void Install(int* argc = nullptr, char** argv = nullptr) {
   Install(argc, argv, Options{});
-}
-
-// The current test fails only when it leaks more than this.
-inline void SetThreshold([[maybe_unused]] std::uint64_t bytes) {
-  LEAKGATE_CALL(leakgate_set_threshold(bytes));
-}
-
-// The current test is not checked. The summary and the report say so, and why.
-inline void SkipCheck([[maybe_unused]] const std::string& reason) {
-  LEAKGATE_CALL(leakgate_skip_check(reason.c_str()));
 }
 
 }  // namespace leakgate

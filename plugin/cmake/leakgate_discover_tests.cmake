@@ -1,22 +1,27 @@
-# leakgate_discover_tests(TARGET [BASELINE file] [REPORT_DIR folder] [gtest_discover_tests option...])
+# leakgate_discover_tests(TARGET [BASELINE file] [REPORT_DIR folder] [FRAMEWORK name] [option...])
 #
-# Adds TARGET's tests as gtest_discover_tests does, with their reports in REPORT_DIR/TARGET. The
-# test leakgate.clear.TARGET runs before them and leakgate.gate.TARGET after, whichever of them
-# CTest is asked for. REPORT_DIR defaults to leakgate-reports in the top build folder.
+# Adds TARGET's tests as its framework's function does, such as gtest_discover_tests, which also
+# gets the other options. FRAMEWORK defaults to that of the leakgate target that TARGET links.
+# The tests write their reports in REPORT_DIR/TARGET. The test leakgate.clear.TARGET runs before
+# them and leakgate.gate.TARGET after, whichever of them CTest is asked for. REPORT_DIR defaults to
+# leakgate-reports in the top build folder.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.20...3.31)
+include("${CMAKE_CURRENT_LIST_DIR}/leakgate_framework_discovery.cmake")
 
 function(leakgate_discover_tests target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BASELINE;REPORT_DIR" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BASELINE;REPORT_DIR;FRAMEWORK" "")
   if(arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "leakgate_discover_tests: ${arg_KEYWORDS_MISSING_VALUES} needs a value")
   endif()
   if(NOT TARGET ${target})
     message(FATAL_ERROR "leakgate_discover_tests: there is no target named ${target}")
   endif()
-  include(GoogleTest)
+  if(NOT DEFINED arg_FRAMEWORK)
+    _leakgate_find_framework(${target} arg_FRAMEWORK)
+  endif()
   if(NOT LEAKGATE_HOOKS)
-    gtest_discover_tests(${target} ${arg_UNPARSED_ARGUMENTS})
+    _leakgate_discover_with(${arg_FRAMEWORK} ${target} "" ${arg_UNPARSED_ARGUMENTS})
     return()
   endif()
 
@@ -41,7 +46,8 @@ function(leakgate_discover_tests target)
   endif()
 
   # Ours first: CMake 3.25 flattens a value that is a list, which shifts every later pair.
-  gtest_discover_tests(${target} PROPERTIES ${properties} ${arg_UNPARSED_ARGUMENTS})
+  _leakgate_discover_with(${arg_FRAMEWORK} ${target} "${reports}"
+    PROPERTIES ${properties} ${arg_UNPARSED_ARGUMENTS})
   _leakgate_add_gate(${target} "${reports}" "${baseline}" "${stand_in}")
 endfunction()
 

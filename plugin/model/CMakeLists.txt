@@ -1,13 +1,18 @@
 leakgate_add_layer(leakgate_model STATIC
+  harnesses/boost_test.cpp
+  harnesses/catch2.cpp
+  harnesses/doctest.cpp
   harnesses/googletest.cpp
   harnesses/harness.cpp
   harnesses/junit.cpp
+  harnesses/rerun.cpp
   harnesses/whole_program.cpp
   processes/growth.cpp
   processes/watch.cpp
   stacks/fingerprint.cpp
   stacks/frame_role.cpp
   stacks/pointer_graph.cpp
+  stacks/test_names.cpp
   stacks/user_stack.cpp
   suppressions/suppression.cpp
   suppressions/valgrind_match.cpp

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/text.hpp"
 #include "runtime/process/tasks.hpp"
@@ -49,6 +50,10 @@ model::Finding Inspector::FindingFrom(model::Kind kind, runtime::Origin origin) 
   model::Finding finding;
   finding.kind = kind;
   finding.frames = names.Frames(origin.stack);
+  if (const model::ScopeResult& scope = scopes.Of(origin.context).result;
+      scope.kind == model::ScopeKind::kTest) {
+    model::NameTestBodies(finding.frames, scope.name);
+  }
   const runtime::ThreadId thread = runtime::GetContext(origin.context).thread;
   if (thread == scopes.Of(origin.context).thread) return finding;
   finding.notes.push_back(fmt::format("On {}.", DescribeThread(thread)));

@@ -73,13 +73,17 @@ void Reporter::Configure(const Options& options) {
 
 void Reporter::BeginRun(const std::string& harness, const std::string& filter, int rounds) {
   counts_ = {};
+  last_test_ = {};
   process_.harness = harness;
   process_.enabled = options_.enabled;
   process_.filter = filter;
   process_.repeat = rounds;
   process_.arguments = ProcessArguments();
   if (!process_.arguments.empty()) process_.program = process_.arguments.front();
-  process_.shard = formats::ShardOf(model::HarnessNamed(harness), process_.arguments);
+  const model::Harness& described = model::HarnessNamed(harness);
+  if (described.WritesXmlToStandardOutput()) PrintTo(stderr);
+  if (filter.empty()) process_.filter = described.FilterIn(process_.arguments);
+  process_.shard = formats::ShardOf(described, process_.arguments);
   if (!options_.output.empty())
     report_.emplace(options_.output, formats::DescribeThisProcess(process_));
 }
@@ -158,8 +162,12 @@ void Reporter::Count(const model::ScopeResult& scope, const model::Verdict& verd
   } else if (scope.status == CheckStatus::kSkipped) {
     ++counts_.skipped;
   } else {
-    ++counts_.checked;
-    if (leaks) ++counts_.leaking;
+    // A test that runs in several passes, one for each of its sections, counts once.
+    if (scope.name != last_test_.name || scope.round != last_test_.round) {
+      last_test_ = {scope.name, scope.round, false};
+      ++counts_.checked;
+    }
+    if (leaks && !std::exchange(last_test_.leaks, true)) ++counts_.leaking;
   }
 }
 

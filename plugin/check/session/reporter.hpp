@@ -66,6 +66,11 @@ class Reporter {
   std::optional<formats::ReportWriter> report_;
   std::string write_error_;  // Kept until it has been reported.
   Counts counts_;
+  struct {
+    std::string name;
+    int round = -1;
+    bool leaks = false;
+  } last_test_;
   bool statement_leaked_ = false;  // An assertion in the open scope found a leak.
 };
 

@@ -6,6 +6,7 @@
 
 #include "check/inspect/process_arguments.hpp"
 #include "formats/console/finding_text.hpp"
+#include "model/stacks/test_names.hpp"
 #include "model/values/byte_size.hpp"
 #include "runtime/core/fault.hpp"
 
@@ -24,6 +25,7 @@ std::vector<model::Finding> BudgetStatement::ResponsibleStacks() {
     if (usage.blocks == 0) continue;
     model::Finding& finding = findings.emplace_back();
     finding.frames = inspector_.names.Frames(account.stack);
+    model::NameTestBodies(finding.frames, inspector_.scopes.Innermost().result.name);
     finding.total = {usage.bytes, usage.blocks};
   }
   return findings;

@@ -43,7 +43,7 @@ void EraseFiltersOf(const model::ProcessInfo& process, std::set<std::string>& fi
   constexpr std::string_view kFlag = "--gtest_filter=";
   filters.erase(process.filter);
   for (const std::string& argument : process.arguments) {
-    if (model::StartsWith(argument, kFlag)) filters.erase(argument.substr(kFlag.size()));
+    filters.erase(std::string(model::WithoutPrefix(argument, {kFlag})));
   }
 }
 
@@ -75,7 +75,8 @@ void RecordMissingReports(const std::string& program, std::set<std::string> filt
     process.arguments = {program, "--gtest_filter=" + filter};
     formats::ReportWriter(folder, process)
         .Finish("CTest ran " + filter +
-                " and it left no report; link leakgate::gtest_main or call leakgate::Install, and "
+                " and it left no report; link leakgate::gtest_main or another framework's adapter, "
+                "or call leakgate::Install, and "
                 "see whether the program got as far as its tests");
   }
 }

@@ -8,6 +8,7 @@
 
 #include "formats/console/finding_text.hpp"
 #include "formats/io/printable.hpp"
+#include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/function_name.hpp"
@@ -172,7 +173,9 @@ std::string SuggestedRule(const model::Finding& finding) {
     if (frame->function.empty()) continue;
     // A rule is matched against the full name, so put `*` where BareName dropped template arguments
     // or parameters: `Box<int>::Put` needs `Box*::Put`.
-    std::string name = model::BareName(frame->function);
+    std::string name = model::StableName(frame->function);
+    // A rule would have to name such a body's number, which the next new test changes.
+    if (model::IsGeneratedTestBody(name)) break;
     name = name.substr(0, name.find("::{lambda}"));
     if (!model::Contains(frame->function, name)) model::ReplaceAll(name, "::", "*::");
     return "leak:" + Printable(name);

@@ -1,5 +1,6 @@
 #include "formats/inputs/ctest_log.hpp"
 
+#include <algorithm>
 #include <istream>
 
 #include "model/values/text.hpp"
@@ -7,15 +8,21 @@
 namespace leakgate::formats {
 
 std::set<std::string> ReadCTestFilters(std::istream& log, const std::string& program) {
-  const std::string before = '"' + program + R"(" "--gtest_filter=)";
-  constexpr std::string_view kAfter = R"(" "--gtest_also_run_disabled_tests")";
+  const std::string before = '"' + program + R"(" ")";
+  constexpr std::string_view kGoogleTestFlag = "--gtest_filter=";
   std::set<std::string> filters;
   for (std::string line; std::getline(log, line);) {
     if (!model::StartsWith(line, "Command: ")) continue;
     const std::size_t start = line.find(before);
     if (start == std::string::npos) continue;
-    const std::size_t end = line.find(kAfter, start + before.size());
-    if (end != std::string::npos) filters.insert(line.substr(0, end).substr(start + before.size()));
+    std::string_view words = std::string_view(line).substr(start + before.size());
+    const bool is_discovered = (model::StartsWith(words, kGoogleTestFlag) &&
+                                model::Contains(words, R"(" "--gtest_also_run_disabled_tests")")) ||
+                               model::Contains(words, R"(" "--leakgate_output=)");
+    if (!is_discovered) continue;
+    // The log escapes no quote, so the first word ends where a flag or an empty word begins.
+    words = words.substr(0, std::min(words.find(R"(" "--)"), words.find(R"(" "" ")")));
+    filters.emplace(model::WithoutPrefix(words, {kGoogleTestFlag}));
   }
   return filters;
 }

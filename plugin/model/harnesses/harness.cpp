@@ -4,8 +4,8 @@ namespace leakgate::model {
 
 // Like the harnesses, never destroyed: a check can run in an exit handler.
 const std::vector<const Harness*>& AllHarnesses() {
-  static const auto* all =
-      new std::vector<const Harness*>{&GoogleTest(), &JUnit(), &WholeProgram()};
+  static const auto* all = new std::vector<const Harness*>{
+      &GoogleTest(), &Catch2(), &Doctest(), &BoostTest(), &JUnit(), &WholeProgram()};
   return *all;
 }
 

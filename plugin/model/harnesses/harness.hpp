@@ -1,6 +1,6 @@
 #pragma once
 
-// A harness is what runs the tests: GoogleTest, JUnit, or `leakgate run` for a whole program. All
+// A harness is what runs the tests: a test framework, or `leakgate run` for a whole program. All
 // that leakgate knows about one is in its subclass of Harness, in this folder. Its adapter, which
 // reports tests through leakgate/abi.h, is the only other code that it needs.
 
@@ -50,6 +50,8 @@ class Harness {
   // Whether the tests are C++ code in the harness's own process. Such tests can call leakgate's C++
   // API, and only symbols tell the harness's blocks from the tests' blocks.
   [[nodiscard]] virtual bool HasCppTests() const { return false; }
+  // If so, leakgate prints on standard error, because its lines would spoil the XML.
+  [[nodiscard]] virtual bool WritesXmlToStandardOutput() const { return false; }
 
   // Recognise the harness's frames, which failure messages hide. A `library` looks like "libgtest".
   [[nodiscard]] virtual bool IsOwnLibrary(std::string_view /*library*/) const { return false; }
@@ -59,6 +61,9 @@ class Harness {
   }
   // Whether the frame calls tests and fixtures. Stacks are cut at the innermost such frame.
   [[nodiscard]] virtual bool IsRunner(const Frame& /*frame*/) const { return false; }
+  // Removes the outermost of the `frames` that its runner has called, if they only pass the call
+  // on.
+  virtual void DropGlue(std::vector<const Frame*>& /*frames*/) const {}
   // Whether the frame directly calls a test body. If the body ends in a tail call, this frame is
   // the only sign of it.
   [[nodiscard]] virtual bool CallsTestBody(const Frame& /*frame*/) const { return false; }
@@ -68,6 +73,11 @@ class Harness {
   [[nodiscard]] virtual bool IsFixtureFunction(std::string_view /*function*/) const {
     return false;
   }
+  // Like those two, for names so common that they count only below this harness's runner.
+  [[nodiscard]] virtual bool IsEntryPoint(std::string_view /*function*/) const { return false; }
+  // The name without the numbers that the harness's macros put in it, which a new test would
+  // change. A test body that has only a number is kNumberedTestBody.
+  [[nodiscard]] virtual std::string StableName(std::string function) const { return function; }
 
   // Recognise the harness's variables, whose blocks are not reported as retained. A variable that
   // passes only MayBeOwnVariable counts if the harness also allocated the block that it points to.
@@ -76,6 +86,10 @@ class Harness {
   // Whether this frame of the harness's allocates a table that points to mocks without owning them.
   [[nodiscard]] virtual bool AllocatesMockTable(const Frame& /*frame*/) const { return false; }
 
+  // The arguments that select tests, for a harness whose adapter cannot find them out.
+  [[nodiscard]] virtual std::string FilterIn(const std::vector<std::string>& /*arguments*/) const {
+    return {};
+  }
   // How to run tests again. The command is unquoted.
   [[nodiscard]] virtual std::vector<std::string> RerunCommand(const Rerun& /*rerun*/) const {
     return {};
@@ -84,6 +98,9 @@ class Harness {
 };
 
 const Harness& GoogleTest();
+const Harness& Catch2();
+const Harness& Doctest();
+const Harness& BoostTest();
 const Harness& JUnit();
 const Harness& WholeProgram();
 

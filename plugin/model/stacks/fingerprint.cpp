@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/harnesses/harness.hpp"
+#include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
@@ -32,16 +33,19 @@ std::string CauseName(const Frame& frame) {
                                      "__cxx_global_var_init"})) {
     return std::string(kStaticInitializer);
   }
-  return BareName(frame.function);
+  return StableName(frame.function);
 }
 
-bool IsInTestBody(std::string_view name) { return AnyHarness(&Harness::IsInTestBody, name); }
+bool IsInTestBody(std::string_view name) {
+  return IsGeneratedTestBody(name) || AnyHarness(&Harness::IsInTestBody, name);
+}
 
 // main, static initialisers and fixture functions are left out of a cause, as the test body is:
 // they only say who reached the bug, and a tail call can remove their frames.
-bool IsEntryPoint(std::string_view name) {
+bool IsEntryPoint(std::string_view name, const Harness* runner) {
   return IsAnyOf(name.substr(name.rfind(':') + 1), {"main", kStaticInitializer}) ||
-         AnyHarness(&Harness::IsFixtureFunction, name);
+         AnyHarness(&Harness::IsFixtureFunction, name) ||
+         (runner != nullptr && runner->IsEntryPoint(name));
 }
 
 // How many of the names, innermost first, are functions that the test called.
@@ -52,7 +56,7 @@ std::size_t CountBelowTest(const std::vector<std::string>& names, const StackOut
   if (outline.reaches_runner && outline.frames.back()->language == Language::kJava) {
     return count - 1;
   }
-  while (count > 0 && IsEntryPoint(names[count - 1])) --count;
+  while (count > 0 && IsEntryPoint(names[count - 1], outline.runner)) --count;
   return count;
 }
 

@@ -11,7 +11,7 @@ enum class FrameRole : std::uint8_t {
   kUser,
   kAllocator,        // malloc, operator new, an allocator's insides, and leakgate's own frames.
   kStandardLibrary,  // The C and C++ libraries, templates instantiated in the user's code included.
-  kFramework,        // GoogleTest, gMock and JUnit.
+  kFramework,        // A test framework, or gMock.
   kLoader,
   kJvm,  // The JVM, the JDK's native libraries and classes, and the wrappers in jni.h.
 };
@@ -22,7 +22,7 @@ FrameRole RoleOf(const Frame& frame);
 // Whether the frame is a hook or a wrapper in libleakgate.so.
 bool IsLeakgateFrame(const Frame& frame);
 
-// Whether the frame is the part of GoogleTest or JUnit that calls tests and fixtures.
+// Whether the frame is the part of a harness that calls tests and fixtures.
 bool IsTestRunner(const Frame& frame);
 
 }  // namespace leakgate::model

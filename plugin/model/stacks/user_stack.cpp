@@ -42,6 +42,10 @@ StackOutline Outline(const Stack& frames) {
       if (outline.reaches_runner) break;
     }
   }
+  for (const Harness* harness : AllHarnesses()) {
+    if (outline.reaches_runner && harness->IsRunner(*others.back())) outline.runner = harness;
+  }
+  if (outline.runner != nullptr) outline.runner->DropGlue(outline.frames);
   outline.has_user_frames = !outline.frames.empty();
   if (outline.has_user_frames) return outline;
   outline.frames = std::move(others);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/harnesses/harness.hpp"
 #include "model/values/frame.hpp"
 
 namespace leakgate::model {
@@ -11,7 +12,8 @@ namespace leakgate::model {
 struct StackOutline {
   std::vector<const Frame*> frames;  // Those that UserFrames returns.
   bool has_user_frames = false;
-  bool reaches_runner = false;  // The harness called the outermost of `frames`.
+  bool reaches_runner = false;      // The harness called the outermost of `frames`.
+  const Harness* runner = nullptr;  // Whose runner that is.
 };
 
 StackOutline Outline(const Stack& frames);

@@ -174,6 +174,7 @@ void DropDefaultArgument(std::string& name, std::string_view argument) {
 }  // namespace
 
 std::string BareName(std::string_view function) {
+  if (StartsWith(function, kNamedTestBody)) return std::string(function);
   std::string name = NameScanner(function).Scan();
   if (StartsWith(name, ".")) name.erase(0, 1);  // An entry point on AIX.
   DropCloneSuffix(name);

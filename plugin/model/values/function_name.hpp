@@ -5,6 +5,11 @@
 
 namespace leakgate::model {
 
+// What a test body is called if its framework gives it only a number. Where the test is known, its
+// name follows, as in `TEST_CASE("a cache is empty")`, and such a name is already bare.
+inline constexpr std::string_view kNumberedTestBody = "TEST_CASE";
+inline constexpr std::string_view kNamedTestBody = "TEST_CASE(\"";
+
 // The qualified name alone, spelled the same whichever compiler and optimisation level produced
 // it: no return type, parameters, template arguments, ABI tags, anonymous namespaces, lambda
 // numbers or clone suffixes. `void ns::Box<int>::Put<char>(char) [clone .cold]` is `ns::Box::Put`.

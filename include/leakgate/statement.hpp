@@ -1,0 +1,61 @@
+// Runs the statement of an assertion, under any test framework. Not for direct use.
+#pragma once
+
+#include <leakgate/abi.h>
+
+#include <cstdint>
+#include <leakgate/library.hpp>
+#include <string>
+#include <utility>
+
+namespace leakgate::internal {
+
+class Statement {
+ public:
+  Statement([[maybe_unused]] leakgate_assertion assertion, [[maybe_unused]] std::uint64_t limit)
+      : handle_(LEAKGATE_CALL(leakgate_begin_statement(assertion, limit))) {}
+  Statement(const Statement&) = delete;
+  Statement& operator=(const Statement&) = delete;
+  ~Statement() {
+    if (handle_ != nullptr) LEAKGATE_CALL(leakgate_end_statement(handle_, nullptr));
+  }
+
+  // The statement gets a frame of its own, so that stale pointers in its locals are off the live
+  // stack by the time of the scan.
+  template <typename Body>
+  [[gnu::noinline]] static void Run(const Body& body) {
+    body();
+  }
+
+  // With checking off there is no handle, and the statement runs once.
+  [[gnu::noinline]] bool ShouldRun() {
+    if (handle_ == nullptr) return !std::exchange(has_run_, true);
+    const int again = LEAKGATE_CALL(leakgate_run_statement(handle_, __builtin_frame_address(0)));
+    asm volatile("");  // Prevents a tail call: the scan needs this frame.
+    return again != 0;
+  }
+
+  [[gnu::noinline]] std::string End(const char* text) {
+    if (handle_ == nullptr) return {};
+    const Failures failure(LEAKGATE_CALL(
+        leakgate_end_statement(std::exchange(handle_, nullptr), __builtin_frame_address(0))));
+    if (failure == nullptr) return {};
+    return std::string("Statement: ") + text + "\n" + failure->message;
+  }
+
+ private:
+  leakgate_statement* handle_;
+  bool has_run_ = false;
+};
+
+// The failure's message, or empty if the assertion holds.
+template <typename Body>
+[[gnu::always_inline]] inline std::string CheckStatement(leakgate_assertion assertion,
+                                                         std::uint64_t limit, const char* text,
+                                                         const Body& body) {
+  Statement statement(assertion, limit);
+  while (statement.ShouldRun()) Statement::Run(body);
+  return statement.End(text);
+}
+
+}  // namespace leakgate::internal
