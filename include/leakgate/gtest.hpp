@@ -126,10 +126,12 @@ class Listener : public testing::EmptyTestEventListener {
     AddFailures(failures.get(), nullptr, -1);
   }
 
-  void OnTestProgramEnd(const testing::UnitTest& /*run*/) override {
+  void OnTestProgramEnd(const testing::UnitTest& run) override {
     if (has_begun_) LEAKGATE_CALL(leakgate_end_run());
     has_begun_ = false;
-    if (failed_outside_tests_) internal::RepairJsonOutput(LEAKGATE_GTEST_FLAG(output));
+    if (failed_outside_tests_) {
+      internal::RepairJsonOutput(LEAKGATE_GTEST_FLAG(output), run.original_working_dir());
+    }
   }
 
  private:

@@ -40,7 +40,9 @@ struct Paths : std::vector<std::string> {
          "Print the root and the path that hold each block that a test leaves")                  \
   OPTION(bool, explain, true, "0|1",                                                             \
          "Record where blocks are freed, to say where a lost block's last owner went")           \
-  OPTION(bool, contents, true, "0|1", "Show the start of a lost block's text")
+  OPTION(bool, contents, true, "0|1", "Show the start of a lost block's text")                   \
+  OPTION(std::string, children, {}, "PATTERNS",                                                  \
+         "Check the programs with these names that a test starts; `fork` checks its forks")
 
 // Each field is also a flag, --leakgate_NAME=VALUE, and a variable, LEAKGATE_NAME. Flags beat
 // variables, which beat code. docs/options.md describes them.

@@ -1,6 +1,10 @@
 leakgate_add_layer(leakgate SHARED
   api/abi.cpp
   api/lsan_checks.cpp
+  children/child_processes.cpp
+  children/child_settings.cpp
+  children/child_variables.cpp
+  children/death_test.cpp
   inspect/inspector.cpp
   inspect/jvm_support.cpp
   inspect/lost_blocks.cpp
@@ -24,11 +28,16 @@ leakgate_add_layer(leakgate SHARED
   kinds/retained_blocks.cpp
   kinds/stack_totals.cpp
   kinds/variables.cpp
+  prebuilt/event_stream.cpp
+  prebuilt/googletest_objects.cpp
+  prebuilt/runner_frames.cpp
+  prebuilt/stream_adapter.cpp
   program/bad_free.cpp
   program/program_check.cpp
   program/program_events.cpp
   program/roomy_stack.cpp
   program/run_log.cpp
+  program/selection.cpp
   program/snapshots.cpp
   session/early_exit.cpp
   session/reporter.cpp

@@ -18,11 +18,14 @@ add_executable(leakgate_command
   gate/gate_command.cpp
   main.cpp
   report_files.cpp
+  run/ctest_tests.cpp
+  run/preloading_command.cpp
   run/run_command.cpp
   run/run_environment.cpp
   run/run_outcome.cpp
   run/run_process.cpp
   run/run_target.cpp
+  run/test_command.cpp
   views/diff_command.cpp
   views/profile_loader.cpp
   views/report_command.cpp

@@ -10,6 +10,8 @@ std::vector<CommandEntry> Commands() {
       {"report", "Show findings or a heap dump, for people or for other tools", MakeReportCommand},
       {"top", "Rank functions or modules by the memory they hold", MakeTopCommand},
       {"diff", "Show what is new, grown, shrunk or fixed between two inputs", MakeDiffCommand},
+      {"test", "Check each test of a program or CTest run that was not built with leakgate",
+       MakeTestCommand},
       {"run", "Check a program that was not built with leakgate", MakeRunCommand},
       {"watch", "Follow processes over time and say whether they grow", MakeWatchCommand},
   };

@@ -13,9 +13,12 @@ endif()
 leakgate_add_layer(leakgate_formats STATIC
   console/failure_text.cpp
   console/finding_text.cpp
+  inputs/run_processes.cpp
   inputs/suppression_reader.cpp
   io/atomic_file.cpp
+  io/ctest_names.cpp
   io/printable.cpp
+  io/run_setup.cpp
   io/text_file.cpp
   io/this_process.cpp
   io/utc_time.cpp
@@ -23,6 +26,7 @@ leakgate_add_layer(leakgate_formats STATIC
   stored/json_document.cpp
   stored/json_fields.cpp
   stored/report_json.cpp
+  stored/report_reader.cpp
   stored/report_writer.cpp
 )
 leakgate_compile_together(leakgate_formats BY_FOLDER)
@@ -35,9 +39,9 @@ if(LEAKGATE_BUILD_COMMAND)
   add_subdirectory(views)
   add_subdirectory(watch)
   leakgate_add_layer(leakgate_gate_formats STATIC
+    inputs/ctest_list.cpp
     inputs/ctest_log.cpp
-    console/gate_text.cpp
-    stored/report_reader.cpp)
+    console/gate_text.cpp)
   target_link_libraries(leakgate_gate_formats
     PUBLIC leakgate_formats
     PRIVATE leakgate_fmt nlohmann_json::nlohmann_json)

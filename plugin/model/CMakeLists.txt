@@ -5,6 +5,7 @@ leakgate_add_layer(leakgate_model STATIC
   harnesses/googletest.cpp
   harnesses/harness.cpp
   harnesses/junit.cpp
+  harnesses/prebuilt_googletest.cpp
   harnesses/rerun.cpp
   harnesses/whole_program.cpp
   processes/growth.cpp

@@ -1,9 +1,15 @@
 # The runs of the whole product, which the scripts in ci/ drive at length. What is added here is
 # their quick part. benchmarks/, conformance/, real_suites/ and zoo/ are projects of their own.
 leakgate_add_subject(native_plugin TYPE SHARED SOURCES conformance/native_plugin.cpp OPTIONS -O2)
-leakgate_add_subject(native_test SCORED SOURCES conformance/native_test.cpp
-  LIBRARIES subject_main leakgate OPTIONS -O2)
+leakgate_add_subject(native_cases TYPE OBJECT SOURCES conformance/native_test.cpp
+  LIBRARIES GTest::gmock OPTIONS -O2)
+leakgate_add_subject(native_test SCORED LIBRARIES native_cases subject_main leakgate)
 add_dependencies(native_test native_plugin)
+leakgate_add_subject(prebuilt_native_test LIBRARIES native_cases GTest::gmock_main)
+add_dependencies(prebuilt_native_test native_plugin)
+add_test(NAME product.prebuilt_native_test
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/score
+    $<TARGET_FILE:leakgate_command> test -- $<TARGET_FILE:prebuilt_native_test>)
 leakgate_add_subject(stale_test SCORED
   SOURCES conformance/containers_test.cpp conformance/stale_test.cpp
   LIBRARIES subject_main leakgate)

@@ -96,8 +96,8 @@ const char* leakgate_configure(const leakgate_setting* settings, size_t count, i
 }
 
 void leakgate_answer_help(void) {
-  static bool answered = false;
-  if (std::exchange(answered, true)) return;
+  // Every adapter calls this before its harness sends any event.
+  if (std::exchange(check::has_adapter, true)) return;
   const check::InternalWork work;
   for (const std::string& argument : check::ProcessArguments()) {
     if (argument == "--help" || argument == "-h" || argument == "-?") {
@@ -116,6 +116,7 @@ const char* leakgate_begin_run(const char* harness, const char* filter, int roun
   return check::ErrorOf([=](Session& session) {
     check::YieldToListener();
     session.BeginRun(harness, filter, rounds);
+    check::FollowChildren();
   });
 }
 

@@ -17,6 +17,7 @@ struct Inspector {
   model::Suppressions suppressions;
   Scopes scopes;
   StackNames names;
+  std::string ctest_name;  // Of the CTest test that this process belongs to, under `leakgate test`.
 
   [[nodiscard]] runtime::Nanoseconds timeout() const { return options.timeout * runtime::kSecond; }
 

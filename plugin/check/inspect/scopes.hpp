@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <optional>
@@ -45,6 +46,9 @@ class Scopes {
   Scope& Innermost() { return *open_.back(); }
   [[nodiscard]] const Scope& Innermost() const { return *open_.back(); }
   [[nodiscard]] bool AnyIsOpen() const { return open_.size() > 1; }
+  [[nodiscard]] bool IsOpen(const Scope& scope) const {
+    return std::find(open_.begin(), open_.end(), &scope) != open_.end();
+  }
 
   Window OpenWindow();
 

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <iterator>
 
+#include "check/children/child_settings.hpp"
+#include "check/program/run_log.hpp"
+#include "check/program/selection.hpp"
 #include "check/session/self_test.hpp"
 #include "formats/io/this_process.hpp"
 #include "model/harnesses/harness.hpp"
@@ -26,8 +29,7 @@ void AddLost(Inspector& inspector, Scope& scope, const void* frame) {
 
 ProgramCheck::ProgramCheck(Session& session)
     : inspector_(session.inspector()), process_(formats::DescribeThisProcess()) {
-  // Read only the environment. The program may be passing its --leakgate flags on to a child.
-  session.Configure(ReadOptions({}, environ, {}));
+  session.Configure(OptionsOfSelectedProgram());
   process_.harness = model::WholeProgram().Name();
   process_.enabled = inspector_.options.enabled;
   if (!process_.enabled) {
@@ -65,13 +67,16 @@ ProgramCheck::ProgramCheck(Session& session, ChildOfListener /*tag*/)
       is_child_of_listener_(true),
       process_(formats::DescribeThisProcess()) {
   process_.harness = model::WholeProgram().Name();
+  if (IsUnderChildrenOption()) AdaptToChild(inspector_.options, RunLogPath());
 }
 
 void ProgramCheck::OpenScope() {
   check_.Suspend(inspector_.scopes.Innermost());
-  scope_ = &inspector_.scopes.Open(model::ScopeKind::kProgram,
-                                   std::string(model::BaseName(process_.program)), 0,
-                                   inspector_.options.limits);
+  const bool is_test = !inspector_.ctest_name.empty();
+  scope_ = &inspector_.scopes.Open(
+      is_test ? model::ScopeKind::kTest : model::ScopeKind::kProgram,
+      is_test ? inspector_.ctest_name : std::string(model::BaseName(process_.program)), 0,
+      inspector_.options.limits);
 }
 
 void ProgramCheck::OpenReport() {

@@ -1,5 +1,4 @@
-// Under `leakgate run`, drives the ProgramCheck from the process's events: the start of main, fork,
-// exec and exit.
+// Drives the ProgramCheck from the process's events: the start of main, fork, exec and exit.
 #include "check/program/program_events.hpp"
 
 #include <dlfcn.h>
@@ -13,10 +12,14 @@
 #include <mutex>
 #include <utility>
 
+#include "check/children/child_settings.hpp"
+#include "check/children/child_variables.hpp"
+#include "check/children/death_test.hpp"
 #include "check/inspect/internal_work.hpp"
 #include "check/program/program_check.hpp"
 #include "check/program/roomy_stack.hpp"
 #include "check/program/run_log.hpp"
+#include "check/program/selection.hpp"
 #include "check/program/snapshots.hpp"
 #include "runtime/hooks/lifetime.hpp"
 #include "runtime/process/safepoint.hpp"
@@ -35,6 +38,7 @@ enum class Stage : std::uint8_t { kOver, kBeforeMain, kChecking, kAboutToBeRepla
 Stage stage = Stage::kOver;
 ProgramCheck* program = nullptr;
 bool has_listener = false;
+bool checks_forks_of_tests = false;
 
 // The process that is being checked. It differs from getpid() in the child of a vfork, or of a fork
 // that FollowFork had to give up on.
@@ -80,7 +84,7 @@ void Begin() {
   if (stage != Stage::kBeforeMain) return;
   if (Attempt([] { program = new ProgramCheck(Session::Get()); })) {
     stage = Stage::kChecking;
-  } else if (IsFirstInRun()) {
+  } else if (IsFirstInRun() && !IsUnderChildrenOption()) {
     _exit(2);  // Fail now, not after hours. `leakgate run` prints the cause.
   }
 }
@@ -124,8 +128,20 @@ void AfterFailedReplacement(const ProgramCall* call) {
   });
 }
 
+// A death test's child is meant to die, so neither it nor what it starts is a test's finding.
+void LeaveDeathTestAlone() {
+  if (!has_listener || HasInterruptedUs() || !IsUnderChildrenOption()) return;
+  const InternalWork work;
+  const std::unique_lock lock(Session::Get().mutex(), std::try_to_lock);
+  if (!lock.owns_lock() || !IsForkOfDeathTest(Session::Get().inspector().names)) return;
+  checks_forks_of_tests = false;
+  SwitchRunLog(nullptr);
+  LeaveRun();
+}
+
 void FollowFork() {
-  if (stage != Stage::kOver || has_listener) {
+  LeaveDeathTestAlone();
+  if (stage != Stage::kOver || checks_forks_of_tests) {
     LogRunEvent(RunEvent::kForked, getpid(), program_invocation_short_name);
   }
   if (HasInterruptedUs()) return;
@@ -135,7 +151,8 @@ void FollowFork() {
   // the session half changed.
   const std::unique_lock lock(Session::Get().mutex(), std::try_to_lock);
   if (!lock.owns_lock()) return;
-  const bool takes_over = std::exchange(has_listener, false) && Session::Get().is_checking();
+  const bool takes_over =
+      std::exchange(checks_forks_of_tests, false) && Session::Get().is_checking();
   if (stage == Stage::kOver && !takes_over) return;
   owner.store(getpid());
   if (stage == Stage::kBeforeMain) return;
@@ -162,21 +179,32 @@ constexpr runtime::LifetimeObserver kObserver{
     BeforeReplacement,
     AfterFailedReplacement,
     [](pid_t child, const char* path) { LogRunEvent(RunEvent::kExecutes, child, path); },
+    VariablesForNamedChild,
 };
 
-__attribute__((constructor)) void ObserveIfAsked() {
-  const InternalWork work;
-  if (!FindRunLog()) return;
-  LogRunEvent(RunEvent::kLoaded, getpid(), program_invocation_short_name);
-  Session::Get();
+void Observe() {
+  if (runtime::lifetime_observer != nullptr) return;
   owner.store(getpid());
-  stage = Stage::kBeforeMain;
   exit_function = dlsym(RTLD_NEXT, "exit");
   quick_exit_function = dlsym(RTLD_NEXT, "quick_exit");
   runtime::lifetime_observer = &kObserver;
   static_cast<void>(std::at_quick_exit([] { EndInside(quick_exit_function); }));
   pthread_atfork(nullptr, nullptr, FollowFork);
-  PrepareSnapshots();
+}
+
+__attribute__((constructor)) void ObserveIfAsked() {
+  const InternalWork work;
+  if (!FindRunLog()) return;
+  Selection selection{false, {}};
+  Attempt([&selection] { selection = SelectThisProcess(); });
+  LogRunEvent(selection.is_checked ? RunEvent::kLoaded : RunEvent::kPassedOver, getpid(),
+              program_invocation_short_name);
+  if (!selection.ctest_name.empty())
+    LogRunEvent(RunEvent::kInCTest, getpid(), selection.ctest_name);
+  Session::Get().inspector().ctest_name = selection.ctest_name;
+  if (selection.is_checked) stage = Stage::kBeforeMain;
+  Observe();
+  if (!IsUnderChildrenOption()) PrepareSnapshots();
 }
 
 }  // namespace
@@ -184,11 +212,24 @@ __attribute__((constructor)) void ObserveIfAsked() {
 void EndProgramCheck(const void* frame) { Handle(frame, FinishCheck); }
 
 void YieldToListener() {
-  if (stage == Stage::kOver) return;
+  if (RunLogPath().empty() || std::exchange(has_listener, true)) return;
   stage = Stage::kOver;
-  has_listener = true;
   LogRunEvent(RunEvent::kHasListener, getpid());
   if (program != nullptr) program->Abandon();
+  // Only `leakgate run` checks a test's children without the option `children`.
+  checks_forks_of_tests = !IsUnderTestCommand() && !IsUnderChildrenOption();
+  if (checks_forks_of_tests) return;
+  SwitchRunLog(nullptr);
+  LeaveCTestTest();
+}
+
+void FollowChildren() {
+  const Options& options = Session::Get().inspector().options;
+  if (!Session::Get().is_checking() || options.children.empty()) return;
+  has_listener = true;
+  checks_forks_of_tests = ChecksForks(options);
+  SwitchRunLog(std::getenv(formats::kRunLogVariable));  // The session changes it in place.
+  Observe();
 }
 
 }  // namespace leakgate::check

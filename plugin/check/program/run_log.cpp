@@ -24,6 +24,7 @@ iovec Piece(std::string_view text) { return {const_cast<char*>(text.data()), tex
 }  // namespace
 
 bool FindRunLog() {
+  if (log_path != nullptr) return true;
   const char* path = secure_getenv(formats::kRunLogVariable);
   if (path == nullptr || path[0] != '/') return false;
   log_path = strdup(path);
@@ -31,6 +32,10 @@ bool FindRunLog() {
   was_empty = stat(path, &status) == 0 && status.st_size == 0;
   return log_path != nullptr;
 }
+
+std::string_view RunLogPath() { return log_path == nullptr ? "" : log_path; }
+
+void SwitchRunLog(const char* path) { log_path = path; }
 
 bool IsFirstInRun() { return was_empty; }
 

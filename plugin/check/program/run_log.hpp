@@ -12,6 +12,12 @@ namespace leakgate::check {
 // this process does not run under that command.
 bool FindRunLog();
 
+// Empty if there is no log.
+std::string_view RunLogPath();
+
+// From now on, logs to `path`, which must stay valid, or nowhere if that is null.
+void SwitchRunLog(const char* path);
+
 // Whether `leakgate run` started this process directly, and the process has not called exec since.
 bool IsFirstInRun();
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <iterator>
+#include <stdexcept>
 #include <utility>
 
 #include "check/inspect/jvm_support.hpp"
@@ -92,7 +93,8 @@ void Session::BeginRun(const std::string& harness, const std::string& filter, in
     PrepareToCheck();
     if (checking_) check_.BeginRun(rounds);
     if (checking_ && model::HarnessNamed(harness).HasCppTests()) check_.RequireNamedFramework();
-  } catch (const model::InputError& error) {
+    if (checking_ && !inspector_.options.children.empty()) children_.emplace(inspector_);
+  } catch (const std::runtime_error& error) {
     reporter_.FinishReport(error.what());
     throw;
   }
@@ -108,6 +110,10 @@ void Session::EndRun() {
   if (const char* cause = runtime::early_reuse.load(); checking_ && cause != nullptr) {
     PrintLine(std::string("leakgate: freed addresses were used again unchecked, because ") + cause +
               ". A dangling pointer may have hidden a leak.");
+  }
+  if (children_) {
+    for (const std::string& line : children_->Summarize()) PrintLine(formats::Printable(line));
+    children_.reset();
   }
   if (checking_) reporter_.PrintSummary(inspector_.suppressions);
   reporter_.FinishReport();
@@ -133,6 +139,12 @@ bool Session::IsTallied(const Scope& scope) const {
   return scope.result.kind == ScopeKind::kTest && !inspector_.options.output.empty();
 }
 
+void Session::ChargeChildrenToInnermost() {
+  if (!children_ || !inspector_.scopes.AnyIsOpen()) return;
+  Scope& scope = inspector_.scopes.Innermost();
+  TryToCheck(scope.result, [&] { children_->ChargeTo(scope); });
+}
+
 void Session::OpenScope(ScopeKind kind, const std::string& name,
                         std::optional<Repetition> repetition) {
   if (!checking_) return;
@@ -141,6 +153,7 @@ void Session::OpenScope(ScopeKind kind, const std::string& name,
                                         inspector_.options.limits);
   if (repetition) scope.rounds = repetition->rounds;
   TryToCheck(scope.result, [&] { TheJvmSupport().ScopeOpened(inspector_, scope); });
+  ChargeChildrenToInnermost();
   reporter_.ScopeStarted(scope.result);
   ForbidExitDuring(model::ScopeLabel(scope.result));
   const runtime::ScopedRuntime in_runtime;
@@ -164,6 +177,8 @@ std::vector<Failure> Session::CloseScope(leakgate_ending ending, const void* fra
     result.allocations = {{tally.bytes, tally.blocks}, tally.peak_bytes};
   }
   check_.Check(scope, frame);
+  if (children_) TryToCheck(result, [&] { children_->AddFindings(scope); });
+  ChargeChildrenToInnermost();
   if (result.kind == ScopeKind::kTest && result.status == CheckStatus::kChecked) {
     const runtime::ScopedRuntime in_runtime;
     runtime::RecycleStacks();
@@ -189,7 +204,9 @@ void Session::ReportLostLater(const void* frame) {
   request.own_frame = frame;
   request.whole_heap = true;
   try {
-    for (ScopeFindings& lost : TheJvmSupport().FindLost(inspector_, nullptr, request)) {
+    std::vector<ScopeFindings> late = TheJvmSupport().FindLost(inspector_, nullptr, request);
+    if (children_) children_->AddLateFindings(late);
+    for (ScopeFindings& lost : late) {
       model::ScopeResult result = lost.scope->result;
       if (result.status == CheckStatus::kSkipped) continue;
       result.status = CheckStatus::kChecked;

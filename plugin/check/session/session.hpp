@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "check/children/child_processes.hpp"
 #include "check/inspect/inspector.hpp"
 #include "check/session/reporter.hpp"
 #include "check/session/scope_check.hpp"
@@ -63,12 +64,14 @@ class Session {
 
  private:
   Session() = default;
+  void ChargeChildrenToInnermost();
   [[nodiscard]] bool IsTallied(const Scope& scope) const;
 
   std::recursive_mutex mutex_;
   Inspector inspector_;
   ScopeCheck check_{inspector_};
   Reporter reporter_;
+  std::optional<ChildProcesses> children_;
   bool configured_ = false;
   bool checking_ = false;
   pid_t process_ = 0;

@@ -18,6 +18,7 @@
 #include "formats/io/environment.hpp"
 #include "formats/io/file_list.hpp"
 #include "formats/io/run_protocol.hpp"
+#include "formats/io/run_setup.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
@@ -39,21 +40,6 @@ std::string MakeFolder(const std::string& path) {
   if (!error && access(path.c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
   if (error) throw model::InputError(path + ": cannot write in this folder: " + error.message());
   return fs::absolute(path).string();
-}
-
-// LD_PRELOAD and LEAKGATE_SUPPRESSIONS cannot quote their separators, so a path that contains one
-// is passed on as the symbolic link `link`.
-std::string WithoutSeparators(const std::string& path, const char* separators,
-                              const std::string& link) {
-  if (path.find_first_of(separators) == std::string::npos) return path;
-  if (link.find_first_of(separators) != std::string::npos) {
-    throw model::InputError(
-        fmt::format("{}: cannot be passed on, because both it and the temporary folder have one of "
-                    "'{}' in their paths. Set TMPDIR",
-                    path, separators));
-  }
-  fs::create_symlink(path, link);
-  return link;
 }
 
 // Only signals that mean nothing to the kernel and the C library, and that can be blocked.
@@ -89,17 +75,10 @@ std::string FindLibrary() {
     if (fs::exists(library_in(way))) return library_in(way);
   }
   throw model::InputError(library_in(LEAKGATE_LIBRARY_FOLDER) +
-                          " is missing. `run` needs the library that was installed with it");
+                          " is missing. This command needs the library that was installed with it");
 }
 
-ScratchFolder::ScratchFolder() {
-  const std::string parent = ValueOr("", "TMPDIR");
-  std::string path = (fs::absolute(parent.empty() ? "/tmp" : parent) / "leakgate-XXXXXX").string();
-  if (mkdtemp(path.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot make the folder " + path);
-  }
-  path_ = path;
-}
+ScratchFolder::ScratchFolder() : path_(formats::MakeScratchFolder()) {}
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
@@ -122,6 +101,9 @@ void RunEnvironment::Declare(Parameters& parameters) {
     parameters.Option(dashed == flag ? flag : dashed + "," + flag, option.value_name,
                       &passed_on_[variable], internal::HelpOf(option, initial));
   });
+}
+
+void RunEnvironment::DeclareSnapshots(Parameters& parameters) {
   parameters.Option("--snapshot-bytes", "SIZE", &snapshot_bytes_,
                     "Write a snapshot of the heap each time this much more has been allocated");
   parameters.Option("--snapshot-seconds", "SECONDS", &snapshot_seconds_, "Write one this often");
@@ -151,10 +133,7 @@ void RunEnvironment::Apply(const std::string& library, const ScratchFolder& scra
   if (!std::ofstream(log_)) throw model::InputError(log_ + ": cannot be written");
   Set(formats::kRunLogVariable, log_);
 
-  // Our library goes first, so that it also hooks a preloaded allocator such as jemalloc.
-  const std::string others = ValueOr("", "LD_PRELOAD");
-  Set("LD_PRELOAD", WithoutSeparators(library, " :", scratch.PathOf("libleakgate.so")) +
-                        (others.empty() ? "" : ":" + others));
+  formats::PreloadInChildren(library, scratch.PathOf("."));
 }
 
 void RunEnvironment::ApplySuppressions(const ScratchFolder& scratch) {
@@ -162,7 +141,7 @@ void RunEnvironment::ApplySuppressions(const ScratchFolder& scratch) {
   std::vector<std::string> files;
   for (const std::string& list : suppressions_) {
     for (const std::string& file : formats::SplitFileList(list)) {
-      files.push_back(WithoutSeparators(
+      files.push_back(formats::WithoutSeparators(
           fs::absolute(file).string(), ",:", scratch.PathOf(fmt::format("{}.supp", files.size()))));
     }
   }

@@ -28,11 +28,13 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
-// Turns the flags of `run` into the variables that the library reads. Flags beat variables that are
-// already set, and paths become absolute, because programs change their working directory.
+// Turns the flags of `run` and `test` into the variables that the library reads. Flags beat
+// variables that are already set, and paths become absolute, because programs change their working
+// directory.
 class RunEnvironment {
  public:
   void Declare(Parameters& parameters);
+  void DeclareSnapshots(Parameters& parameters);
 
   // Sets the variables in this process, and makes the folders. Throws for a bad value.
   void Apply(const std::string& library, const ScratchFolder& scratch, bool writes_snapshots);

@@ -44,9 +44,13 @@ std::vector<std::string> CommandLine() {
   return arguments;
 }
 
-// The last value of `flag` among the arguments and in their flag files, or else `value`.
-std::string ValueOfFlag(const std::vector<std::string>& arguments, const std::string& flag,
-                        const std::vector<std::string_view>& flag_files, std::string value) {
+}  // namespace
+
+std::string ValueOfSetting(const model::HarnessSetting& setting,
+                           const std::vector<std::string_view>& flag_files,
+                           const std::vector<std::string>& arguments) {
+  const std::string& flag = setting.flag;
+  std::string value(EnvironmentVariable(setting.variable));
   const auto take = [&](std::string_view word) {
     if (model::StartsWith(word, flag + "=")) value = model::Trim(word.substr(flag.size() + 1));
   };
@@ -65,16 +69,13 @@ std::string ValueOfFlag(const std::vector<std::string>& arguments, const std::st
   return value;
 }
 
-}  // namespace
-
 std::optional<model::Shard> ShardOf(const model::Harness& harness,
                                     const std::vector<std::string>& arguments) {
   const std::optional<model::ShardSettings> settings = harness.Sharding();
   if (!settings) return std::nullopt;
   const auto number = [&](const model::HarnessSetting& setting) {
     return model::ParseNumber<std::uint32_t>(
-        ValueOfFlag(arguments, setting.flag, settings->flag_files,
-                    std::string(EnvironmentVariable(setting.variable))));
+        ValueOfSetting(setting, settings->flag_files, arguments));
   };
   const auto index = number(settings->index);
   const auto total = number(settings->total);

@@ -9,6 +9,12 @@
 
 namespace leakgate::formats {
 
+// The last value of the setting's flag among `arguments` and in their flag files, or else its
+// variable's.
+std::string ValueOfSetting(const model::HarnessSetting& setting,
+                           const std::vector<std::string_view>& flag_files,
+                           const std::vector<std::string>& arguments);
+
 // From the harness's flags among `arguments`, or else from its variables.
 std::optional<model::Shard> ShardOf(const model::Harness& harness,
                                     const std::vector<std::string>& arguments);

@@ -5,7 +5,8 @@ namespace leakgate::model {
 // Like the harnesses, never destroyed: a check can run in an exit handler.
 const std::vector<const Harness*>& AllHarnesses() {
   static const auto* all = new std::vector<const Harness*>{
-      &GoogleTest(), &Catch2(), &Doctest(), &BoostTest(), &JUnit(), &WholeProgram()};
+      &GoogleTest(),         &Catch2(),      &Doctest(), &BoostTest(), &JUnit(),
+      &PrebuiltGoogleTest(), &WholeProgram()};
   return *all;
 }
 

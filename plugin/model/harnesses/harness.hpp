@@ -102,6 +102,7 @@ const Harness& Catch2();
 const Harness& Doctest();
 const Harness& BoostTest();
 const Harness& JUnit();
+const Harness& PrebuiltGoogleTest();
 const Harness& WholeProgram();
 
 // An unknown name gives a Harness with all the defaults.

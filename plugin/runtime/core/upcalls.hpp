@@ -1,8 +1,8 @@
 #pragma once
 
-// The only calls that lead from the runtime to a higher layer. plugin/jvm defines them, and
-// jvm/absent does in a build without a JDK. They are bound at link time because libjvm.so can
-// allocate before any constructor of ours could register a callback.
+// The only calls that lead from the runtime to a higher layer. They are bound at link time
+// because libjvm.so can allocate, and libgtest.so read its variables, before any constructor of
+// ours could register a callback.
 
 #include <cstdint>
 
@@ -14,6 +14,11 @@ struct Module;
 struct Origin;
 
 namespace upcall {
+
+// What getenv returns for GTEST_STREAM_RESULT_TO, given its real value. Defined in check/prebuilt.
+const char* ServerForEvents(const char* value);
+
+// plugin/jvm defines the others, and jvm/absent does in a build without a JDK.
 
 // Called under a lock for each newly seen module. Sets `settings.beside_jvm` if it is a JVM.
 void NoticeModule(const Module& module);

@@ -1,6 +1,7 @@
 // Hooks for blocking calls (see blocking_call.hpp): those that signal(7) lists as never restarted,
 // those that a signal can end after a partial transfer, and those in which idle threads wait.
 #include "runtime/hooks/blocking_call.hpp"
+#include "runtime/hooks/write_observer.hpp"
 
 #define LEAKGATE_BLOCKING_VERSION(symbol, count, version)                          \
   LEAKGATE_NEXT(next_##symbol, symbol, version);                                   \
@@ -17,7 +18,6 @@ constexpr const char* kConditionVersion = "GLIBC_2.3.2";
 LEAKGATE_BLOCKING(read, 3)
 LEAKGATE_BLOCKING(__read_chk, 4)
 LEAKGATE_BLOCKING(readv, 3)
-LEAKGATE_BLOCKING(write, 3)
 LEAKGATE_BLOCKING(writev, 3)
 LEAKGATE_BLOCKING(sendfile, 4)
 LEAKGATE_BLOCKING(sendfile64, 4)
@@ -78,5 +78,12 @@ LEAKGATE_BLOCKING(cnd_timedwait, 3)
 LEAKGATE_NEXT(next_pause, pause);
 LEAKGATE_HOOK(pause, int, Pause, ()) { return CallBlocking<int>(next_pause); }
 // clang-format on
+
+LEAKGATE_NEXT(next_write, write);
+LEAKGATE_HOOK(write, std::size_t, Write, (int descriptor, const char* bytes, std::size_t size)) {
+  const auto observe = write_observer.load(std::memory_order_relaxed);
+  if (Unlikely(observe != nullptr) && observe(descriptor, bytes, size)) return size;
+  return CallBlocking<std::size_t>(next_write, descriptor, bytes, size);
+}
 
 }  // namespace leakgate::runtime

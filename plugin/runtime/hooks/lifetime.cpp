@@ -43,14 +43,39 @@ template <typename... Arguments>
   return result;
 }
 
-[[gnu::always_inline]] inline int Execute(const NextFunction& next, const ProgramCall& call) {
+// Calls start(call), with the variables that the observer adds. The longer environment is built on
+// the stack: the child of a vfork shares its parent's heap.
+template <typename Start>
+[[gnu::always_inline]] inline int WithAddedVariables(ProgramCall call, Start start) {
   EnsureStarted();
+  const Variables added =
+      lifetime_observer != nullptr ? lifetime_observer->variables_to_add(call) : Variables{};
+  if (added[0] != nullptr) {
+    std::size_t count = 0;
+    while (call.environment != nullptr && call.environment[count] != nullptr) ++count;
+    auto** longer = static_cast<char**>(alloca((count + added.size() + 1) * sizeof(char*)));
+    for (std::size_t index = 0; index < count; ++index) longer[index] = call.environment[index];
+    for (char* variable : added) longer[count++] = variable;
+    longer[count] = nullptr;
+    call.environment = longer;
+  }
+  return start(call);
+}
+
+[[gnu::always_inline]] inline int ExecuteAsGiven(const NextFunction& next,
+                                                 const ProgramCall& call) {
   // A shell calls execve for each directory of PATH in turn. The observer is not told of the
   // misses.
   const bool is_miss = lifetime_observer != nullptr && &next == &next_execve &&
                        SystemCall(SYS_faccessat, AT_FDCWD, call.path, F_OK) == -ENOENT;
   if (is_miss) return next.Call<int>(call.path, call.arguments, call.environment);
   return Replace(&call, next, call.path, call.arguments, call.environment);
+}
+
+[[gnu::always_inline]] inline int Execute(const NextFunction& next, const ProgramCall& given) {
+  return WithAddedVariables(
+      given, [&next](const ProgramCall& call)
+                 __attribute__((always_inline)) { return ExecuteAsGiven(next, call); });
 }
 
 // Builds argv for execl and its kin on the stack: the child of a vfork shares its parent's heap.
@@ -68,13 +93,13 @@ int ExecuteList(const NextFunction& next, const char* path, char* first, va_list
 }
 
 int Spawn(const NextFunction& next, pid_t* result, const void* actions, const void* attributes,
-          const ProgramCall& call) {
-  EnsureStarted();
+          const ProgramCall& given) {
   pid_t own_result = 0;
   pid_t* child = result != nullptr ? result : &own_result;
-  const int error =
-      next.Call<int>(child, call.path, actions, attributes, call.arguments, call.environment);
-  if (error == 0 && lifetime_observer != nullptr) lifetime_observer->spawned(*child, call.path);
+  const int error = WithAddedVariables(given, [&](const ProgramCall& call) {
+    return next.Call<int>(child, call.path, actions, attributes, call.arguments, call.environment);
+  });
+  if (error == 0 && lifetime_observer != nullptr) lifetime_observer->spawned(*child, given.path);
   return error;
 }
 

@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <array>
+
 namespace leakgate::runtime {
 
 // The arguments of a call that starts a program.
@@ -10,6 +12,9 @@ struct ProgramCall {
   char* const* arguments;
   char* const* environment;
 };
+
+// Entries for an environment, as NAME=VALUE. The unused ones are null.
+using Variables = std::array<char*, 3>;
 
 // Callbacks for main, exit, exec and spawn. All but the first two can be called in a signal handler
 // or in the child of a vfork. `frame` is as in ScanRequest::own_frame.
@@ -22,9 +27,10 @@ struct LifetimeObserver {
   void (*may_be_replaced)(const ProgramCall* call, const void* frame);
   void (*carries_on)(const ProgramCall* call);
   void (*spawned)(pid_t child, const char* path);
+  Variables (*variables_to_add)(const ProgramCall& call);
 };
 
-// Set, if at all, by a constructor of this library.
+// Set, if at all, by a constructor of this library or before the first test.
 inline const LifetimeObserver* lifetime_observer = nullptr;
 
 }  // namespace leakgate::runtime

@@ -21,7 +21,7 @@ int EnterMain(int argc, char** argv, char** environment) {
 // Wraps the loader's exit handler. The observer runs first, because afterwards no library can
 // safely be loaded.
 void FinishProgram() {
-  lifetime_observer->exit_handlers_ran();
+  if (lifetime_observer != nullptr) lifetime_observer->exit_handlers_ran();
   if (finish_libraries != nullptr) finish_libraries();
 }
 
@@ -29,13 +29,13 @@ void FinishProgram() {
 
 LEAKGATE_HOOK(__libc_start_main, int, StartMain, (Main main, LEAKGATE_WORDS_6(Word))) {
   programs_main = main;
-  const bool is_observed = lifetime_observer != nullptr;
+  // The option `children` sets the observer only when the tests begin.
+  const bool is_observed = ShouldTrack() || lifetime_observer != nullptr;
   if (is_observed) {
     finish_libraries = PointerTo<void()>(word5);
     word5 = static_cast<Word>(AddressOf(&FinishProgram));
   }
-  return next_start_main.Call<int>(ShouldTrack() || is_observed ? EnterMain : main,
-                                   LEAKGATE_WORDS_6());
+  return next_start_main.Call<int>(is_observed ? EnterMain : main, LEAKGATE_WORDS_6());
 }
 
 }  // namespace leakgate::runtime

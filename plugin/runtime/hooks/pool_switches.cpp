@@ -5,6 +5,7 @@
 #include <array>
 #include <cstring>
 
+#include "runtime/core/upcalls.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/dynamic_section.hpp"
@@ -36,7 +37,9 @@ bool Defines(Address code, const char* function) {
 
 LEAKGATE_HOOK(getenv, const char*, Getenv, (const char* name)) {
   EnsureStarted();
-  if (const char* value = next_getenv.Call<const char*>(name)) return value;
+  const char* value = next_getenv.Call<const char*>(name);
+  if (std::strcmp(name, "GTEST_STREAM_RESULT_TO") == 0) return upcall::ServerForEvents(value);
+  if (value != nullptr) return value;
   for (const PoolSwitch& pool : kPoolSwitches) {
     if (std::strcmp(name, pool.variable) != 0) continue;
     const Address caller = AddressOf(__builtin_return_address(0));

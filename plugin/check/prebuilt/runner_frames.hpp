@@ -1,0 +1,43 @@
+#pragma once
+
+// GoogleTest's frames lie where the test's frames were, so stale pointers in their unused slots
+// would hide leaks, and the scan must leave them out. A stripped program has no names to find them
+// by. They are found by comparing the stacks on which two events were sent.
+
+#include <array>
+#include <cstddef>
+#include <optional>
+
+#include "check/inspect/inspector.hpp"
+
+namespace leakgate::check {
+
+// The innermost frames of the calling thread.
+struct EventStack {
+  struct Call {
+    runtime::Address stack_pointer;
+    runtime::Address return_address;
+  };
+  std::array<Call, 32> calls{};
+  std::size_t size = 0;
+};
+
+EventStack CaptureEventStack();
+
+// The frame of the function that has sent two events, from two places in its code.
+struct SenderFrame {
+  runtime::Address return_address;  // Of the call that sends the second event.
+  // As a `frame` in leakgate/abi.h, `below` starts a scan at this frame, and `caller` is its
+  // caller's.
+  const void* below;
+  const void* caller;
+};
+
+// Nothing if the stacks could not be walked that far.
+std::optional<SenderFrame> FindSender(const EventStack& first, const EventStack& second);
+
+// The text of a scope's last event is allocated in that scope, and only GoogleTest's frames point
+// to it. This keeps the blocks allocated for that event from being findings.
+void ExcuseBlocksOfEvent(Inspector& inspector, const SenderFrame& sender);
+
+}  // namespace leakgate::check
