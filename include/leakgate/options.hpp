@@ -38,8 +38,8 @@ struct Paths : std::vector<std::string> {
   OPTION(bool, quarantine, true, "0|1", "Reuse no freed address while a pointer to it is left")  \
   OPTION(bool, show_held, false, "0|1",                                                          \
          "Print the root and the path that hold each block that a test leaves")                  \
-  OPTION(bool, explain, true, "0|1",                                                             \
-         "Record where blocks are freed, to say where a lost block's last owner went")           \
+  OPTION(bool, explain, false, "0|1",                                                            \
+         "Look for a lost block's last owner in every free, not only in the first few")          \
   OPTION(bool, contents, true, "0|1", "Show the start of a lost block's text")                   \
   OPTION(std::string, children, {}, "PATTERNS",                                                  \
          "Check the programs with these names that a test starts; `fork` checks its forks")

@@ -5,6 +5,16 @@ leakgate_add_layer(leakgate SHARED
   children/child_settings.cpp
   children/child_variables.cpp
   children/death_test.cpp
+  explain/advice.cpp
+  explain/block_types.cpp
+  explain/contents.cpp
+  explain/exception_clue.cpp
+  explain/explainer.cpp
+  explain/last_holder_clue.cpp
+  explain/ring_clue.cpp
+  explain/shared_functions.cpp
+  explain/source_text.cpp
+  explain/store_clue.cpp
   inspect/inspector.cpp
   inspect/jvm_support.cpp
   inspect/lost_blocks.cpp
@@ -13,7 +23,6 @@ leakgate_add_layer(leakgate SHARED
   inspect/process_arguments.cpp
   inspect/rescan.cpp
   inspect/scopes.cpp
-  inspect/stack_names.cpp
   inspect/storage_claims.cpp
   kinds/containers.cpp
   kinds/descriptor_text.cpp
@@ -28,6 +37,7 @@ leakgate_add_layer(leakgate SHARED
   kinds/retained_blocks.cpp
   kinds/stack_totals.cpp
   kinds/variables.cpp
+  names/stack_names.cpp
   prebuilt/event_stream.cpp
   prebuilt/googletest_objects.cpp
   prebuilt/runner_frames.cpp

@@ -11,6 +11,7 @@ endif()
 
 # What libleakgate.so reads and writes. The command's own formats are in the subfolders.
 leakgate_add_layer(leakgate_formats STATIC
+  console/causes.cpp
   console/failure_text.cpp
   console/finding_text.cpp
   inputs/run_processes.cpp

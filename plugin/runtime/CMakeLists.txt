@@ -21,6 +21,9 @@ leakgate_add_layer(leakgate_runtime OBJECT
   core/fault.cpp
   handles/descriptors.cpp
   handles/mappings.cpp
+  history/exceptions.cpp
+  history/freed_blocks.cpp
+  history/last_holders.cpp
   platform/dynamic_section.cpp
   platform/elf_image.cpp
   platform/glibc.cpp

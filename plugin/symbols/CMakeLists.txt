@@ -7,6 +7,7 @@ endif()
 leakgate_add_layer(leakgate_symbols STATIC
   debug_file_search.cpp
   demangle.cpp
+  dwarf_classes.cpp
   dwarf_file.cpp
   dwarf_names.cpp
   elf_file.cpp

@@ -19,19 +19,6 @@ bool IsRejoinedHalf(const Die& call, const Die& caller) {
                        call.Number(DW_AT_call_column) == caller.Number(DW_AT_decl_column));
 }
 
-// The type of `entry`, without its typedefs and qualifiers.
-std::optional<Die> PlainTypeOf(const Die& entry) {
-  constexpr int kMostAliases = 32;
-  std::optional<Die> type = entry.Reference(DW_AT_type);
-  for (int count = 0; type && count < kMostAliases; ++count) {
-    const int tag = type->Tag();
-    if (tag != DW_TAG_typedef && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type)
-      return type;
-    type = type->Reference(DW_AT_type);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 DwarfFile::Session::Session(const Libdw& dw, const ElfFile* file) : dw_(dw) {
@@ -133,13 +120,21 @@ std::uint64_t DwarfFile::AllocatedTypeSize(std::uint64_t address) {
   return 0;
 }
 
-RangeIndex<Die> DwarfFile::IndexFunctions(const Unit& unit, bool nested_too) const {
+const std::vector<ClassLayout>* DwarfFile::ClassesNamed(std::uint64_t address,
+                                                        const std::string& name) {
+  const std::size_t* index = unit_ranges_.Find(address);
+  return index == nullptr ? nullptr : &classes_.Named(ContentsOf(units_[*index]), name);
+}
+
+Die DwarfFile::ContentsOf(const Unit& unit) const {
   std::uint8_t type = 0;
   Dwarf_Die split{};
   dw_.dwarf_cu_info(unit.die.raw()->cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr);
-  std::vector<Die> scopes = {type == DW_UT_skeleton && split.addr != nullptr ? Die(split)
-                                                                             : unit.die};
+  return type == DW_UT_skeleton && split.addr != nullptr ? Die(split) : unit.die;
+}
 
+RangeIndex<Die> DwarfFile::IndexFunctions(const Unit& unit, bool nested_too) const {
+  std::vector<Die> scopes = {ContentsOf(unit)};
   RangeIndex<Die> functions;
   while (!scopes.empty()) {
     const Die scope = scopes.back();

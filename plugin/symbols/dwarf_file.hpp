@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/values/frame.hpp"
+#include "symbols/dwarf_classes.hpp"
 #include "symbols/dwarf_names.hpp"
 #include "symbols/elf_file.hpp"
 #include "symbols/libdw.hpp"
@@ -26,6 +27,7 @@ class DwarfFile {
 
   // See Symbolizer::AllocatedTypeSize.
   std::uint64_t AllocatedTypeSize(std::uint64_t address);
+  const std::vector<ClassLayout>* ClassesNamed(std::uint64_t address, const std::string& name);
 
  private:
   // libdw's view of a file. It holds no descriptor.
@@ -52,6 +54,7 @@ class DwarfFile {
 
   template <typename Value>
   void AddRanges(const Die& die, const Value& value, RangeIndex<Value>& index) const;
+  [[nodiscard]] Die ContentsOf(const Unit& unit) const;
   [[nodiscard]] RangeIndex<Die> IndexFunctions(const Unit& unit, bool nested_too) const;
   std::optional<Die> FunctionAt(Unit& unit, std::uint64_t address) const;
   [[nodiscard]] std::vector<Die> InlinedCalls(const Die& function, std::uint64_t address) const;
@@ -64,6 +67,7 @@ class DwarfFile {
   std::vector<Unit> units_;
   RangeIndex<std::size_t> unit_ranges_;
   DwarfNames names_;
+  DwarfClasses classes_{names_};
   std::unordered_map<const char*, std::string> source_paths_;
 };
 

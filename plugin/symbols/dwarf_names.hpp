@@ -18,6 +18,7 @@ std::string_view LinkageName(const Die& function);
 class DwarfNames {
  public:
   const std::string& FunctionName(const Die& function);
+  std::string NameOfType(const std::optional<Die>& type) { return TypeName(type, 0); }
 
  private:
   // `depth` bounds the recursion, since a damaged file can hold a cycle.

@@ -1,10 +1,13 @@
 #include "symbols/symbolizer.hpp"
 
+#include <elf.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "symbols/debug_file_search.hpp"
@@ -60,6 +63,21 @@ class OpenModule {
     return dwarf != nullptr ? dwarf->AllocatedTypeSize(address) : 0;
   }
 
+  const std::vector<ClassLayout>* ClassesNamed(std::uint64_t address, const std::string& name) {
+    DwarfFile* dwarf = Dwarf();
+    return dwarf != nullptr ? dwarf->ClassesNamed(address, name) : nullptr;
+  }
+
+  bool DefinesFunction(const std::string& name) {
+    if (file_ && global_functions_.empty()) {
+      file_->ForEachSymbol([this](const ElfFile::Symbol& symbol) {
+        if (symbol.type == STT_FUNC && !symbol.local)
+          global_functions_.insert(symbol.name.substr(0, symbol.name.find('@')));
+      });
+    }
+    return global_functions_.count(name) != 0;
+  }
+
   const SymbolTable& Symbols(SymbolTable::Kind kind) {
     auto table = tables_.find(kind);
     if (table == tables_.end()) {
@@ -94,6 +112,7 @@ class OpenModule {
   std::unique_ptr<ElfFile> file_;
   std::unique_ptr<ElfFile> debug_file_;
   std::map<SymbolTable::Kind, SymbolTable> tables_;
+  std::unordered_set<std::string_view> global_functions_;
   bool tried_dwarf_ = false;
   std::unique_ptr<DwarfFile> dwarf_;
   std::unordered_map<std::uint64_t, model::Stack> frames_;
@@ -127,6 +146,16 @@ const model::Stack& Symbolizer::Frames(const ModuleFile& module, std::uint64_t a
 
 std::uint64_t Symbolizer::AllocatedTypeSize(const ModuleFile& module, std::uint64_t address) {
   return modules_->Get(module).AllocatedTypeSize(address);
+}
+
+const std::vector<ClassLayout>* Symbolizer::ClassesNamed(const ModuleFile& module,
+                                                         std::uint64_t address,
+                                                         const std::string& name) {
+  return modules_->Get(module).ClassesNamed(address, name);
+}
+
+bool Symbolizer::DefinesFunction(const ModuleFile& module, const std::string& symbol) {
+  return modules_->Get(module).DefinesFunction(symbol);
 }
 
 std::string Symbolizer::VariableName(const ModuleFile& module, std::uint64_t address) {

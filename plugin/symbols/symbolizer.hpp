@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "model/values/frame.hpp"
+#include "symbols/class_layout.hpp"
 
 namespace leakgate::symbols {
 
@@ -33,6 +35,13 @@ class Symbolizer {
   // If one of those frames is an allocator's `allocate`, the size of what its result points to.
   // Else 0.
   std::uint64_t AllocatedTypeSize(const ModuleFile& module, std::uint64_t address);
+
+  // The classes of this name, or of a typedef of this name, that the compilation unit at `address`
+  // defines. The name has no qualifier and no template arguments. Null without debug data.
+  const std::vector<ClassLayout>* ClassesNamed(const ModuleFile& module, std::uint64_t address,
+                                               const std::string& name);
+
+  bool DefinesFunction(const ModuleFile& module, const std::string& symbol);
 
   // The demangled name of the variable that holds `address`, or empty.
   std::string VariableName(const ModuleFile& module, std::uint64_t address);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "check/inspect/jvm_support.hpp"
 #include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/text.hpp"
@@ -25,6 +26,10 @@ std::string Starter(const model::ScopeResult& scope) {
 }
 
 }  // namespace
+
+model::Frame NameJavaFrame(std::uint32_t java_frame) {
+  return TheJvmSupport().NameFrame(java_frame);
+}
 
 std::string NameOfThread(runtime::ThreadId thread) {
   const runtime::ThreadHistory& history = runtime::GetThreadHistory(thread);
@@ -55,6 +60,7 @@ model::Finding Inspector::FindingFrom(model::Kind kind, runtime::Origin origin) 
   if (!ctest_name.empty() && ctest_name != scope.name) {
     finding.notes.push_back(fmt::format("In the CTest test {}.", ctest_name));
   }
+  explainer.ExplainStack(finding);
   const runtime::ThreadId thread = runtime::GetContext(origin.context).thread;
   if (thread == scopes.Of(origin.context).thread) return finding;
   finding.notes.push_back(fmt::format("On {}.", DescribeThread(thread)));

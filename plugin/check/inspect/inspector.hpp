@@ -1,8 +1,9 @@
 #pragma once
 
+#include "check/explain/explainer.hpp"
 #include "check/inspect/options.hpp"
 #include "check/inspect/scopes.hpp"
-#include "check/inspect/stack_names.hpp"
+#include "check/names/stack_names.hpp"
 #include "model/suppressions/suppression.hpp"
 #include "model/values/finding.hpp"
 #include "runtime/base/clock.hpp"
@@ -11,12 +12,15 @@
 
 namespace leakgate::check {
 
+model::Frame NameJavaFrame(std::uint32_t java_frame);
+
 // The state that every kind of check shares.
 struct Inspector {
   Options options;
   model::Suppressions suppressions;
   Scopes scopes;
-  StackNames names;
+  StackNames names{NameJavaFrame};
+  Explainer explainer{names};
   std::string ctest_name;  // Of the CTest test that this process belongs to, under `leakgate test`.
 
   [[nodiscard]] runtime::Nanoseconds timeout() const { return options.timeout * runtime::kSecond; }

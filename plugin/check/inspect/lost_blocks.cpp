@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "model/stacks/pointer_graph.hpp"
@@ -21,8 +22,9 @@ class UnreachedBlocks {
   UnreachedBlocks(Inspector& inspector, const runtime::MappedVector<Block>& lost,
                   const runtime::ScanResult& scan)
       : inspector_(inspector),
+        scan_(scan),
         blocks_(scan.unreached),
-        edges_(scan.edges),
+
         judged_(blocks_.size()) {
     const Block* next = lost.begin();
     for (std::size_t index = 0; index < blocks_.size() && next != lost.end(); ++index) {
@@ -76,6 +78,7 @@ class UnreachedBlocks {
         }).DirectLeaks(oldest_first_);
 
     std::map<std::pair<runtime::ContextId, runtime::StackId>, model::Finding> by_origin;
+    std::unordered_map<model::Finding*, std::vector<std::uint32_t>> direct_blocks;
     for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
       if (!judged_[index]) continue;
       const Block& direct_leak = blocks_[direct_leaks[index]];
@@ -86,9 +89,15 @@ class UnreachedBlocks {
             inspector_.FindingFrom(model::Kind::kLost, {direct_leak.stack, direct_leak.context});
       const model::Amount amount{blocks_[index].size, 1};
       finding.total += amount;
-      if (direct_leaks[index] != index) finding.indirect += amount;
+      if (direct_leaks[index] != index) {
+        finding.indirect += amount;
+      } else {
+        direct_blocks[&finding].push_back(index);
+      }
       SetState(blocks_[index], runtime::BlockState::kSettled);
     }
+
+    ExplainLargest({direct_blocks.begin(), direct_blocks.end()});
 
     std::vector<ScopeFindings> results;
     std::map<const Scope*, std::size_t> places;
@@ -102,6 +111,20 @@ class UnreachedBlocks {
   }
 
  private:
+  // A failure shows no more than these, and each costs a search of the debug data.
+  void ExplainLargest(
+      std::vector<std::pair<model::Finding*, std::vector<std::uint32_t>>> findings) {
+    constexpr std::size_t kMostExplained = 200;
+    std::sort(findings.begin(), findings.end(), [](const auto& left, const auto& right) {
+      return std::tie(right.first->total.bytes, left.second.front()) <
+             std::tie(left.first->total.bytes, right.second.front());
+    });
+    findings.resize(std::min(findings.size(), kMostExplained));
+    for (const auto& [finding, blocks] : findings) {
+      inspector_.explainer.ExplainLoss(scan_, blocks, inspector_.options.contents, *finding);
+    }
+  }
+
   [[nodiscard]] const Scope* ScopeOf(std::uint32_t index) const {
     return &inspector_.scopes.Of(blocks_[index].context);
   }
@@ -109,15 +132,15 @@ class UnreachedBlocks {
   template <typename Predicate>
   PointerGraph Graph(Predicate counts) const {
     std::vector<PointerGraph::Pointer> pointers;
-    for (const runtime::Edge& edge : edges_) {
+    for (const runtime::Edge& edge : scan_.edges) {
       if (counts(edge)) pointers.push_back({edge.from, edge.to});
     }
     return {blocks_.size(), pointers};
   }
 
   Inspector& inspector_;
+  const runtime::ScanResult& scan_;
   const runtime::MappedVector<Block>& blocks_;
-  const runtime::MappedVector<runtime::Edge>& edges_;
   std::vector<bool> judged_;
   std::vector<std::uint32_t> oldest_first_;
 };

@@ -28,15 +28,7 @@ bool IsAllocatorsFunction(const std::string& name) {
 string_view ElementType(string_view function, std::initializer_list<string_view> templates) {
   for (const string_view name : templates) {
     const std::size_t at = function.find(name);
-    if (at == string_view::npos) continue;
-    const string_view rest = function.substr(at + name.size());
-    int depth = 0;
-    for (std::size_t end = 0; end < rest.size(); ++end) {
-      if (depth == 0 && (rest[end] == ',' || rest[end] == '>'))
-        return model::Trim(rest.substr(0, end));
-      if (rest[end] == '<' || rest[end] == '(') ++depth;
-      if (rest[end] == '>' || rest[end] == ')') --depth;
-    }
+    if (at != string_view::npos) return model::FirstTemplateArgument(function.substr(at));
   }
   return {};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/inspect/stack_names.hpp"
+#include "check/names/stack_names.hpp"
 #include "runtime/scan/spare_storage.hpp"
 
 namespace leakgate::check {

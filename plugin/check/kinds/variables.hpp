@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "check/inspect/stack_names.hpp"
+#include "check/names/stack_names.hpp"
 #include "runtime/scan/root.hpp"
 
 namespace leakgate::check {

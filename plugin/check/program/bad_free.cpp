@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <string>
 
+#include "check/inspect/inspector.hpp"
 #include "check/inspect/internal_work.hpp"
 #include "check/inspect/process_arguments.hpp"
-#include "check/inspect/stack_names.hpp"
 #include "check/program/roomy_stack.hpp"
 #include "formats/console/finding_text.hpp"
 #include "model/stacks/user_stack.hpp"
@@ -24,7 +24,7 @@ void Describe(const runtime::BadFree& bad) {
   if (is_dying.exchange(true)) return;
   const InternalWork work;
   CallOnRoomyStack(nullptr, [&bad](const void* /*frame*/) {
-    StackNames names;
+    StackNames names(NameJavaFrame);
     const formats::StackStyle style{runtime::settings.depth.load(), WorkingDirectory()};
     std::fputs(formats::DescribeFrames(model::UserFrames(names.Frames(bad.stack)), style).c_str(),
                stderr);

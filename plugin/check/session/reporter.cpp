@@ -43,6 +43,10 @@ std::vector<std::string> ReproduceHere(const model::ProcessInfo& process,
       command.push_back(argument);
     }
   }
+  if (std::any_of(failing.begin(), failing.end(),
+                  [](const model::Finding* finding) { return finding->explanation.lacks_frees; })) {
+    command.emplace_back("--leakgate_explain=1");
+  }
   return command;
 }
 
@@ -74,6 +78,7 @@ void Reporter::Configure(const Options& options) {
 void Reporter::BeginRun(const std::string& harness, const std::string& filter, int rounds) {
   counts_ = {};
   last_test_ = {};
+  causes_ = {};
   process_.harness = harness;
   process_.enabled = options_.enabled;
   process_.filter = filter;
@@ -118,8 +123,9 @@ model::Verdict Reporter::ScopeFinished(const model::ScopeResult& scope,
   model::Verdict verdict = StoreAndJudge(scope);
   Count(scope, verdict);
   if (verdict.fails) {
-    failures.push_back(
-        {formats::DescribeFailure(scope, verdict, TextOptions(scope, verdict)), verdict.counted});
+    formats::FailureOptions text = TextOptions(scope, verdict);
+    text.earlier = &causes_;
+    failures.push_back({formats::DescribeFailure(scope, verdict, text), verdict.counted});
   } else if (!verdict.groups.empty()) {
     const std::string note = formats::DescribeNote(scope, verdict, TextOptions(scope, verdict));
     if (!note.empty()) PrintLine(note);
@@ -190,6 +196,9 @@ void Reporter::FinishReport(const std::string& error) {
 }
 
 void Reporter::PrintSummary(const model::Suppressions& suppressions) const {
+  // With one test, as under CTest, the list would only repeat its failure.
+  const std::string causes = causes_.Describe(working_directory_);
+  if (counts_.checked > 1 && !causes.empty()) PrintLine(causes);
   std::string summary =
       fmt::format("leakgate: {} checked, {} leaking, {} skipped, {} inconclusive",
                   model::FormatCount(counts_.checked, "test"), model::FormatCount(counts_.leaking),

@@ -71,6 +71,7 @@ class Reporter {
     int round = -1;
     bool leaks = false;
   } last_test_;
+  formats::FailedCauses causes_;
   bool statement_leaked_ = false;  // An assertion in the open scope found a leak.
 };
 

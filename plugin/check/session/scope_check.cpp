@@ -99,7 +99,9 @@ void ScopeCheck::FindAllKinds(Scope& scope, const void* frame) {
   add(FindLostIn(inspector_, {&scope}, frame));
   if (inspector_.options.show_held) ShowHeld(inspector_, scope, frame);
   if (Wants(Kind::kRetained)) add(FindRetained(inspector_, {&scope}, frame));
-  add(TheJvmSupport().FindOwnKinds(inspector_, scope));
+  std::vector<model::Finding> java = TheJvmSupport().FindOwnKinds(inspector_, scope);
+  for (model::Finding& finding : java) inspector_.explainer.ExplainStack(finding);
+  add(std::move(java));
   if (!growth_) return;
   add(growth_->ScopeClosed(inspector_, scope, frame));
   if (scope.result.kind == model::ScopeKind::kEnvironment) {

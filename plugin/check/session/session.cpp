@@ -31,6 +31,7 @@ using model::CheckStatus;
 using model::ScopeKind;
 
 void ApplyToRuntime(const Options& options) {
+  runtime::settings.examines_every_free.store(options.explain);
   runtime::settings.zero_fill.store(options.zero_fill);
   if (!options.quarantine) runtime::StopQuarantine();
   runtime::settings.depth.store(std::max<std::uint32_t>(options.depth, runtime::kMinDepth));

@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 
 #include "formats/console/finding_text.hpp"
 #include "formats/io/printable.hpp"
-#include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/byte_size.hpp"
-#include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
 
 namespace leakgate::formats {
@@ -113,29 +110,64 @@ std::string Heading(const JudgedFinding& group) {
   return fmt::format("{:<73} [{}]\n", heading, Printable(group.finding.fingerprint));
 }
 
-std::string GroupList(const Groups& groups, const FailureOptions& options) {
-  const StackStyle style{options.depth, options.source_root};
+// Three lines, for a cause that an earlier failure has shown in full.
+std::string Reminder(const JudgedFinding& group, const std::string& shown_under,
+                     const StackStyle& style) {
+  model::Stack frames = CausePart(group.finding.frames);
+  const model::Stack all = model::UserFrames(group.finding.frames);
+  if (all.size() > frames.size()) frames.push_back(all.back());
+  return fmt::format("{}    {}\n    The same cause is shown in full under {}.\n", Heading(group),
+                     DescribeInOneLine(frames, style), Printable(shown_under));
+}
+
+std::string InFull(const FoldedGroup& folded, const StackStyle& style) {
+  std::string text = Heading(folded.group) + DescribeDetails(folded.group.finding, style);
+  if (folded.other_paths != 0)
+    text += fmt::format("    This counts {} to the same cause.\n",
+                        FormatCount(folded.other_paths, "other path"));
+  return text;
+}
+
+struct GroupList {
   std::string text;
-  const std::size_t shown = std::min(groups.size(), kGroupsInFull + kGroupsInBrief);
-  for (std::size_t index = 0; index < shown; ++index) {
-    const JudgedFinding& group = *groups[index];
+  Groups in_full;
+};
+
+GroupList ListGroups(const std::vector<FoldedGroup>& groups, const std::string& scope_label,
+                     const FailureOptions& options) {
+  const StackStyle style{options.depth, options.source_root};
+  GroupList list;
+  Groups not_shown;
+  for (std::size_t index = 0; index < groups.size(); ++index) {
+    const JudgedFinding& group = groups[index].group;
     if (index < kGroupsInFull) {
-      text += "\n" + Heading(group) + DescribeDetails(group.finding, style) + BaselineLine(group);
-      continue;
+      const std::string* shown_under =
+          options.earlier == nullptr ? nullptr
+                                     : options.earlier->ShownUnder(groups[index], scope_label);
+      list.text += "\n" +
+                   (shown_under != nullptr ? Reminder(group, *shown_under, style)
+                                           : InFull(groups[index], style)) +
+                   BaselineLine(group);
+      if (shown_under == nullptr) list.in_full.push_back(&group);
+    } else if (index < kGroupsInFull + kGroupsInBrief) {
+      if (index == kGroupsInFull)
+        list.text += "\nThe smaller groups, with their innermost frame only:\n";
+      model::Stack innermost = model::UserFrames(group.finding.frames);
+      if (!innermost.empty()) innermost.resize(1);
+      list.text += Heading(group) + DescribeFrames(innermost, style);
+    } else {
+      not_shown.push_back(&group);
     }
-    if (index == kGroupsInFull) text += "\nThe smaller groups, with their innermost frame only:\n";
-    model::Stack innermost = model::UserFrames(group.finding.frames);
-    if (!innermost.empty()) innermost.resize(1);
-    text += Heading(group) + DescribeFrames(innermost, style);
+    if (options.earlier != nullptr)
+      options.earlier->Add(groups[index], scope_label, index < kGroupsInFull);
   }
-  if (shown < groups.size()) {
-    const Groups rest(groups.begin() + static_cast<std::ptrdiff_t>(shown), groups.end());
-    text += fmt::format(
+  if (!not_shown.empty()) {
+    list.text += fmt::format(
         "\nNot shown: {} with {}. --leakgate_output=DIR stores them all for `leakgate report "
         "DIR`.\n",
-        FormatCount(rest.size(), "more group"), Total(rest));
+        FormatCount(not_shown.size(), "more group"), Total(not_shown));
   }
-  return text;
+  return list;
 }
 
 std::string UncountedLine(const model::Verdict& verdict, Standing standing, std::string_view why) {
@@ -160,27 +192,8 @@ std::string_view Remedy(Kind kind) {
     case Kind::kJava:
       return "Drop the references that keep the Java objects alive.";
     default:
-      return "Free the memory on every path, or give it an owner such as std::unique_ptr.";
+      return "Release the memory on every path.";
   }
-}
-
-// A LeakSanitizer rule for the innermost named frame, or empty.
-std::string SuggestedRule(const model::Finding& finding) {
-  const model::StackOutline outline = model::Outline(finding.frames);
-  // A rule that names the harness or the C library would suppress unrelated leaks too.
-  if (!outline.has_user_frames) return {};
-  for (const model::Frame* frame : outline.frames) {
-    if (frame->function.empty()) continue;
-    // A rule is matched against the full name, so put `*` where BareName dropped template arguments
-    // or parameters: `Box<int>::Put` needs `Box*::Put`.
-    std::string name = model::StableName(frame->function);
-    // A rule would have to name such a body's number, which the next new test changes.
-    if (model::IsGeneratedTestBody(name)) break;
-    name = name.substr(0, name.find("::{lambda}"));
-    if (!model::Contains(frame->function, name)) model::ReplaceAll(name, "::", "*::");
-    return "leak:" + Printable(name);
-  }
-  return {};
 }
 
 bool HasNativeFrame(const model::Stack& frames) {
@@ -203,11 +216,15 @@ bool IsTailCallOfTest(const model::Finding& finding) {
 
 std::string WayForward(const ScopeResult& scope, const Groups& failing,
                        const FailureOptions& options) {
+  if (failing.empty()) return {};
   std::string text;
-  model::KindSet advised;
+  std::set<std::string> given;
   for (const JudgedFinding* group : failing) {
-    if (!advised.Has(group->finding.kind)) text.append(Remedy(group->finding.kind)).append("\n");
-    advised.Add(group->finding.kind);
+    const std::string& own = group->finding.explanation.advice;
+    const std::string advice = own.empty() ? std::string(Remedy(group->finding.kind)) : own;
+    for (const std::string_view line : model::Split(advice, '\n')) {
+      if (given.emplace(line).second) text += Printable(line) + "\n";
+    }
   }
   if (IsTailCallOfTest(failing.front()->finding)) {
     text +=
@@ -222,7 +239,7 @@ std::string WayForward(const ScopeResult& scope, const Groups& failing,
   if (model::IsHeapKind(largest.kind) && options.has_cpp_api && scope.kind != ScopeKind::kProgram) {
     ways.emplace_back("call leakgate::IgnoreObject(pointer)");
   }
-  if (const std::string rule = SuggestedRule(largest); !rule.empty()) {
+  if (const std::string rule = Printable(largest.explanation.suppression); !rule.empty()) {
     ways.push_back("suppress it with `" + rule + "`");
   }
   if (scope.kind != ScopeKind::kStatement) ways.emplace_back("accept it with `leakgate baseline`");
@@ -248,10 +265,12 @@ FailureText DescribeFailure(const ScopeResult& scope, const model::Verdict& verd
   const Groups failing = Select(verdict, model::Fails);
   std::string text;
   if (!failing.empty()) {
-    text = SummaryLine(scope, failing) + "\n" + GroupList(failing, options) + "\n" +
+    const std::vector<FoldedGroup> folded = FoldByCause(failing);
+    const GroupList list = ListGroups(folded, model::ScopeLabel(scope), options);
+    text = SummaryLine(scope, failing) + "\n" + list.text + "\n" +
            UncountedLine(verdict, Standing::kAccepted, "that the baseline accepts") +
            UncountedLine(verdict, Standing::kTolerated, "within the thresholds") +
-           WayForward(scope, failing, options);
+           WayForward(scope, list.in_full, options);
   }
   if (scope.status == model::CheckStatus::kInconclusive) {
     std::string reason = Printable(scope.reason);
@@ -285,7 +304,7 @@ std::string DescribeNote(const ScopeResult& scope, const model::Verdict& verdict
   if (scope.kind == ScopeKind::kStartup) why = "no test is responsible";
   return WithoutLastLineEnd(fmt::format("Note: {} left {} behind. This fails nothing: {}.\n{}",
                                         Subject(scope), Total(noted), why,
-                                        GroupList(noted, options)));
+                                        ListGroups(FoldByCause(noted), {}, options).text));
 }
 
 std::string CDashMeasurement(const model::Verdict& verdict) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/console/causes.hpp"
 #include "model/values/scope_result.hpp"
 #include "model/verdicts/verdict.hpp"
 
@@ -14,8 +15,9 @@ struct FailureOptions {
   std::size_t depth = 64;  // Frames shown for each stack.
   // The command that runs the scope again, unquoted. If empty, there is no Reproduce line.
   std::vector<std::string> reproduce;
-  std::string source_root;  // Paths under this folder are shown relative to it.
-  bool has_cpp_api = true;  // The test can call functions such as leakgate::IgnoreObject.
+  std::string source_root;          // Paths under this folder are shown relative to it.
+  bool has_cpp_api = true;          // The test can call functions such as leakgate::IgnoreObject.
+  FailedCauses* earlier = nullptr;  // Of this run. The failure adds its own causes to it.
 };
 
 struct FailureText {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/io/printable.hpp"
+#include "model/stacks/fingerprint.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/function_name.hpp"
@@ -24,7 +25,7 @@ constexpr std::size_t kHoldersAtEachEnd = 4;
 
 std::string ShownName(const Frame& frame) {
   if (frame.function.empty()) return "??";
-  std::string name = model::ReadableName(frame.function);
+  std::string name = model::ShortName(frame.function);
   if (name.size() > kLongestName) name = model::BareName(frame.function) + "(...)";
   if (name.size() > 2 * kLongestName) name = name.substr(0, 2 * kLongestName) + "...";
   return Printable(name);
@@ -62,7 +63,56 @@ std::string DescribeHolders(const std::vector<model::Holder>& holders, const Sta
   return text;
 }
 
+// Such frames only pass a call on, as those of the standard library do.
+model::Stack WithoutAbseilsInsides(model::Stack frames) {
+  const auto is_inside = [](const Frame& frame) {
+    const std::string name =
+        model::Contains(frame.function, "absl::") ? model::BareName(frame.function) : "";
+    return model::StartsWith(name, "absl::") &&
+           (model::Contains(name, "_internal::") || model::Contains(name, "::internal_"));
+  };
+  if (!std::all_of(frames.begin(), frames.end(), is_inside))
+    frames.erase(std::remove_if(frames.begin(), frames.end(), is_inside), frames.end());
+  return frames;
+}
+
+std::string DescribeExplanation(const model::Explanation& explanation, const StackStyle& style) {
+  std::string text;
+  if (!explanation.source.empty())
+    text += "    Allocated by: " + Printable(explanation.source) + "\n";
+  if (!explanation.contents.empty())
+    text += "    Its text: \"" + Printable(explanation.contents) + "\"\n";
+  for (const model::Clue& clue : explanation.clues)
+    text += "    " + DescribeClue(clue, style) + "\n";
+  return text;
+}
+
 }  // namespace
+
+model::Stack CausePart(const model::Stack& frames) {
+  model::Stack part = model::UserFrames(frames);
+  part.resize(model::CauseFrames(frames).size());
+  return part;
+}
+
+std::string DescribeInOneLine(const model::Stack& frames, const StackStyle& style) {
+  std::vector<std::string> calls;
+  for (const Frame& frame : frames) {
+    const std::string place = ShownPlace(frame, style);
+    calls.push_back(frame.function.empty() ? place
+                                           : Printable(model::BareName(frame.function)) +
+                                                 (place.empty() ? "" : " (" + place + ")"));
+  }
+  return calls.empty() ? "(no stack)" : fmt::to_string(fmt::join(calls, ", called by "));
+}
+
+std::string DescribeClue(const model::Clue& clue, const StackStyle& style) {
+  if (clue.frames.empty()) return Printable(clue.description);
+  const Frame& frame = clue.frames.front();
+  const std::string function =
+      frame.function.empty() ? "" : Printable(model::BareName(frame.function)) + ", ";
+  return Printable(clue.description) + " in " + function + ShownPlace(frame, style);
+}
 
 std::string ShownPath(const std::string& path, const std::string& source_root) {
   const std::string folder = model::EndsWith(source_root, "/") ? source_root : source_root + "/";
@@ -120,8 +170,9 @@ std::string DescribeFrames(const model::Stack& frames, const StackStyle& style) 
 }
 
 std::string DescribeDetails(const model::Finding& finding, const StackStyle& style) {
-  std::string text = DescribeFrames(model::UserFrames(finding.frames), style) +
-                     DescribeHolders(finding.holders, style);
+  std::string text =
+      DescribeFrames(WithoutAbseilsInsides(model::UserFrames(finding.frames)), style) +
+      DescribeExplanation(finding.explanation, style) + DescribeHolders(finding.holders, style);
   const std::size_t shown = std::min(finding.notes.size(), kMostNotes);
   for (std::size_t index = 0; index < shown; ++index)
     text += "    " + Printable(finding.notes[index]) + "\n";

@@ -24,4 +24,13 @@ std::string DescribeFrames(const model::Stack& frames, const StackStyle& style);
 // Indented lines: the user's frames, the chain of holders and the notes.
 std::string DescribeDetails(const model::Finding& finding, const StackStyle& style);
 
+// The user's frames that make up the stack's fingerprint.
+model::Stack CausePart(const model::Stack& frames);
+
+// "Grow (pool.cpp:7), called by Reserve (pool.cpp:31)"
+std::string DescribeInOneLine(const model::Stack& frames, const StackStyle& style);
+
+// A sentence: "Last held at offset 8 of a block freed in Discard, net.cpp:41"
+std::string DescribeClue(const model::Clue& clue, const StackStyle& style);
+
 }  // namespace leakgate::formats

@@ -36,12 +36,26 @@ Json ToJson(const model::Stack& frames) {
   return list;
 }
 
+// Never its contents: reports are kept and passed around, and the text can be a secret.
+Json ToJson(const model::Explanation& explanation) {
+  Json object = Json::object();
+  SetIfKnown(object, "source", explanation.source);
+  SetIfKnown(object, "advice", explanation.advice);
+  SetIfKnown(object, "suppression", explanation.suppression);
+  for (const model::Clue& clue : explanation.clues) {
+    object["clues"].push_back({{"description", clue.description}, {"frames", ToJson(clue.frames)}});
+  }
+  return object;
+}
+
 Json ToJson(const model::Finding& finding) {
   Json object = ToJson(finding.total);
   object["kind"] = model::KindName(finding.kind);
   object["fingerprint"] = model::Fingerprint(finding);
   object["frames"] = ToJson(finding.frames);
   if (finding.indirect.blocks != 0) object["indirect"] = ToJson(finding.indirect);
+  if (Json known = ToJson(finding.explanation); !known.empty())
+    object["explanation"] = std::move(known);
   if (!finding.notes.empty()) object["notes"] = finding.notes;
   if (!finding.thread_starters.empty()) object["thread_starters"] = finding.thread_starters;
   for (const model::Holder& holder : finding.holders) {

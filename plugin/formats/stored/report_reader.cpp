@@ -32,6 +32,18 @@ model::Stack ParseFrames(const JsonFields& owner) {
   return frames;
 }
 
+model::Explanation ParseExplanation(const JsonFields& fields) {
+  model::Explanation explanation;
+  explanation.source = fields.TextOrEmpty("source");
+  explanation.advice = fields.TextOrEmpty("advice");
+  explanation.suppression = fields.TextOrEmpty("suppression");
+  if (fields.Has("clues")) {
+    for (const JsonFields& clue : fields.Objects("clues"))
+      explanation.clues.push_back({clue.Text("description"), ParseFrames(clue)});
+  }
+  return explanation;
+}
+
 model::Finding ParseFinding(const JsonFields& fields) {
   model::Finding finding;
   finding.kind = fields.FindingKind(fields.Text("kind"));
@@ -39,6 +51,8 @@ model::Finding ParseFinding(const JsonFields& fields) {
   finding.total = fields.BytesAndBlocks();
   finding.frames = ParseFrames(fields);
   if (fields.Has("indirect")) finding.indirect = fields.Object("indirect").BytesAndBlocks();
+  if (fields.Has("explanation"))
+    finding.explanation = ParseExplanation(fields.Object("explanation"));
   if (fields.Has("notes")) finding.notes = fields.Texts("notes");
   if (fields.Has("thread_starters")) {
     for (std::string& test : fields.Texts("thread_starters"))

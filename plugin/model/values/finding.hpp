@@ -30,6 +30,22 @@ struct Holder {
   Stack frames;             // Where that block was allocated. Empty for a root.
 };
 
+// One piece of evidence about a leak: "Last held in Packet::payload, ... of a block freed".
+struct Clue {
+  std::string description;
+  Stack frames;  // Empty, or the one frame in which that happened.
+};
+
+// What is known about a finding besides its stack. Any part can be missing.
+struct Explanation {
+  std::string source;    // The line that allocated, without the text of its string literals.
+  std::string contents;  // The start of the block, if that is text. No report stores it.
+  std::vector<Clue> clues;
+  std::string advice;
+  std::string suppression;   // A LeakSanitizer rule that covers this cause and little else.
+  bool lacks_frees = false;  // The option `explain` might show a last holder.
+};
+
 // What one stack left behind in one scope.
 struct Finding {
   Kind kind = Kind::kLost;
@@ -42,6 +58,7 @@ struct Finding {
   std::vector<Holder> holders;     // Root first.
   // Other tests that started, and left running, a thread that had a part in this finding.
   std::set<std::string> thread_starters;
+  Explanation explanation;
   std::string fingerprint;
 };
 

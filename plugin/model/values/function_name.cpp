@@ -215,4 +215,32 @@ std::string ReadableName(std::string_view function) {
   return name;
 }
 
+std::string ShortName(std::string_view name) {
+  constexpr std::size_t kLongestArguments = 26;
+  std::string text = ReadableName(name);
+  for (std::size_t at = 0; (at = text.find("absl::", at)) != std::string::npos;) {
+    at += sizeof("absl::") - 1;
+    if (StartsWithAny(std::string_view(text).substr(at), {"lts_", "debian"}))
+      text.erase(at, text.find("::", at) + 2 - at);
+  }
+  for (std::size_t at = 1; (at = text.find('<', at)) != std::string::npos; ++at) {
+    const std::string_view before(text.data(), at);
+    if (!IsWordCharacter(before.back()) || EndsWith(before, "operator")) continue;
+    const std::size_t length = GroupLength(std::string_view(text).substr(at));
+    if (length > kLongestArguments) text.replace(at, length, "<...>");
+  }
+  return text;
+}
+
+std::string_view FirstTemplateArgument(std::string_view name) {
+  const std::size_t open = name.find('<');
+  if (open == std::string_view::npos) return {};
+  const std::string_view rest = name.substr(open + 1);
+  std::size_t end = 0;
+  while (end < rest.size() && rest[end] != ',' && rest[end] != '>') {
+    end += rest[end] == '<' || rest[end] == '(' ? GroupLength(rest.substr(end)) : 1;
+  }
+  return Trim(rest.substr(0, end));
+}
+
 }  // namespace leakgate::model

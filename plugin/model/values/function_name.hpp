@@ -21,4 +21,10 @@ std::string UnqualifiedName(std::string_view function);
 // The signature as a programmer would write it: `std::string`, and no default allocators.
 std::string ReadableName(std::string_view function);
 
+// As ReadableName, but long template arguments become `<...>`, and Abseil's version is left out.
+std::string ShortName(std::string_view name);
+
+// `A<B>` for `Box<A<B>, C>::Put`. Empty if the name has no template arguments.
+std::string_view FirstTemplateArgument(std::string_view name);
+
 }  // namespace leakgate::model

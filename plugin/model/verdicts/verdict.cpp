@@ -12,18 +12,6 @@
 namespace leakgate::model {
 namespace {
 
-void Absorb(const Finding& other, Finding& group) {
-  group.total += other.total;
-  group.indirect += other.indirect;
-  for (const std::string& note : other.notes) {
-    if (std::find(group.notes.begin(), group.notes.end(), note) == group.notes.end()) {
-      group.notes.push_back(note);
-    }
-  }
-  group.thread_starters.insert(other.thread_starters.begin(), other.thread_starters.end());
-  if (group.holders.empty()) group.holders = other.holders;
-}
-
 std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings) {
   std::vector<JudgedFinding> groups;
   std::unordered_map<std::string, std::size_t> index_of;
@@ -110,6 +98,20 @@ void ApplyBaseline(const Baseline& baseline, const std::string& label,
 }
 
 }  // namespace
+
+void Absorb(const Finding& other, Finding& group) {
+  group.total += other.total;
+  group.indirect += other.indirect;
+  for (const std::string& note : other.notes) {
+    if (std::find(group.notes.begin(), group.notes.end(), note) == group.notes.end()) {
+      group.notes.push_back(note);
+    }
+  }
+  group.thread_starters.insert(other.thread_starters.begin(), other.thread_starters.end());
+  if (other.explanation.clues.size() > group.explanation.clues.size())
+    group.explanation = other.explanation;
+  if (group.holders.empty()) group.holders = other.holders;
+}
 
 std::string_view StandingName(Standing standing) {
   constexpr std::array<std::string_view, 6> kNames = {"new",      "grown",     "expired",

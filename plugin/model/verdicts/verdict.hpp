@@ -27,6 +27,9 @@ constexpr bool Fails(Standing standing) { return standing < Standing::kAccepted;
 // "new", "grown", "expired", "accepted", "tolerated", "noted"
 std::string_view StandingName(Standing standing);
 
+// Counts `other` as part of `group`, which keeps its own stack.
+void Absorb(const Finding& other, Finding& group);
+
 struct JudgedFinding {
   Finding finding;  // With its fingerprint.
   Standing standing = Standing::kNew;

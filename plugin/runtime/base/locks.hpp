@@ -18,6 +18,7 @@ enum class LockName : std::uint8_t {
   kRules,
   kModules,
   kThreads,
+  kHistory,
   kEpochs,
   kBlockTable,
   kMappings,

@@ -103,6 +103,12 @@ class BlockTable {
     return true;
   }
 
+  // The stack of the block that starts at `begin`. Any number if no block does.
+  [[gnu::always_inline]] static StackId StackAt(const Leaf& leaf, Address begin) {
+    return leaf.WordAt(begin).load(std::memory_order_relaxed) >> kStackShift &
+           ((1U << kStackIdBits) - 1);
+  }
+
   // The start of the freed block that contains `address`, or 0.
   [[nodiscard]] Address FindFreedAround(Address address) const;
 

@@ -28,6 +28,7 @@ ThreadHeapState* RenewThreadHeapState() {
   ThreadHeapState& state = *record->heap;
   this_thread.heap = &state;
   state.epoch = current_epoch.load(std::memory_order_relaxed);
+  state.examined_frees.fill(0);
   SmallHeap::BeginEpoch(state.allocator.cursors);
   state.context = NewContext({state.epoch, record->id});
   return &state;

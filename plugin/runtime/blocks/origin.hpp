@@ -28,6 +28,8 @@ struct ThreadAllocator {
   QuarantineBatch batch;
 };
 
+constexpr std::uint8_t kMostExaminedFrees = 32;
+
 // A thread's share of the counts in accounting/tally.hpp.
 struct ThreadTally {
   std::atomic<std::int64_t> blocks;
@@ -42,8 +44,13 @@ struct ThreadHeapState {
   ContextId context;
   ThreadAllocator allocator;
   ThreadTally tally;
+  std::array<std::uint8_t, 2048> examined_frees;  // See history/freed_blocks.hpp.
   FastUnwinder trace;
   std::array<Address, kMaxDepth + kOwnFramesAllowance> portable_frames;
+
+  std::uint8_t& ExaminedFrees(StackId stack) {
+    return examined_frees[stack % examined_frees.size()];
+  }
 };
 
 // Gives this thread a context in the current epoch. Null when memory has run out.

@@ -33,6 +33,7 @@ struct alignas(64) Settings {
   std::atomic<bool> quarantine{true};   // Freed addresses wait for a sweep.
   std::atomic<bool> beside_jvm{false};  // A JVM has been loaded.
   std::atomic<bool> descriptors{false};
+  std::atomic<bool> examines_every_free{false};
   std::atomic<std::uint32_t> small_sizes{0};  // The small heap serves the sizes below this.
   std::atomic<std::uint32_t> accounts{0};     // How many users accounting/ has at present.
   std::atomic<std::uint32_t> depth{kMinDepth};

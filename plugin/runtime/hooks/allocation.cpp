@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runtime/hooks/unused_stack.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/unwind/readable_stack.hpp"
 
@@ -128,6 +129,18 @@ void FreeAnyBlock(void* memory) {
     if (is_known) block_table.Erase(block.begin);
     next_allocator.free(memory);
   }
+}
+
+void ExamineAndFree(void* memory, std::size_t deleted_size, Address return_address,
+                    Address stack_pointer, Address frame_pointer) {
+  if (Block block; IsTracking() && !this_thread.in_runtime && this_thread.internal_depth == 0 &&
+                   block_table.Find(AddressOf(memory), block) && ShouldExamineFree(block.stack)) {
+    const ScopedRuntime runtime;
+    // Copies of the pointers that it met could hide the very leaks that they are to explain.
+    if (ExamineFreedBlock(block, deleted_size, {return_address, stack_pointer, frame_pointer}))
+      ClearUnusedStack<512>();
+  }
+  FreeBlock(memory);
 }
 
 void AbortIfBadFree(Address pointer, const CallSite& site) {

@@ -15,6 +15,7 @@
 #include "runtime/blocks/quarantine.hpp"
 #include "runtime/blocks/small_heap.hpp"
 #include "runtime/blocks/sweep_trigger.hpp"
+#include "runtime/history/freed_blocks.hpp"
 #include "runtime/hooks/bootstrap_arena.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/process/next_allocator.hpp"
@@ -50,6 +51,8 @@ void* TrackAnyMalloc(EntryPoint entry, std::size_t size, Address return_address,
 void* WalkAndMalloc(FrameKey key, Address stack_pointer, Address frame_pointer, std::size_t size);
 void* FinishMalloc(std::size_t size, Origin origin);
 void FreeAnyBlock(void* memory);
+void ExamineAndFree(void* memory, std::size_t deleted_size, Address return_address,
+                    Address stack_pointer, Address frame_pointer);
 void CountFreedBytes(std::size_t bytes);
 
 [[gnu::always_inline]] inline bool ShouldZeroFill() {
@@ -155,6 +158,19 @@ template <typename Allocate>
     return;
   }
   if (memory != nullptr) FreeAnyBlock(memory);
+}
+
+// For the program's own calls. `deleted_size` is the argument of a sized operator delete.
+[[gnu::always_inline]] inline void TrackFree(void* memory, std::size_t deleted_size = 0) {
+  const Address begin = AddressOf(memory);
+  if (Likely(small_heap.Contains(begin) && !IsAccounting()) &&
+      !ShouldExamineFree(BlockTable::StackAt(small_heap.spans().LeafOf(begin), begin)) &&
+      Likely(FreeSmall(begin))) {
+    return;
+  }
+  if (memory == nullptr) return;
+  const auto [return_address, stack_pointer, frame_pointer] = ThisCallSite();
+  ExamineAndFree(memory, deleted_size, return_address, stack_pointer, frame_pointer);
 }
 
 // Frees a block that is in the table. Call it inside a ScopedRuntime.

@@ -47,7 +47,7 @@ LEAKGATE_HOOK(malloc, void*, Malloc, (size_t size)) {
   return TrackMalloc(EntryPoint::kMalloc, size);
 }
 
-LEAKGATE_HOOK(free, void, Free, (void* memory)) { FreeBlock(memory); }
+LEAKGATE_HOOK(free, void, Free, (void* memory)) { TrackFree(memory); }
 
 LEAKGATE_HOOK(calloc, void*, Calloc, (size_t count, size_t item_size)) {
   size_t size = 0;

@@ -92,9 +92,9 @@ template <typename... Alignment>
   }
 }
 
-[[gnu::always_inline]] inline void Delete(void* memory) {
+[[gnu::always_inline]] inline void Delete(void* memory, size_t size = 0) {
   if (Likely(IsTracking())) {
-    FreeBlock(memory);
+    TrackFree(memory, size);
   } else {
     std::free(memory);
   }
@@ -102,12 +102,12 @@ template <typename... Alignment>
 
 template <typename... Alignment>
 [[gnu::always_inline]] inline void Delete(const Replacements<Alignment...>& simpler, void* memory,
-                                          Alignment... alignment) {
+                                          size_t size, Alignment... alignment) {
   if (Unlikely(!IsTracking())) EnsureStarted();
   if (Unlikely(simpler.release != nullptr)) {
     simpler.release(memory, alignment...);
   } else {
-    Delete(memory);
+    Delete(memory, size);
   }
 }
 
@@ -148,39 +148,41 @@ LEAKGATE_HOOK(_ZnamSt11align_val_tRKSt9nothrow_t, void*, AlignedNewArrayNothrow,
 }
 
 LEAKGATE_HOOK(_ZdlPv, void, PlainDelete, (void* memory)) { Delete(memory); }
-LEAKGATE_HOOK(_ZdlPvm, void, SizedDelete, (void* memory, size_t)) { Delete(replaced, memory); }
-LEAKGATE_HOOK(_ZdlPvRKSt9nothrow_t, void, DeleteNothrow, (void* memory, const nothrow_t&)) {
-  Delete(replaced, memory);
+LEAKGATE_HOOK(_ZdlPvm, void, SizedDelete, (void* memory, size_t size)) {
+  Delete(replaced, memory, size);
 }
-LEAKGATE_HOOK(_ZdaPv, void, DeleteArray, (void* memory)) { Delete(replaced, memory); }
+LEAKGATE_HOOK(_ZdlPvRKSt9nothrow_t, void, DeleteNothrow, (void* memory, const nothrow_t&)) {
+  Delete(replaced, memory, 0);
+}
+LEAKGATE_HOOK(_ZdaPv, void, DeleteArray, (void* memory)) { Delete(replaced, memory, 0); }
 LEAKGATE_HOOK(_ZdaPvm, void, SizedDeleteArray, (void* memory, size_t)) {
-  Delete(replaced_array, memory);
+  Delete(replaced_array, memory, 0);
 }
 LEAKGATE_HOOK(_ZdaPvRKSt9nothrow_t, void, DeleteArrayNothrow, (void* memory, const nothrow_t&)) {
-  Delete(replaced_array, memory);
+  Delete(replaced_array, memory, 0);
 }
 LEAKGATE_HOOK(_ZdlPvSt11align_val_t, void, AlignedDelete, (void* memory, align_val_t)) {
   Delete(memory);
 }
 LEAKGATE_HOOK(_ZdlPvmSt11align_val_t, void, SizedAlignedDelete,
               (void* memory, size_t, align_val_t alignment)) {
-  Delete(replaced_aligned, memory, alignment);
+  Delete(replaced_aligned, memory, 0, alignment);
 }
 LEAKGATE_HOOK(_ZdlPvSt11align_val_tRKSt9nothrow_t, void, AlignedDeleteNothrow,
               (void* memory, align_val_t alignment, const nothrow_t&)) {
-  Delete(replaced_aligned, memory, alignment);
+  Delete(replaced_aligned, memory, 0, alignment);
 }
 LEAKGATE_HOOK(_ZdaPvSt11align_val_t, void, AlignedDeleteArray,
               (void* memory, align_val_t alignment)) {
-  Delete(replaced_aligned, memory, alignment);
+  Delete(replaced_aligned, memory, 0, alignment);
 }
 LEAKGATE_HOOK(_ZdaPvmSt11align_val_t, void, SizedAlignedDeleteArray,
               (void* memory, size_t, align_val_t alignment)) {
-  Delete(replaced_aligned_array, memory, alignment);
+  Delete(replaced_aligned_array, memory, 0, alignment);
 }
 LEAKGATE_HOOK(_ZdaPvSt11align_val_tRKSt9nothrow_t, void, AlignedDeleteArrayNothrow,
               (void* memory, align_val_t alignment, const nothrow_t&)) {
-  Delete(replaced_aligned_array, memory, alignment);
+  Delete(replaced_aligned_array, memory, 0, alignment);
 }
 
 }  // namespace leakgate::runtime

@@ -253,13 +253,15 @@ class Search {
     const MappedVector<Block>& blocks = result_.unreached;
     for (std::uint32_t from = 0; from < blocks.size(); ++from) {
       const Range contents = PointerFinder::Contents(blocks[from]);
-      finder_.ForEachPointer(contents, [&](Address, Address, const Block& target) {
+      finder_.ForEachPointer(contents, [&](Address address, Address value, const Block& target) {
         if (block_table.IsMarked(target.begin)) return;
         const Block* found =
             std::partition_point(blocks.begin(), blocks.end(),
                                  [&](const Block& other) { return other.begin < target.begin; });
         if (found != blocks.end() && found->begin == target.begin) {
-          result_.edges.Append({from, static_cast<std::uint32_t>(found - blocks.begin())});
+          result_.edges.Append({from, static_cast<std::uint32_t>(found - blocks.begin()),
+                                static_cast<std::uint32_t>(address - contents.begin),
+                                value == target.begin});
         }
       });
     }

@@ -58,6 +58,8 @@ struct ScanRequest {
 struct Edge {
   std::uint32_t from;
   std::uint32_t to;
+  std::uint32_t offset;  // Of the pointer, in `from`.
+  bool is_to_start;
 };
 
 struct ScanResult {

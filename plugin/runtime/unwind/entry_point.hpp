@@ -27,7 +27,8 @@ namespace leakgate::runtime {
   X(kThrdCreate, "thrd_create")                                    \
   X(kDescriptor, "open")                                           \
   X(kMmap, "mmap")                                                 \
-  X(kMremap, "mremap")
+  X(kMremap, "mremap")                                             \
+  X(kFree, "free")
 
 enum class EntryPoint : std::uint8_t {
   kNone,

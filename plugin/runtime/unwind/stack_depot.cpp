@@ -38,6 +38,7 @@ void StackDepot::DropProvisional() {
     link->store(kEmptyStack, std::memory_order_relaxed);
   }
   nodes_.Truncate(first - 1);
+  ++generation_;
 }
 
 }  // namespace leakgate::runtime

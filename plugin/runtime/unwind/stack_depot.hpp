@@ -106,6 +106,8 @@ class StackDepot {
   void KeepAll() { first_provisional_.store(0, std::memory_order_relaxed); }
   // Removes the provisional stacks, so that their ids are reused. No other thread may exist.
   void DropProvisional();
+  // Counts those drops. An id that was stored without Keep is good for as long as this stays.
+  [[nodiscard]] std::uint32_t generation() const { return generation_; }
 
  private:
   static std::uint64_t Scramble(std::uint64_t value) { return value * 0x9E3779B97F4A7C15U; }
@@ -151,6 +153,7 @@ class StackDepot {
   alignas(64) std::array<std::atomic<std::uint32_t>, 1U << 16> cache_{};
   std::atomic<StackId> outermost_{kEmptyStack};  // The empty stack's `callee`.
   std::atomic<StackId> first_provisional_{0};    // 0 if there is none.
+  std::uint32_t generation_ = 0;
   IdTable<StackNode, kStackIdBits> nodes_;
 };
 

@@ -12,6 +12,14 @@ find_package(Threads REQUIRED)
 include(../benchmarks/checkers.cmake)
 add_compile_options(-O2 -g1 -w)
 
+option(SWITCHABLE_RELEASES "The sources are as ci/removed-releases has rewritten them" OFF)
+if(SWITCHABLE_RELEASES)
+  add_compile_options(-g -DNDEBUG "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/releases.hpp")
+  add_library(releases STATIC releases.cpp)
+  target_link_libraries(releases PRIVATE GTest::gtest)
+  link_libraries(releases)
+endif()
+
 function(find_source package result)
   file(GLOB files ${SUITE_SOURCES}/${package}-*/CMakeLists.txt)
   if(NOT files)
@@ -27,6 +35,8 @@ function(add_program suite name)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;LIBRARIES")
   set(objects ${suite}.${name})
   add_library(${objects} OBJECT ${arg_SOURCES})
+  # Their optimisation would take most of the time, and none of their own releases is removed.
+  target_compile_options(${objects} PRIVATE $<$<BOOL:${SWITCHABLE_RELEASES}>:-O0>)
   # The archive's main is used only by a program that has none.
   target_link_libraries(${objects} PUBLIC ${arg_LIBRARIES} GTest::gmock_main Threads::Threads)
   foreach(checker IN LISTS checkers)

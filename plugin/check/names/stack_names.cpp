@@ -1,8 +1,7 @@
-#include "check/inspect/stack_names.hpp"
+#include "check/names/stack_names.hpp"
 
 #include <fmt/format.h>
 
-#include "check/inspect/jvm_support.hpp"
 #include "model/values/text.hpp"
 #include "runtime/blocks/settings.hpp"
 #include "runtime/process/memory_map.hpp"
@@ -41,6 +40,19 @@ const symbols::ModuleFile& StackNames::FileOf(runtime::ModuleId module) {
   return place->second;
 }
 
+const symbols::ModuleFile* StackNames::FileOf(const model::Frame& frame) const {
+  for (const auto& [module, file] : files_) {
+    if (file.path == frame.module) return &file;
+  }
+  return nullptr;
+}
+
+const model::Stack& StackNames::FramesAt(runtime::ModuleId module, runtime::Address call) {
+  static const auto* none = new model::Stack;
+  if (module == runtime::kNoModule) return *none;
+  return symbolizer_.Frames(FileOf(module), call - runtime::GetModule(module).bias);
+}
+
 model::Frame StackNames::EntryFrame(runtime::EntryPoint entry) {
   model::Frame frame;
   frame.symbol = runtime::EntryPointSymbol(entry);
@@ -62,7 +74,7 @@ const model::Stack& StackNames::Frames(runtime::StackId stack) {
        --left, stack = runtime::stack_depot[stack].caller) {
     const runtime::StackNode& node = runtime::stack_depot[stack];
     if (node.is_java_frame()) {
-      frames.emplace_back(TheJvmSupport().NameFrame(node.java_frame()));
+      frames.emplace_back(name_java_frame_(node.java_frame()));
       continue;
     }
     // The return address can belong to the next line or function. One byte back is in the call.
@@ -71,8 +83,7 @@ const model::Stack& StackNames::Frames(runtime::StackId stack) {
       frames.emplace_back().Edit().offset = call;
       continue;
     }
-    const model::Stack& named =
-        symbolizer_.Frames(FileOf(node.module), call - runtime::GetModule(node.module).bias);
+    const model::Stack& named = FramesAt(node.module, call);
     frames.insert(frames.end(), named.begin(), named.end());
   }
   frames.shrink_to_fit();

@@ -1,0 +1,132 @@
+#include "check/explain/block_types.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "check/explain/contents.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::check {
+namespace {
+
+using symbols::ClassLayout;
+
+// The last word of the qualified name that starts at `at`, after any `(`, `<` or `struct`.
+std::string_view TypeAt(const std::vector<SourceText::Token>& tokens, std::size_t at) {
+  while (at < tokens.size() && model::IsAnyOf(tokens[at].text, {"(", "<", "::", "struct", "const",
+                                                                "std", "nothrow", ")"}))
+    ++at;
+  while (at + 2 < tokens.size() && tokens[at + 1].text == "::") at += 2;
+  return at < tokens.size() && tokens[at].is_word() ? tokens[at].text : std::string_view();
+}
+
+}  // namespace
+
+std::string NameOfMember(const ClassLayout::Member& member) {
+  return model::ShortName(member.declaring_class) + "::" + member.name;
+}
+
+const ClassLayout::Member* BlockType::MemberAt(std::uint64_t offset) const {
+  if (layout == nullptr) return nullptr;
+  for (const ClassLayout::Member& member : layout->members) {
+    if (offset - object_offset - member.offset < member.size) return &member;
+  }
+  return nullptr;
+}
+
+bool BlockType::IsA(const std::string& class_name) const {
+  return name == model::ReadableName(class_name) ||
+         (layout != nullptr &&
+          std::count(layout->bases.begin(), layout->bases.end(), class_name) != 0);
+}
+
+std::vector<const ClassLayout*> BlockTypes::ClassesNamed(const std::string& name,
+                                                         const Stacks& stacks) {
+  constexpr std::size_t kMostFrames = 6;
+  std::vector<const ClassLayout*> found;
+  for (const model::Stack* stack : stacks) {
+    std::vector<const model::Frame*> frames = model::Outline(*stack).frames;
+    frames.resize(std::min(frames.size(), kMostFrames));
+    for (const model::Frame* frame : frames) {
+      const symbols::ModuleFile* file = frame->line == 0 ? nullptr : names_.FileOf(*frame);
+      const auto* layouts =
+          file == nullptr ? nullptr : names_.symbolizer().ClassesNamed(*file, frame->offset, name);
+      if (layouts == nullptr || layouts->empty()) continue;
+      for (const ClassLayout& layout : *layouts) found.push_back(&layout);
+      return found;
+    }
+  }
+  return found;
+}
+
+const ClassLayout* BlockTypes::LayoutOf(const std::string& class_name, const Stacks& stacks) {
+  for (const ClassLayout* layout : ClassesNamed(model::UnqualifiedName(class_name), stacks)) {
+    if (model::ReadableName(layout->name) == class_name) return layout;
+  }
+  return nullptr;
+}
+
+std::string BlockTypes::ClassOfVtable(runtime::Address pointer) {
+  const runtime::ModuleId module = RecordModuleAt(pointer);
+  if (module == runtime::kNoModule) return {};
+  const std::string variable = names_.symbolizer().VariableName(
+      names_.FileOf(module), pointer - runtime::GetModule(module).bias);
+  const std::string_view name = model::WithoutPrefix(variable, {"vtable for "});
+  return name == variable ? "" : model::ReadableName(name);
+}
+
+// `new T` and `make_unique<T>` are in the allocating statement. `sizeof(T)` can be one call further
+// out, as an argument of the program's own wrapper for malloc.
+const ClassLayout* BlockTypes::ClassInStatement(std::uint64_t size, const Stacks& stacks) {
+  const std::vector<const model::Frame*> frames = model::Outline(*stacks.front()).frames;
+  const std::string entry = model::EntryName(*stacks.front());
+  if (!model::IsAnyOf(entry, {"operator new", "std::make_unique", "malloc", "calloc"}))
+    return nullptr;
+  const std::string_view keyword = model::EndsWith(entry, "alloc")
+                                       ? "sizeof"
+                                       : model::WithoutPrefix(entry, {"operator ", "std::"});
+  for (std::size_t depth = 0;
+       depth < std::min<std::size_t>(frames.size(), keyword == "sizeof" ? 2 : 1); ++depth) {
+    const std::vector<SourceText::Token> tokens = source_.Statement(*frames[depth]);
+    std::set<const ClassLayout*> fitting;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      if (tokens[at].text != keyword) continue;
+      for (const ClassLayout* layout : ClassesNamed(std::string(TypeAt(tokens, at + 1)), stacks)) {
+        if (layout->size == size) fitting.insert(layout);
+      }
+    }
+    if (!fitting.empty()) return fitting.size() == 1 ? *fitting.begin() : nullptr;
+  }
+  return nullptr;
+}
+
+BlockType BlockTypes::Of(std::uint64_t size, runtime::Address first_word, const Stacks& stacks) {
+  BlockType type;
+  const std::string dynamic = ClassOfVtable(first_word);
+  if (model::StartsWithAny(dynamic,
+                           {"std::_Sp_counted_ptr_inplace<", "std::__shared_ptr_emplace<"})) {
+    type.counts = BlockType::Counts::kAndObject;
+    type.name = model::FirstTemplateArgument(dynamic);
+    type.layout = LayoutOf(type.name, stacks);
+    if (type.layout != nullptr)
+      type.object_offset = runtime::AlignDown(size - type.layout->size, sizeof(void*));
+  } else if (model::StartsWithAny(dynamic, {"std::_Sp_counted_", "std::__shared_ptr_"})) {
+    type.counts = BlockType::Counts::kOnly;
+  } else if (const ClassLayout* layout = ClassInStatement(size, stacks)) {
+    type = {model::ReadableName(layout->name), layout};
+  } else if (!dynamic.empty() && model::EntryName(*stacks.front()) == "operator new") {
+    // The vtable can be that of a first member or, after a destructor, that of a base.
+    type.layout = LayoutOf(dynamic, stacks);
+    if (type.layout == nullptr || type.layout->size == size) type.name = dynamic;
+    if (type.name.empty()) type.layout = nullptr;
+  }
+  return type;
+}
+
+BlockType BlockTypes::Of(const runtime::Block& block) {
+  return Of(block.size, FirstWordOf(block), {&names_.Frames(block.stack)});
+}
+
+}  // namespace leakgate::check

@@ -1,0 +1,62 @@
+#include "check/explain/contents.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "formats/io/printable.hpp"
+#include "runtime/base/pages.hpp"
+#include "runtime/blocks/block_table.hpp"
+#include "runtime/platform/c_library.hpp"
+
+namespace leakgate::check {
+namespace {
+
+constexpr std::size_t kLongestText = 60;
+
+std::string_view ReadableBytes(runtime::Range range) {
+  const bool can_read = !range.empty() &&
+                        runtime::CanRead(runtime::AlignDown(range.begin, sizeof(void*))) &&
+                        runtime::CanRead(runtime::AlignDown(range.end - 1, sizeof(void*)));
+  return can_read ? std::string_view(runtime::PointerTo<const char>(range.begin), range.size())
+                  : std::string_view();
+}
+
+std::string TextOfBytes(runtime::Range range) {
+  // Fewer letters are often just a number.
+  constexpr std::size_t kShortestText = 4;
+  const std::string_view bytes =
+      ReadableBytes(range.ClippedTo({0, range.begin + kLongestText + 1}));
+  std::string_view text = bytes.substr(0, bytes.find('\0'));
+  const bool is_cut = text.size() > kLongestText;
+  if (is_cut) {
+    // Before the first byte of a character.
+    while (!text.empty() && (text.back() & 0xC0) == 0x80) text.remove_suffix(1);
+    if (!text.empty()) text.remove_suffix(1);
+  }
+  const bool has_controls = std::any_of(text.begin(), text.end(), [](unsigned char letter) {
+    return letter < ' ' && std::isspace(letter) == 0 && letter != '\x1b';
+  });
+  if (text.size() < kShortestText || has_controls || formats::ValidUtf8(text) != text) return {};
+  return std::string(text) + (is_cut ? "..." : "");
+}
+
+}  // namespace
+
+runtime::Address FirstWordOf(const runtime::Block& block) {
+  const bool has_word = block.size >= sizeof(void*) && runtime::CanRead(block.begin);
+  return has_word ? runtime::Load(block.begin) : 0;
+}
+
+std::string TextIn(const runtime::Block& block) {
+  const runtime::Address first = FirstWordOf(block);
+  runtime::Block target;
+  if (first > runtime::kAddressMask || !runtime::block_table.FindAround(first, target)) {
+    return runtime::LinkMapAt(first) == nullptr ? TextOfBytes(ExtentOf(block)) : "";
+  }
+  // libstdc++'s std::string starts with a pointer and a length. Any other pointer is no text.
+  if (block.size != sizeof(std::string)) return {};
+  const runtime::Range text{first, first + runtime::Load(block.begin + sizeof(void*))};
+  return !text.empty() && ExtentOf(target).Contains(text.end) ? TextOfBytes(text) : "";
+}
+
+}  // namespace leakgate::check

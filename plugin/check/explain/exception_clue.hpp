@@ -1,0 +1,14 @@
+#pragma once
+
+#include "check/names/stack_names.hpp"
+#include "model/values/finding.hpp"
+#include "runtime/blocks/block.hpp"
+
+namespace leakgate::check {
+
+// Names the exception that unwound through the function that allocated the block, or that got it
+// from the allocating one, while the block was outstanding. False if there was none.
+bool ExplainException(StackNames& names, const runtime::Block& block,
+                      model::Explanation& explanation);
+
+}  // namespace leakgate::check

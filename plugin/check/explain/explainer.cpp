@@ -1,0 +1,77 @@
+#include "check/explain/explainer.hpp"
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "check/explain/advice.hpp"
+#include "check/explain/contents.hpp"
+#include "check/explain/exception_clue.hpp"
+#include "check/explain/last_holder_clue.hpp"
+#include "check/explain/ring_clue.hpp"
+#include "check/explain/store_clue.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/function_name.hpp"
+#include "runtime/history/freed_blocks.hpp"
+#include "runtime/process/safepoint.hpp"
+
+namespace leakgate::check {
+namespace {
+
+std::optional<runtime::LastHolder> LastHolderOfAny(const runtime::ScanResult& scan,
+                                                   const std::vector<std::uint32_t>& blocks) {
+  const runtime::ScopedRuntime in_runtime;
+  for (const std::uint32_t index : blocks) {
+    if (const auto holder = runtime::FindLastHolder(scan.unreached[index])) return holder;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void Explainer::ExplainStack(model::Finding& finding) {
+  constexpr std::size_t kLongestLine = 160;
+  // A line of an outer frame would pass for the one that allocated.
+  const model::StackOutline outline = model::Outline(finding.frames);
+  const std::string_view line =
+      outline.has_user_frames ? source_.Line(*outline.frames.front()) : "";
+  if (line.size() > 1 && line.size() <= kLongestLine) finding.explanation.source = line;
+  finding.explanation.suppression = shared_functions_.NarrowRule(finding.frames);
+}
+
+void Explainer::ExplainLoss(const runtime::ScanResult& scan,
+                            const std::vector<std::uint32_t>& blocks, bool shows_contents,
+                            model::Finding& finding) {
+  model::Explanation& explanation = finding.explanation;
+  const runtime::Block& block = scan.unreached[blocks.front()];
+  const BlockType type = types_.Of(block);
+  if (!type.name.empty()) {
+    const bool is_shared = type.counts == BlockType::Counts::kAndObject;
+    const bool is_sure = type.layout != nullptr || is_shared;
+    explanation.clues.push_back(
+        {(is_sure ? "Its type is " : "It starts with the vtable pointer of ") +
+             model::ShortName(type.name) + ".",
+         {}});
+  }
+  if (shows_contents && type.layout == nullptr) explanation.contents = TextIn(block);
+  if (ExplainRing(names_, types_, scan, blocks.front(), explanation)) return;
+
+  const symbols::ClassLayout::Member* member = nullptr;
+  if (const auto holder = LastHolderOfAny(scan, blocks)) {
+    member = ExplainLastHolder(names_, types_, finding.frames, *holder, explanation);
+  } else {
+    explanation.lacks_frees = runtime::last_epoch_with_unexamined_frees.load() >=
+                              runtime::GetContext(block.context).epoch;
+  }
+  if (member == nullptr) member = ExplainStores(source_, types_, finding.frames, type, explanation);
+  if (ExplainException(names_, block, explanation) || !explanation.advice.empty()) return;
+  explanation.advice = AdviceOnRelease(names_, finding.frames);
+  if (member != nullptr && member->is_pointer) {
+    explanation.advice = fmt::format(
+        "If {} owns it, see that it is released in ~{}, and before the member is overwritten.{}{}",
+        NameOfMember(*member), model::UnqualifiedName(member->declaring_class),
+        explanation.advice.empty() ? "" : "\n", explanation.advice);
+  }
+}
+
+}  // namespace leakgate::check

@@ -1,0 +1,79 @@
+#include "check/explain/last_holder_clue.hpp"
+
+#include <fmt/format.h>
+
+#include "model/stacks/user_stack.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::check {
+namespace {
+
+// A container that grows frees its old storage, but has copied the pointers first.
+bool IsRelocation(const std::string& library_call) {
+  const std::string name = model::UnqualifiedName(library_call);
+  for (const std::string_view part :
+       {"push", "emplace", "insert", "append", "reserve", "resize", "rehash", "shrink", "realloc",
+        "operator[]", "split_buffer"}) {
+    if (model::Contains(name, part)) return true;
+  }
+  return false;
+}
+
+// GCC tells operator delete the size of the static type. Clang may not, but then a member that
+// frees its own memory, such as a std::string, shows that the destructor did not run.
+bool WasDeletedAsBase(const runtime::LastHolder& holder, const BlockType& type,
+                      const symbols::ClassLayout::Member* member) {
+  if (type.counts != BlockType::Counts::kNone || (member != nullptr && member->is_inherited))
+    return false;
+  if (type.layout != nullptr && (type.layout->bases.empty() || type.layout->has_virtual_destructor))
+    return false;
+  if (holder.deleted_size != 0) return !type.name.empty() && holder.deleted_size <= holder.offset;
+  return member != nullptr && !member->is_pointer &&
+         model::StartsWithAny(model::ReadableName(member->type),
+                              {"std::string", "std::vector<", "std::unique_ptr<", "std::map<",
+                               "std::set<", "std::list<", "std::deque<", "std::unordered_"});
+}
+
+}  // namespace
+
+const symbols::ClassLayout::Member* ExplainLastHolder(StackNames& names, BlockTypes& types,
+                                                      const model::Stack& allocation,
+                                                      const runtime::LastHolder& holder,
+                                                      model::Explanation& explanation) {
+  const model::Stack& release = names.Frames(holder.free_stack);
+  const std::string call = model::EntryName(release);
+  const bool is_by_library = model::StartsWith(call, "std::");
+  const model::StackOutline outline = model::Outline(release);
+  if (!outline.has_user_frames || (is_by_library && IsRelocation(call))) return nullptr;
+
+  const BlockType type = types.Of(holder.size, holder.first_word,
+                                  {&names.Frames(holder.allocation_stack), &release, &allocation});
+  const symbols::ClassLayout::Member* member = type.MemberAt(holder.offset);
+  explanation.clues.push_back(
+      {fmt::format("Last held {}at offset {} of a block freed{}",
+                   member != nullptr ? "by " + NameOfMember(*member) + ", " : "", holder.offset,
+                   is_by_library ? " by " + call : ""),
+       {*outline.frames.front()}});
+  if (WasDeletedAsBase(holder, type, member)) {
+    const bool knows_base = type.layout != nullptr && type.layout->bases.size() == 1;
+    const std::string base =
+        knows_base ? model::ShortName(type.layout->bases.front()) : "its base class";
+    explanation.clues.push_back(
+        {fmt::format("That block was a {0}, but it was deleted as {1}, which has no virtual "
+                     "destructor. So ~{2} did not run.",
+                     model::ShortName(type.name), knows_base ? "a " + base : base,
+                     model::UnqualifiedName(type.name)),
+         {}});
+    explanation.advice =
+        fmt::format("Give {} a virtual destructor.",
+                    knows_base ? base : "the base class of " + model::ShortName(type.name));
+  } else if (is_by_library && member == nullptr && !model::Contains(call, "_ptr")) {
+    explanation.advice =
+        "A container of raw pointers does not free what they point to. If this one owns the block, "
+        "free it first, or store a std::unique_ptr.";
+  }
+  return member;
+}
+
+}  // namespace leakgate::check

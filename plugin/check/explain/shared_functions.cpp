@@ -1,0 +1,91 @@
+#include "check/explain/shared_functions.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "model/harnesses/harness.hpp"
+#include "model/stacks/frame_role.hpp"
+#include "model/stacks/user_stack.hpp"
+#include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::check {
+namespace {
+
+constexpr std::size_t kMostCallsKept = 16;
+constexpr std::size_t kCallersOfSharedFunction = 3;
+
+std::uint64_t KeyOfCall(const std::string& module, std::uint64_t offset) {
+  return std::hash<std::string>()(module) + offset;
+}
+
+// A short run may have reached a general allocator from one place only.
+bool LooksLikeAllocator(const std::string& function) {
+  const std::string name = model::LowerCase(function);
+  return model::Contains(name, "alloc") || model::Contains(name, "dup") ||
+         model::StartsWith(name, "operator") || model::Contains(name, "operator new");
+}
+
+// A rule matches any part of a name, so it also spells out where the name ends.
+std::string PatternFor(const std::string& function) {
+  std::string name = model::BareName(function);
+  if (name == function) return "^" + name + "$";
+  name = name.substr(0, name.find("::{lambda}"));
+  // `Open(` alone would match every class's Open too.
+  const std::size_t end = function.find(name + "(");
+  if (end != std::string::npos)
+    return (model::Contains(name, "::") ? name : "^" + function.substr(0, end) + name) + "(";
+  // The stars stand where template arguments and parameters were dropped.
+  if (!model::Contains(function, name)) model::ReplaceAll(name, "::", "*::");
+  return name;
+}
+
+}  // namespace
+
+void SharedFunctions::IndexNewStacks() {
+  runtime::stack_depot.KeepAll();
+  // Another thread may still be filling in the newest node.
+  for (const runtime::StackId last = runtime::stack_depot.last(); indexed_ + 1 < last;) {
+    const runtime::StackNode& node = runtime::stack_depot[++indexed_];
+    if (node.module == runtime::kNoModule || node.caller == runtime::kEmptyStack) continue;
+    const runtime::StackNode& caller = runtime::stack_depot[node.caller];
+    const std::uint64_t offset = node.return_address() - 1 - runtime::GetModule(node.module).bias;
+    std::vector<Call>& calls = callers_[KeyOfCall(names_.FileOf(node.module).path, offset)];
+    const Call call{caller.module, caller.return_address() - 1};
+    if (calls.size() < kMostCallsKept && std::find(calls.begin(), calls.end(), call) == calls.end())
+      calls.push_back(call);
+  }
+}
+
+bool SharedFunctions::IsShared(const model::Frame& frame) {
+  const auto calls = callers_.find(KeyOfCall(frame.module, frame.offset));
+  if (calls == callers_.end() || calls->second.size() < kCallersOfSharedFunction) return false;
+  // Any number of tests can reach one cause.
+  std::set<std::string> callers;
+  for (const auto& [module, call] : calls->second) {
+    const model::Stack& frames = names_.FramesAt(module, call);
+    const std::string name = frames.empty() ? "" : model::BareName(frames.front()->function);
+    if (!model::AnyHarness(&model::Harness::IsInTestBody, name))
+      callers.insert(name.empty() ? std::to_string(call) : name);
+  }
+  return callers.size() >= kCallersOfSharedFunction;
+}
+
+std::string SharedFunctions::NarrowRule(const model::Stack& frames) {
+  const model::StackOutline outline = model::Outline(frames);
+  // A rule for the framework or the C library would suppress everyone's leaks.
+  if (!outline.has_user_frames) return {};
+  IndexNewStacks();
+  for (const model::Frame* frame : outline.frames) {
+    const std::string name = model::BareName(frame->function);
+    const bool is_test = model::AnyHarness(&model::Harness::IsInTestBody, name);
+    if (name == "main") break;
+    if (name.empty() || name == "{lambda}" ||
+        (!is_test && (LooksLikeAllocator(name) || IsShared(*frame))))
+      continue;
+    return "leak:" + PatternFor(frame->function);
+  }
+  return {};
+}
+
+}  // namespace leakgate::check

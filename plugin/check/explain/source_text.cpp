@@ -1,0 +1,105 @@
+#include "check/explain/source_text.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+#include <stdexcept>
+
+#include "formats/io/text_file.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::check {
+namespace {
+
+bool IsWordLetter(char letter) {
+  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
+// The length of the comment or literal with which `text` starts, or 0.
+std::size_t HiddenLength(std::string_view text, char previous) {
+  const auto through = [text](std::string_view end, std::size_t from) {
+    const std::size_t at = text.find(end, from);
+    return at == std::string_view::npos ? text.size() : at + end.size();
+  };
+  if (model::StartsWith(text, "//")) return std::min(text.find('\n'), text.size());
+  if (model::StartsWith(text, "/*")) return through("*/", 2);
+  if (previous == 'R' && text.front() == '"') {
+    const std::size_t open = std::min(text.find('('), text.size() - 1);
+    return through(")" + std::string(text.substr(1, open - 1)) + '"', open);
+  }
+  // After a digit, an apostrophe separates thousands.
+  if (text.front() != '"' && (text.front() != '\'' || IsWordLetter(previous))) return 0;
+  std::size_t end = 1;
+  while (end < text.size() && text[end] != text.front() && text[end] != '\n')
+    end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+// A literal can be the very text that `contents=0` is meant to keep out of logs and reports.
+std::vector<std::string> LinesOfCode(std::string_view text) {
+  std::vector<std::string> lines(1);
+  for (char previous = 0; !text.empty();) {
+    const bool may_hide = model::Contains("/\"'", text.substr(0, 1));
+    const std::size_t hidden = may_hide ? HiddenLength(text, previous) : 0;
+    const std::string_view part = text.substr(0, std::max<std::size_t>(hidden, 1));
+    if (hidden != 0 && part.front() == '"') {
+      lines.back() += R"("...")";
+    } else if (hidden == 0 || part.front() == '\'') {
+      lines.back() += part;
+    }
+    lines.resize(lines.size() + std::count(part.begin(), part.end(), '\n'));
+    previous = part.back();
+    text.remove_prefix(part.size());
+  }
+  return lines;
+}
+
+}  // namespace
+
+bool SourceText::Token::is_word() const { return IsWordLetter(text.front()); }
+
+const std::vector<std::string>& SourceText::LinesOf(const model::Frame& frame) {
+  namespace fs = std::filesystem;
+  constexpr std::uintmax_t kLargestSource = 16 << 20;
+  const auto [file, is_new] = files_.try_emplace(frame.file);
+  if (!is_new) return file->second;
+  try {
+    if (fs::file_size(frame.file) <= kLargestSource &&
+        fs::last_write_time(frame.file) <= fs::last_write_time(frame.module)) {
+      file->second = LinesOfCode(formats::ReadTextFile(frame.file));
+    }
+  } catch (const std::runtime_error&) {
+    file->second.clear();  // A failure is explained without the source, and says nothing of it.
+  }
+  return file->second;
+}
+
+std::string_view SourceText::Line(const model::Frame& frame) {
+  if (frame.line == 0) return {};
+  const std::vector<std::string>& lines = LinesOf(frame);
+  return frame.line <= lines.size() ? model::Trim(lines[frame.line - 1]) : std::string_view();
+}
+
+std::vector<SourceText::Token> SourceText::Statement(const model::Frame& frame) {
+  constexpr std::size_t kMostLines = 5;
+  std::vector<Token> tokens;
+  if (Line(frame).empty()) return tokens;
+  const std::vector<std::string>& lines = LinesOf(frame);
+  std::size_t first = frame.line - 1;
+  for (; first != 0 && frame.line - first < kMostLines; --first) {
+    const std::string_view before = model::Trim(lines[first - 1]);
+    if (before.empty() || model::Contains(";{}", before.substr(before.size() - 1))) break;
+  }
+  for (std::size_t index = first; index < frame.line; ++index) {
+    for (std::string_view rest = model::Trim(lines[index]); !rest.empty();) {
+      std::size_t length = std::find_if_not(rest.begin(), rest.end(), IsWordLetter) - rest.begin();
+      if (length == 0) length = model::StartsWithAny(rest, {"::", "->", "=="}) ? 2 : 1;
+      tokens.push_back({rest.substr(0, length), index + 1 == frame.line});
+      rest = model::Trim(rest.substr(length));
+    }
+  }
+  return tokens;
+}
+
+}  // namespace leakgate::check

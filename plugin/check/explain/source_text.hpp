@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "model/values/frame.hpp"
+
+namespace leakgate::check {
+
+// The source code of frames, where the files are at hand. A file that is newer than the frame's
+// module is not used, since its lines may have moved.
+class SourceText {
+ public:
+  struct Token {
+    std::string_view text;  // A word, `::`, `->`, `==`, or one other character.
+    bool is_on_frames_line;
+
+    [[nodiscard]] bool is_word() const;
+  };
+
+  // Without comments, and with "..." for each string literal. Empty if unknown.
+  std::string_view Line(const model::Frame& frame);
+
+  // From the start of the statement to the end of the frame's line. A compiler can attribute a
+  // call to the last line of its statement.
+  std::vector<Token> Statement(const model::Frame& frame);
+
+ private:
+  const std::vector<std::string>& LinesOf(const model::Frame& frame);
+
+  std::unordered_map<std::string, std::vector<std::string>> files_;
+};
+
+}  // namespace leakgate::check

@@ -1,0 +1,22 @@
+#include "releases.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+bool IsReleaseRemoved(int release, const void* pointer, const char* function) {
+  static const char* const removed = std::getenv("REMOVED_RELEASE");
+  if (removed != nullptr) return release == std::strtol(removed, nullptr, 10);
+
+  // With none removed, it lists the tests that reach each release with something to release.
+  static std::array<std::atomic<const testing::TestInfo*>, 4096> last_tests{};
+  const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();
+  if (pointer != nullptr && test != nullptr && last_tests.at(release).exchange(test) != test) {
+    std::printf("\nreaches\t%d\t%s.%s\t%s\n", release, test->test_suite_name(), test->name(),
+                function);
+  }
+  return false;
+}
