@@ -12,10 +12,12 @@ build_conformance() {
     -lleakgate -lgmock -lgtest)
   "${compile[@]}" "$cases/native_test.cpp" "${link[@]}" -o "$folder/native_test"
   "${compile[@]}" "$cases"/{stale,containers}_test.cpp "${link[@]}" -o "$folder/stale_test"
+  "${compile[@]}" "$cases"/{why,clues}_test.cpp "${link[@]}" -o "$folder/why_test"
 }
 
 # Takes the same arguments. Fails unless every verdict is right.
 check_conformance() {
   build_conformance "$@" && "$root/tests/product/conformance/score" "$1/native_test" &&
-    "$root/tests/product/conformance/score" "$1/stale_test"
+    "$root/tests/product/conformance/score" "$1/stale_test" &&
+    "$root/tests/product/conformance/score" "$1/why_test"
 }

@@ -1,6 +1,7 @@
 # The listener, as its users meet it: real test programs in subjects/, and what they print.
 set(checked subject_main leakgate)
 
+leakgate_add_subject(explained SOURCES subjects/explained.cpp LIBRARIES ${checked})
 leakgate_add_subject(listening SOURCES subjects/listening.cpp LIBRARIES leakgate::gtest)
 
 # Each is compiled once for the subjects that differ only in how they are linked.
@@ -18,11 +19,13 @@ leakgate_add_subject(sanitized_with_address LIBRARIES sanitized_tests ${checked}
 
 leakgate_add_test(check_test
   SOURCES
+    explain_test.cpp
     installation_test.cpp
     listener_test.cpp
     lsan_test.cpp
     refusal_test.cpp
   SUBJECTS automatic awkward embedding_library hooked linked_statically listening native_test
-    sanitized sanitized_with_address with_address with_thread)
+    sanitized sanitized_with_address with_address with_thread
+    explained why_test)
 
 add_subdirectory(kinds)

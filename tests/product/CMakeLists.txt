@@ -1,6 +1,8 @@
 # The runs of the whole product, which the scripts in ci/ drive at length. What is added here is
 # their quick part. benchmarks/, conformance/, real_suites/ and zoo/ are projects of their own.
 leakgate_add_subject(native_plugin TYPE SHARED SOURCES conformance/native_plugin.cpp OPTIONS -O2)
+leakgate_add_subject(why_test SCORED SOURCES conformance/clues_test.cpp conformance/why_test.cpp
+  LIBRARIES subject_main leakgate)
 leakgate_add_subject(native_cases TYPE OBJECT SOURCES conformance/native_test.cpp
   LIBRARIES GTest::gmock OPTIONS -O2)
 leakgate_add_subject(native_test SCORED LIBRARIES native_cases subject_main leakgate)

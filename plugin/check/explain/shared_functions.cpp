@@ -6,6 +6,7 @@
 #include "model/harnesses/harness.hpp"
 #include "model/stacks/frame_role.hpp"
 #include "model/stacks/user_stack.hpp"
+#include "model/suppressions/suppression.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
 
@@ -24,20 +25,6 @@ bool LooksLikeAllocator(const std::string& function) {
   const std::string name = model::LowerCase(function);
   return model::Contains(name, "alloc") || model::Contains(name, "dup") ||
          model::StartsWith(name, "operator") || model::Contains(name, "operator new");
-}
-
-// A rule matches any part of a name, so it also spells out where the name ends.
-std::string PatternFor(const std::string& function) {
-  std::string name = model::BareName(function);
-  if (name == function) return "^" + name + "$";
-  name = name.substr(0, name.find("::{lambda}"));
-  // `Open(` alone would match every class's Open too.
-  const std::size_t end = function.find(name + "(");
-  if (end != std::string::npos)
-    return (model::Contains(name, "::") ? name : "^" + function.substr(0, end) + name) + "(";
-  // The stars stand where template arguments and parameters were dropped.
-  if (!model::Contains(function, name)) model::ReplaceAll(name, "::", "*::");
-  return name;
 }
 
 }  // namespace
@@ -83,7 +70,7 @@ std::string SharedFunctions::NarrowRule(const model::Stack& frames) {
     if (name.empty() || name == "{lambda}" ||
         (!is_test && (LooksLikeAllocator(name) || IsShared(*frame))))
       continue;
-    return "leak:" + PatternFor(frame->function);
+    return model::LsanRuleFor(frame->function);
   }
   return {};
 }

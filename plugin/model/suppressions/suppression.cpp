@@ -7,6 +7,7 @@
 
 #include "model/stacks/frame_role.hpp"
 #include "model/suppressions/valgrind_match.hpp"
+#include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
 
 namespace leakgate::model {
@@ -46,7 +47,23 @@ std::vector<const Frame*> WithoutWrappers(const Stack& frames) {
   return kept;
 }
 
+// A rule matches any part of a name, so it also spells out where the name ends.
+std::string PatternFor(const std::string& function) {
+  std::string name = BareName(function);
+  if (name == function) return "^" + name + "$";
+  name = name.substr(0, name.find("::{lambda}"));
+  // `Open(` alone would match every class's Open too.
+  const std::size_t end = function.find(name + "(");
+  if (end != std::string::npos)
+    return (Contains(name, "::") ? name : "^" + function.substr(0, end) + name) + "(";
+  // The stars stand where template arguments and parameters were dropped.
+  if (!Contains(function, name)) ReplaceAll(name, "::", "*::");
+  return name;
+}
+
 }  // namespace
+
+std::string LsanRuleFor(const std::string& function) { return "leak:" + PatternFor(function); }
 
 void Suppressions::Add(std::vector<SuppressionRule> rules) {
   std::move(rules.begin(), rules.end(), std::back_inserter(rules_));

@@ -65,4 +65,7 @@ class Suppressions {
   std::map<std::string, std::string> real_paths_;
 };
 
+// A rule that matches the frames of this function, and few others: "leak:Cache::Put(".
+std::string LsanRuleFor(const std::string& function);
+
 }  // namespace leakgate::model

@@ -35,6 +35,7 @@ void CountExaminedFree(StackId stack) {
 }  // namespace
 
 bool ExamineFreedBlock(const Block& block, std::size_t deleted_size, const CallSite& site) {
+  if (this_thread.heap == nullptr && RenewThreadHeapState() == nullptr) return false;
   CountExaminedFree(block.stack);
   // What is lost before the first scope fails nothing.
   if (block.context == kNoContext || current_epoch.load(std::memory_order_relaxed) == kFirstEpoch)

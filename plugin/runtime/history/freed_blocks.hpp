@@ -18,7 +18,7 @@ inline std::atomic<Epoch> last_epoch_with_unexamined_frees{0};
 
 [[gnu::always_inline]] inline bool ShouldExamineFree(StackId allocation_stack) {
   ThreadHeapState* state = this_thread.heap;
-  return state != nullptr && state->ExaminedFrees(allocation_stack) < kMostExaminedFrees;
+  return state == nullptr || state->ExaminedFrees(allocation_stack) < kMostExaminedFrees;
 }
 
 // Call it inside a ScopedRuntime, before the block is freed. True if it has handled pointers.

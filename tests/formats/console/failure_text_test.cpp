@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "formats/inputs/suppression_reader.hpp"
 #include "support/findings.hpp"
 #include "support/process.hpp"
 
@@ -21,17 +20,17 @@ std::string Message(const ScopeResult& scope, const FailureOptions& options = {}
   return DescribeFailure(scope, Judge(scope), options).message;
 }
 
-TEST(FailureText, SuggestsNoRuleForATailCallOfTheTest) {
+TEST(FailureText, SaysWhyATailCallOfTheTestHasNoLine) {
   ScopeResult test = MakeTest("Suite.Name", {MakeFinding("Unused", 8)});
   test.findings[0].frames = support::TestStack({});
   EXPECT_THAT(Message(test), HasSubstr("-fno-optimize-sibling-calls"));
-  EXPECT_THAT(Message(test), Not(HasSubstr("leak:")));
 }
 
 TEST(FailureText, GivesSummaryGroupsAndAWayForward) {
   ScopeResult test =
       MakeTest("Suite.Name", {MakeFinding("Link", 64, 2), MakeFinding("Encrypt", 7168, 7)});
   test.findings[0].indirect = {32, 1};
+  test.findings[1].explanation.suppression = "leak:Encrypt";
   FailureOptions options;
   options.source_root = "/src";
   options.reproduce = {"./app test", "--gtest_filter=Suite.Name"};
@@ -51,23 +50,19 @@ Direct leak of 32 bytes in 1 block, from malloc, holding 32 more bytes in 1 bloc
     Link()                      app.cpp:10
     Suite_Name_Test::TestBody() app.cpp:20
 
-Free the memory on every path, or give it an owner such as std::unique_ptr.
+Release the memory on every path.
 If it is intended, call leakgate::IgnoreObject(pointer), suppress it with `leak:Encrypt`, or accept it with `leakgate baseline`.
 Reproduce: './app test' --gtest_filter=Suite.Name)");
 }
 
-TEST(FailureText, TheSuggestedRuleMatches) {
-  for (const char* function :
-       {"ns::Box<int>::Put<char>", "Run()::$_0::operator()", "ns::(anonymous namespace)::Load"}) {
-    const ScopeResult test = MakeTest("A.B", {MakeFinding(function, 1)});
-    const std::string message = Message(test);
-    const std::size_t start = message.find("`leak:") + 1;
-    model::Suppressions suppressions;
-    suppressions.Add(
-        ParseSuppressions(message.substr(start, message.find('`', start) - start), "file"));
-    EXPECT_NE(suppressions.Match(test.findings[0].frames, Kind::kLost), model::Suppressed::kNo)
-        << message;
-  }
+TEST(FailureText, ShortensTemplatesAndLeavesOutAbseilsInsides) {
+  model::Finding finding = MakeFinding("", 8);
+  finding.frames = support::TestStack(
+      {"absl::lts_20240116::container_internal::raw_hash_set<int>::resize()",
+       "Cache<std::pair<std::vector<int>, long long> >::Put(absl::lts_20240116::Span<int>)"});
+  const std::string message = Message(MakeTest("A.B", {finding}));
+  EXPECT_THAT(message, HasSubstr("    Cache<...>::Put(absl::Span<int>) "));
+  EXPECT_THAT(message, Not(HasSubstr("raw_hash_set")));
 }
 
 TEST(FailureText, NamesTheScopeWhenItIsNotTheFailingTest) {

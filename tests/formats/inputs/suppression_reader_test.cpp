@@ -49,6 +49,21 @@ std::string ErrorOf(const std::string& text) {
   return "no error";
 }
 
+TEST(SuggestedRule, MatchesItsFunctionAndNoNamesake) {
+  const auto matches = [](const std::string& rule, const std::string& function) {
+    model::Suppressions suppressions;
+    suppressions.Add(ParseSuppressions(rule, "file"));
+    return suppressions.Match(support::TestStack({function}), model::Kind::kLost) !=
+           model::Suppressed::kNo;
+  };
+  for (const std::string function : {"void ns::Box<int>::Put<char>()", "Run()::$_0::operator()()",
+                                     "ns::(anonymous namespace)::Load()", "Open(int)", "db_open"}) {
+    EXPECT_TRUE(matches(model::LsanRuleFor(function), function)) << function;
+    for (const char* other : {"File::Open(int)", "OpenAll()", "db_open_v2"})
+      EXPECT_FALSE(matches(model::LsanRuleFor(function), other)) << function;
+  }
+}
+
 TEST(LsanRule, MatchesAPartOfAnyFunctionFileOrModule) {
   for (const char* pattern : {"Grow", "ns::Load()", "^ns::L*()$", "libcodec", "src/*.cpp",
                               "operator new", "*", "t.cc$ignored", "^*Load"}) {

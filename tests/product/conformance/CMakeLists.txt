@@ -15,6 +15,9 @@ target_link_libraries(native_test PRIVATE leakgate::gtest GTest::gmock ${CMAKE_D
 add_executable(stale_test stale_test.cpp containers_test.cpp main.cpp)
 target_link_libraries(stale_test PRIVATE leakgate::gtest GTest::gmock)
 
+add_executable(why_test why_test.cpp clues_test.cpp main.cpp)
+target_link_libraries(why_test PRIVATE leakgate::gtest GTest::gmock)
+
 add_executable(workloads_test ../benchmarks/workloads_test.cpp)
 target_link_libraries(workloads_test PRIVATE leakgate::gtest_main GTest::gmock)
 

@@ -1,0 +1,270 @@
+// More leaks that have an explanation, and look-alikes for which that explanation would be wrong.
+#include <cstdio>
+#include <cstring>
+#include <functional>
+#include <list>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "expect.hpp"
+
+namespace {
+
+struct Engine {
+  long revolutions = 0;
+};
+
+// Owners.
+
+class Car {
+ public:
+  [[gnu::noinline]] void Start() {
+    engine_ = new Engine;
+    Use(this);
+  }
+  [[gnu::noinline]] void Repair() {
+    spare_ = BuildEngine();
+    Use(this);
+  }
+
+ private:
+  [[gnu::noinline]] static Engine* BuildEngine() {
+    auto* engine = new Engine;
+    Use(engine);
+    return engine;
+  }
+
+  Engine* engine_ = nullptr;
+  Engine* spare_ = nullptr;
+};
+
+TEST(Owner, OnTheStack) {
+  ExpectLeak(8, "Start");
+  ExpectNames("Car::engine_,~Car");
+  Car().Start();
+}
+
+TEST(Owner, OnTheStackWithAFactory) {
+  ExpectLeak(8, "BuildEngine");
+  ExpectNames("Car::spare_");
+  ExpectNoMention("engine_");
+  Car().Repair();
+}
+
+[[gnu::noinline]] void Scrap(std::shared_ptr<Car>& car) {
+  car.reset();
+  Use(&car);
+}
+
+TEST(Owner, FromMakeShared) {
+  ExpectLeak(8, "Repair");
+  ExpectNames("Last held by Car::spare_,Scrap");
+  auto car = std::make_shared<Car>();
+  car->Repair();
+  Scrap(car);
+}
+
+[[gnu::noinline]] void Stock(std::vector<Engine*>& engines, int count) {
+  for (int index = 0; index < count; ++index) engines.push_back(new Engine);
+}
+
+[[gnu::noinline]] void KeepInventory() {
+  std::vector<Engine*> engines;
+  Stock(engines, 5);
+}
+
+TEST(Owner, ADestroyedVector) {
+  ExpectLeak(40, "Stock");
+  ExpectNames("in KeepInventory,raw pointers");
+  KeepInventory();
+  Use(nullptr);
+}
+
+TEST(Owner, IsNotTheStorageThatAVectorOutgrew) {
+  ExpectLeak(8, "Stock");
+  ExpectNoMention("Last held");
+  std::vector<Engine*> engines;
+  Stock(engines, 1);
+  engines.resize(100);
+  Use(engines.data());
+  engines.front() = nullptr;
+  Use(engines.data());
+}
+
+[[gnu::noinline]] void Dispose(Car* car) {
+  delete car;
+  Use(nullptr);
+}
+
+TEST(Owner, FreedOnAnotherThread) {
+  ExpectLeak(8, "Car::Repair");
+  ExpectNames("freed in Dispose");
+  auto* car = new Car;
+  car->Repair();
+  std::thread(Dispose, car).join();
+}
+
+TEST(Owner, FreedLongBeforeTheEnd) {
+  ExpectLeak(8, "Car::Start");
+  ExpectNames("freed in Dispose");
+  auto* car = new Car;
+  car->Start();
+  Dispose(car);
+  for (int round = 0; round < 300'000; ++round) Use(std::make_unique<char[]>(200).get());
+}
+
+// Rings.
+
+struct Session : std::enable_shared_from_this<Session> {
+  std::function<void()> on_close;
+  std::shared_ptr<Session> peer;
+  std::weak_ptr<Session> observer;
+};
+
+TEST(Ring, ThroughACallback) {
+  ExpectLeak(0, "TestBody");
+  ExpectNames("ring of,Session::on_close,weak_ptr");
+  ExpectNoMention("weak_this");
+  auto session = std::make_shared<Session>();
+  session->on_close = [session] {};
+}
+
+TEST(Ring, WithSeparateControlBlocks) {
+  ExpectLeak(0, "TestBody");
+  ExpectNames("Session::peer holds a Session");
+  const std::shared_ptr<Session> first(new Session);
+  first->peer.reset(new Session);  // NOLINT(modernize-make-shared)
+  first->peer->peer = first;
+}
+
+TEST(Ring, IsNotMadeByWeakPointers) {
+  ExpectLeak(0, "TestBody");
+  ExpectNoMention("ring of");
+  auto* root = new std::shared_ptr<Session>(std::make_shared<Session>());
+  (*root)->peer = std::make_shared<Session>();
+  (*root)->peer->observer = *root;
+  Use(root);
+}
+
+struct Tree;
+struct Leaf {
+  Tree* tree = nullptr;
+};
+struct Tree {
+  std::shared_ptr<Leaf> leaf = std::make_shared<Leaf>();
+  std::list<int> rings{1, 2};
+};
+
+TEST(Ring, IsNotMadeByBackPointers) {
+  ExpectLeak(0, "TestBody");
+  ExpectNoMention("ring of");
+  auto* tree = new Tree;
+  tree->leaf->tree = tree;
+  Use(tree);
+}
+
+// Exceptions.
+
+struct Timeout : std::exception {};
+
+[[gnu::noinline]] void Wait(bool times_out) {
+  Use(nullptr);
+  if (times_out) throw Timeout();
+}
+
+[[gnu::noinline]] void WaitPatiently() {
+  try {
+    Wait(true);
+  } catch (const Timeout&) {
+    Use(nullptr);
+  }
+  Use(nullptr);
+}
+
+[[gnu::noinline]] void Fetch(bool waits_before, bool waits_after) {
+  Wait(waits_before);
+  Use(new Engine);
+  WaitPatiently();
+  Wait(waits_after);
+  Use(nullptr);
+}
+
+[[gnu::noinline]] void FetchEach(std::initializer_list<std::pair<bool, bool>> requests) {
+  for (const auto& [before, after] : requests) {
+    try {
+      Fetch(before, after);
+    } catch (const Timeout&) {
+      Use(nullptr);
+    }
+  }
+  Use(nullptr);
+}
+
+TEST(Exception, AfterOneThatACalleeCaught) {
+  ExpectLeak(8, "Fetch");
+  ExpectNames("through Fetch: a Timeout");
+  FetchEach({{false, true}});
+  Use(nullptr);
+}
+
+TEST(Exception, IsNotOneThatACalleeCaught) {
+  ExpectLeak(8, "Fetch");
+  ExpectNoMention("Timeout");
+  FetchEach({{false, false}});
+  Use(nullptr);
+}
+
+TEST(Exception, IsNotOneFromAnotherCall) {
+  ExpectLeak(8, "Fetch");
+  ExpectNoMention("Timeout");
+  FetchEach({{true, false}, {false, false}, {true, false}});
+  Use(nullptr);
+}
+
+// Text and advice.
+
+TEST(Text, IsEscaped) {
+  ExpectLeak(0, "TestBody");
+  ExpectNames(R"(red\x1b[31m\nline)");
+  Use(strdup("red\x1b[31m\nline"));
+}
+
+TEST(Text, IsNotNumbers) {
+  ExpectLeak(16, "TestBody");
+  ExpectNoMention("Its text");
+  Use(new int[4]{65, 66, 67, 68});
+}
+
+TEST(Advice, ForAStream) {
+  ExpectHandleLeak("fopen");
+  ExpectNames("fclose");
+  ExpectNoMention("unique_ptr");
+  Use(std::fopen("/dev/null", "r"));
+  Use(nullptr);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(misc-use-internal-linkage): they stand for a library.
+extern "C" [[gnu::noinline]] void* widget_malloc(std::size_t size) {
+  void* memory = std::malloc(size);
+  Use(memory);
+  return memory;
+}
+extern "C" [[gnu::noinline]] void* widget_pool_new() {
+  void* pool = widget_malloc(24);
+  Use(pool);
+  return pool;
+}
+extern "C" void widget_pool_destroy(void* pool) { std::free(pool); }
+// NOLINTEND(misc-use-internal-linkage)
+
+TEST(Advice, ForTheConstructorOfACLibrary) {
+  ExpectLeak(24, "widget_pool_new");
+  ExpectNames("widget_pool_destroy,leak:^widget_pool_new$");
+  ExpectNoMention("unique_ptr");
+  Use(widget_pool_new());
+}
