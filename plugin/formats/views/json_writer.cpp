@@ -24,6 +24,12 @@ Json FrameJson(const model::Frame& frame) {
   return json;
 }
 
+Json EvidenceJson(const std::string& description, const model::Stack& stack) {
+  Json frames = Json::array();
+  for (const model::Frame& frame : model::UserFrames(stack)) frames.push_back(FrameJson(frame));
+  return {{"description", description}, {"frames", frames}};
+}
+
 Json CauseJson(const model::Group& group) {
   const model::Cause& cause = *group.cause;
   Json json = {{"entry", EntryOf(group)}, {"notes", cause.example.notes}};
@@ -31,11 +37,13 @@ Json CauseJson(const model::Group& group) {
   if (!cause.expires.empty()) json["expires"] = cause.expires;
   json["holders"] = Json::array();
   for (const model::Holder& holder : cause.example.holders) {
-    Json frames = Json::array();
-    for (const model::Frame& frame : model::UserFrames(holder.frames)) {
-      frames.push_back(FrameJson(frame));
-    }
-    json["holders"].push_back({{"description", holder.description}, {"frames", frames}});
+    json["holders"].push_back(EvidenceJson(holder.description, holder.frames));
+  }
+  const model::Explanation& explanation = cause.example.explanation;
+  if (!explanation.source.empty()) json["explanation"]["source"] = explanation.source;
+  if (!explanation.advice.empty()) json["explanation"]["advice"] = explanation.advice;
+  for (const model::Clue& clue : explanation.clues) {
+    json["explanation"]["clues"].push_back(EvidenceJson(clue.description, clue.frames));
   }
   return json;
 }

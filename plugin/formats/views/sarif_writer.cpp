@@ -4,9 +4,11 @@
 #include <cctype>
 #include <set>
 
+#include "formats/io/printable.hpp"
 #include "formats/views/json_output.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {
@@ -63,8 +65,7 @@ Json SarifMessage(std::string_view text) {
   return {{"text", escaped}};
 }
 
-Json SarifLocation(const View& view, std::uint32_t index) {
-  const model::Frame& frame = view.profile().frames[index];
+Json SarifPlace(const View& view, const model::Frame& frame) {
   Json json;
   const std::string path = frame.file.empty() ? frame.module : view.PathOf(frame);
   if (!path.empty()) {
@@ -73,6 +74,11 @@ Json SarifLocation(const View& view, std::uint32_t index) {
     if (view.sources().RelativePath(frame)) place["artifactLocation"]["uriBaseId"] = "%SRCROOT%";
     if (frame.line != 0) place["region"]["startLine"] = frame.line;
   }
+  return json;
+}
+
+Json SarifLocation(const View& view, std::uint32_t index) {
+  Json json = SarifPlace(view, view.profile().frames[index]);
   json["logicalLocations"][0] = {{"fullyQualifiedName", view.ShortName(index)},
                                  {"kind", "function"}};
   json["message"] = SarifMessage(view.FullName(index));
@@ -88,6 +94,16 @@ void AddStack(const View& view, const model::Group& group, Json& result) {
     result["stacks"][0]["frames"].push_back(std::move(step));
   }
   if (!flow.empty()) result["codeFlows"][0]["threadFlows"][0]["locations"] = std::move(flow);
+}
+
+void AddClues(const View& view, const model::Explanation& explanation, Json& result) {
+  for (const model::Clue& clue : explanation.clues) {
+    if (clue.frames.empty()) continue;
+    Json location = SarifPlace(view, clue.frames.front());
+    location["id"] = result["relatedLocations"].size();
+    location["message"] = SarifMessage(Printable(model::Trim(clue.description)) + " here");
+    result["relatedLocations"].push_back(std::move(location));
+  }
 }
 
 void AddBaselineState(const View& view, const model::Group& group, Json& result) {
@@ -128,6 +144,7 @@ Json SarifResult(const View& view, const model::Group& group) {
   }
   AddBaselineState(view, group, result);
   AddStack(view, group, result);
+  if (group.cause) AddClues(view, group.cause->example.explanation, result);
   return result;
 }
 

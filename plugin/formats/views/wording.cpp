@@ -16,6 +16,7 @@
 #include "model/profiles/frame_label.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/byte_size.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::formats {
 namespace {
@@ -143,6 +144,18 @@ std::string DescribeHolders(const View& view, const std::vector<model::Holder>& 
   return text + ".";
 }
 
+void AddExplanation(const View& view, const model::Explanation& explanation,
+                    std::vector<std::string>& remarks) {
+  if (!explanation.source.empty()) remarks.push_back("Allocated by: " + explanation.source);
+  for (model::Clue clue : explanation.clues) {
+    for (model::SharedFrame& frame : clue.frames) frame.Edit().file = view.PathOf(frame);
+    remarks.push_back(DescribeClue(clue, {}));
+  }
+  if (explanation.advice.empty()) return;
+  for (const std::string_view line : model::Split(explanation.advice, '\n'))
+    remarks.emplace_back(line);
+}
+
 }  // namespace
 
 std::string RoundedBytes(std::int64_t bytes) {
@@ -247,6 +260,7 @@ std::vector<std::string> Remarks(const View& view, const Group& group) {
   if (std::string sites = DescribeOtherSites(view, group); !sites.empty())
     remarks.push_back(std::move(sites));
   const model::Finding& example = cause.example;
+  AddExplanation(view, example.explanation, remarks);
   constexpr std::size_t kMostNotes = 8;
   const std::size_t shown = std::min(example.notes.size(), kMostNotes);
   std::copy_n(example.notes.begin(), shown, std::back_inserter(remarks));

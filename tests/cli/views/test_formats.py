@@ -41,6 +41,23 @@ class OldAndNewLeakTest(FormatTest):
         super().setUp()
         self.inputs = self.run_with_an_old_and_a_new_leak()
 
+    def test_the_explanation_reaches_every_report(self) -> None:
+        place = {"function": "Discard()", "file": "/builds/app/src/parser.cpp", "line": 33}
+        leak = finding(8, 1, "Receive()@src/cipher.cpp:14", explanation={
+            "source": "return new Packet;", "advice": "Free it.\nOr own it.",
+            "clues": [{"description": "Last held in a block freed", "frames": [place]}]})
+        report = self.report("explained.json", scope("Net.Drops", leak))
+        for name in ("text", "markdown", "html", "junit", "sarif"):
+            shown = self.show(name, report)
+            for part in ("return new Packet;", "freed in Discard, src/parser.cpp:33", "Or own it."):
+                self.assertIn(part, shown.replace("\\/", "/"), name)
+        [result] = json.loads(self.show("sarif", report))["runs"][0]["results"]
+        [related] = result["relatedLocations"]
+        self.assertEqual(related["physicalLocation"]["artifactLocation"]["uri"], "src/parser.cpp")
+        self.assertEqual(related["physicalLocation"]["region"]["startLine"], 33)
+        [clue] = json.loads(self.show("json", report))["groups"][0]["explanation"]["clues"]
+        self.assertEqual(clue["frames"][0]["line"], 33)
+
     def test_json_has_one_group_for_each_cause_largest_first(self) -> None:
         report = self.json_of("report", *self.inputs)
         self.assertEqual(report["totals"], {"bytes": 7200, "blocks": 8})
