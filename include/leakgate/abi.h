@@ -40,7 +40,8 @@ enum leakgate_assertion {
   LEAKGATE_ASSERT_NO_LEAKS = 1,
   LEAKGATE_ASSERT_NO_ALLOCATIONS = 2,
   LEAKGATE_ASSERT_PEAK_BYTES = 3,
-  LEAKGATE_ASSERT_NO_GROWTH = 4
+  LEAKGATE_ASSERT_NO_GROWTH = 4,
+  LEAKGATE_ASSERT_NO_LEAKS_ON_OOM = 5
 };
 
 typedef struct leakgate_statement leakgate_statement;

@@ -44,6 +44,14 @@
 #define ASSERT_NO_LEAKS(...) \
   LEAKGATE_CHECK_STATEMENT(LEAKGATE_FATAL_FAILURE, LEAKGATE_ASSERT_NO_LEAKS, 0, __VA_ARGS__)
 
+// Passes if the statement leaks no block, whichever of its allocations fails. It runs once as it
+// is, and then once for each allocation. A std::bad_alloc may leave it.
+#define EXPECT_NO_LEAKS_ON_OOM(...)                                                       \
+  LEAKGATE_CHECK_STATEMENT(LEAKGATE_NONFATAL_FAILURE, LEAKGATE_ASSERT_NO_LEAKS_ON_OOM, 0, \
+                           __VA_ARGS__)
+#define ASSERT_NO_LEAKS_ON_OOM(...) \
+  LEAKGATE_CHECK_STATEMENT(LEAKGATE_FATAL_FAILURE, LEAKGATE_ASSERT_NO_LEAKS_ON_OOM, 0, __VA_ARGS__)
+
 // Passes if the statement holds no more memory after many runs than after a few. It runs 1,024
 // times, or as few as 64 if it is slow. While memory grows it goes on to 4,096 runs, and then about
 // as many again to confirm the growth.

@@ -42,7 +42,9 @@ struct Paths : std::vector<std::string> {
          "Look for a lost block's last owner in every free, not only in the first few")          \
   OPTION(bool, contents, true, "0|1", "Show the start of a lost block's text")                   \
   OPTION(std::string, children, {}, "PATTERNS",                                                  \
-         "Check the programs with these names that a test starts; `fork` checks its forks")
+         "Check the programs with these names that a test starts; `fork` checks its forks")      \
+  OPTION(std::string, oom_only, {}, "NAME",                                                      \
+         "The one allocation that EXPECT_NO_LEAKS_ON_OOM makes fail")
 
 // Each field is also a flag, --leakgate_NAME=VALUE, and a variable, LEAKGATE_NAME. Flags beat
 // variables, which beat code. docs/options.md describes them.

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <leakgate/library.hpp>
+#include <new>
 #include <string>
 #include <utility>
 
@@ -23,8 +24,17 @@ class Statement {
   // The statement gets a frame of its own, so that stale pointers in its locals are off the live
   // stack by the time of the scan.
   template <typename Body>
-  [[gnu::noinline]] static void Run(const Body& body) {
+  [[gnu::noinline]] static void Run([[maybe_unused]] leakgate_assertion assertion,
+                                    const Body& body) {
+#ifdef __cpp_exceptions
+    try {
+      body();
+    } catch (const std::bad_alloc&) {
+      if (assertion != LEAKGATE_ASSERT_NO_LEAKS_ON_OOM) throw;
+    }
+#else
     body();
+#endif
   }
 
   // With checking off there is no handle, and the statement runs once.
@@ -54,7 +64,7 @@ template <typename Body>
                                                          std::uint64_t limit, const char* text,
                                                          const Body& body) {
   Statement statement(assertion, limit);
-  while (statement.ShouldRun()) Statement::Run(body);
+  while (statement.ShouldRun()) Statement::Run(assertion, body);
   return statement.End(text);
 }
 

@@ -55,6 +55,8 @@ leakgate_add_layer(leakgate SHARED
   session/self_test.cpp
   session/session.cpp
   statements/budget_statement.cpp
+  statements/last_words.cpp
+  statements/oom_statement.cpp
   statements/statement.cpp
 )
 leakgate_compile_together(leakgate BY_FOLDER)

@@ -32,6 +32,12 @@ class Examples(InstalledTest):
     def test_quick_start(self) -> None:
         self.assert_catches_the_leak(self.build_example("quick_start") / "cipher_test")
 
+    def test_out_of_memory(self) -> None:
+        result = run(self.build_example("out_of_memory") / "contact_test")
+        self.assertEqual(failed_tests(result), {"Contact.IsFreedWhenMemoryRunsOut"}, result.stdout)
+        self.assertRegex(result.stdout,
+                         r"(?s)contact_test.cpp:13.*made to fail.*contact_test.cpp:15")
+
     def test_growth(self) -> None:
         program = self.build_example("growth") / "router_test"
         once = run(program)

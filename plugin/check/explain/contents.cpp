@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "formats/io/printable.hpp"
+#include "model/values/text.hpp"
 #include "runtime/base/pages.hpp"
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/platform/c_library.hpp"
@@ -36,7 +37,9 @@ std::string TextOfBytes(runtime::Range range) {
   const bool has_controls = std::any_of(text.begin(), text.end(), [](unsigned char letter) {
     return letter < ' ' && std::isspace(letter) == 0 && letter != '\x1b';
   });
-  if (text.size() < kShortestText || has_controls || formats::ValidUtf8(text) != text) return {};
+  if (text.size() < kShortestText || has_controls ||
+      model::Contains(formats::Printable(text), "\xEF\xBF\xBD"))
+    return {};
   return std::string(text) + (is_cut ? "..." : "");
 }
 

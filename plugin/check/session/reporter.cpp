@@ -189,6 +189,10 @@ formats::FailureOptions Reporter::TextOptions(const model::ScopeResult& scope,
   return text;
 }
 
+std::vector<std::string> Reporter::ReproduceCommand(const model::ScopeResult& scope) const {
+  return TextOptions(scope, {}).reproduce;
+}
+
 void Reporter::FinishReport(const std::string& error) {
   Store([&error](formats::ReportWriter& report) { report.Finish(error); });
   report_.reset();

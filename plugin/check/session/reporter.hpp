@@ -43,6 +43,9 @@ class Reporter {
   void FinishReport(const std::string& error = {});
   void PrintSummary(const model::Suppressions& suppressions) const;
 
+  // The command that runs the scope again, unquoted. Empty if none is known.
+  [[nodiscard]] std::vector<std::string> ReproduceCommand(const model::ScopeResult& scope) const;
+
  private:
   struct Counts {
     std::uint64_t checked = 0;

@@ -9,42 +9,11 @@
 #include "check/kinds/holder_chains.hpp"
 #include "check/session/scope_check.hpp"
 #include "check/statements/budget_statement.hpp"
+#include "check/statements/no_leaks.hpp"
+#include "check/statements/oom_statement.hpp"
 
 namespace leakgate::check {
 namespace {
-
-class NoLeaks : public Statement {
- public:
-  explicit NoLeaks(Session& session)
-      : session_(session), window_(session.inspector().scopes.OpenWindow()) {
-    result_.kind = model::ScopeKind::kStatement;
-    result_.name = window_.scope->result.name;
-    result_.round = window_.scope->result.round;
-    result_.limits.fail_on = {model::Kind::kLost, model::Kind::kGrowing};
-  }
-
-  std::vector<Failure> End(const void* frame) override {
-    TryToCheck(result_, [&] {
-      for (model::Finding& finding : FindLostIn(session_.inspector(), window_, frame)) {
-        result_.findings.push_back(std::move(finding));
-      }
-    });
-    std::vector<Failure> failures;
-    if (!result_.findings.empty() || result_.status != model::CheckStatus::kChecked) {
-      session_.reporter().ScopeFinished(result_, failures);
-    }
-    return failures;
-  }
-
- protected:
-  Inspector& inspector() { return session_.inspector(); }
-  model::ScopeResult& result() { return result_; }
-
- private:
-  Session& session_;
-  Window window_;
-  model::ScopeResult result_;
-};
 
 // EXPECT_NO_GROWTH. Measures each time that the number of runs has doubled. A container that
 // doubles must then reallocate between two measurements, and a bounded cache has time to fill.
@@ -144,6 +113,8 @@ std::unique_ptr<Statement> Statement::Begin(Session& session, leakgate_assertion
       return std::make_unique<BudgetStatement>(session.inspector(), limit);
     case LEAKGATE_ASSERT_NO_GROWTH:
       return std::make_unique<NoGrowth>(session);
+    case LEAKGATE_ASSERT_NO_LEAKS_ON_OOM:
+      return std::make_unique<OomStatement>(session);
     case LEAKGATE_ASSERT_NO_LEAKS:
       break;
   }

@@ -82,8 +82,11 @@ std::string DescribeExplanation(const model::Explanation& explanation, const Sta
     text += "    Allocated by: " + Printable(explanation.source) + "\n";
   if (!explanation.contents.empty())
     text += "    Its text: \"" + Printable(explanation.contents) + "\"\n";
-  for (const model::Clue& clue : explanation.clues)
-    text += "    " + DescribeClue(clue, style) + "\n";
+  for (const model::Clue& clue : explanation.clues) {
+    text += clue.frames.size() > 1 ? "    " + Printable(clue.description) + ", in:\n" +
+                                         DescribeFrames(clue.frames, style)
+                                   : "    " + DescribeClue(clue, style) + "\n";
+  }
   return text;
 }
 
@@ -108,6 +111,8 @@ std::string DescribeInOneLine(const model::Stack& frames, const StackStyle& styl
 
 std::string DescribeClue(const model::Clue& clue, const StackStyle& style) {
   if (clue.frames.empty()) return Printable(clue.description);
+  if (clue.frames.size() > 1)
+    return Printable(clue.description) + " in " + DescribeInOneLine(clue.frames, style);
   const Frame& frame = clue.frames.front();
   const std::string function =
       frame.function.empty() ? "" : Printable(model::BareName(frame.function)) + ", ";

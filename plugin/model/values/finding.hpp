@@ -33,7 +33,7 @@ struct Holder {
 // One piece of evidence about a leak: "Last held in Packet::payload, ... of a block freed".
 struct Clue {
   std::string description;
-  Stack frames;  // Empty, or the one frame in which that happened.
+  Stack frames;  // Where that happened, if anywhere. Only the user's frames.
 };
 
 // What is known about a finding besides its stack. Any part can be missing.

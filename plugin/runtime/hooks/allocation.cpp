@@ -72,6 +72,7 @@ void* TrackAnyMalloc(EntryPoint entry, std::size_t size, Address return_address,
                      Address stack_pointer, Address frame_pointer) {
   EnterRuntime();
   const Origin origin = CaptureOrigin({return_address, stack_pointer, frame_pointer}, entry);
+  if (InjectedFailure::Strikes(origin.stack)) return LeaveRuntimeWith(nullptr);
   return RecordBlock(entry, return_address, Allocate(size), size, origin);
 }
 

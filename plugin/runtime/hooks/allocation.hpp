@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "runtime/accounting/accounting.hpp"
+#include "runtime/accounting/injected_failure.hpp"
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/blocks/origin.hpp"
 #include "runtime/blocks/own_blocks.hpp"
@@ -89,6 +90,8 @@ template <typename Allocate>
   const CallSite site = ThisCallSite();
   EnterRuntime();
   const Origin origin = CaptureOrigin(site, entry);
+  // With a size of 0, realloc frees, and null would say that it has.
+  if (size != 0 && InjectedFailure::Strikes(origin.stack)) return LeaveRuntimeWith(nullptr);
   return RecordBlock(entry, site.return_address, allocate(), size, origin);
 }
 
@@ -109,8 +112,9 @@ template <typename Allocate>
 [[gnu::always_inline]] inline void* TrackMalloc(EntryPoint entry, std::size_t size) {
   const auto [return_address, stack_pointer, frame_pointer] = ThisCallSite();
   ThreadHeapState* state = this_thread.heap;
-  if (Unlikely((this_thread.ignore_depth | this_thread.internal_depth) != 0 || state == nullptr ||
-               size >= settings.small_sizes.load(std::memory_order_relaxed) ||
+  if (Unlikely((this_thread.ignore_depth | this_thread.internal_depth |
+                AddressOf(this_thread.injected_failure)) != 0 ||
+               state == nullptr || size >= settings.small_sizes.load(std::memory_order_relaxed) ||
                !CanCaptureQuickly(*state))) {
     return TrackAnyMalloc(entry, size, return_address, stack_pointer, frame_pointer);
   }

@@ -95,7 +95,7 @@ LEAKGATE_HOOK(aligned_alloc, void*, AlignedAlloc, (size_t alignment, size_t size
 }
 
 LEAKGATE_HOOK(posix_memalign, int, PosixMemalign, (void** result, size_t alignment, size_t size)) {
-  int error = 0;
+  int error = ENOMEM;  // If it is made to fail.
   TrackAligned(EntryPoint::kPosixMemalign, size, [&](size_t request) {
     error = next_allocator.posix_memalign(result, alignment, request);
     return error == 0 ? *result : nullptr;

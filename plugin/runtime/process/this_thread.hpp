@@ -7,6 +7,7 @@
 namespace leakgate::runtime {
 
 class Budget;
+class InjectedFailure;
 struct ThreadHeapState;
 struct ThreadRecord;
 
@@ -16,6 +17,7 @@ struct ThreadState {
   bool in_runtime;
   std::uint32_t ignore_depth;    // The number of open ScopedIgnores.
   std::uint32_t internal_depth;  // Nonzero while leakgate's own upper layers allocate.
+  InjectedFailure* injected_failure;
   ThreadRecord* record;
   ThreadHeapState* heap;
   Budget* budget;  // The innermost open Budget, or null.
