@@ -19,7 +19,8 @@ TEST(Explanation, OneCauseIsShownInFullOnce) {
 }
 
 TEST(Explanation, TwoLinesOfOneFunctionAreTwoCauses) {
-  EXPECT_TRUE(Shows(RunOne("explained", "TwoCauses.*"), 1, {"std::malloc(2)", "std::malloc(1)"}));
+  EXPECT_TRUE(
+      Shows(RunOne("explained", "TwoCauses.*"), 1, {"std::calloc(1, 2)", "std::calloc(1, 1)"}));
 }
 
 TEST(Explanation, TheSuggestedRuleCoversTheCauseButNoSharedHelper) {

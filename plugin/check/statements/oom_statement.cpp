@@ -103,10 +103,12 @@ void OomStatement::EndRun(const void* frame) {
       continue;
     if (has_failed) {
       const model::Stack& frames = inspector().names.Frames(failing->first);
-      std::vector<model::Clue>& clues = finding.explanation.clues;
-      clues.insert(clues.begin(),
-                   {fmt::format("It was lost when {} was made to fail", model::EntryName(frames)),
-                    model::UserFrames(frames)});
+      finding.explanation.clues.push_back(
+          {fmt::format("It was lost when {} was made to fail", model::EntryName(frames)),
+           model::UserFrames(frames)});
+      finding.explanation.advice =
+          "Release it on the path that handles that failure too, or let an object own it from the "
+          "start.";
       finding.notes.push_back("To make only that call fail, add --leakgate_oom_only=" +
                               NameOf(*failing));
     }

@@ -83,9 +83,13 @@ std::string DescribeExplanation(const model::Explanation& explanation, const Sta
   if (!explanation.contents.empty())
     text += "    Its text: \"" + Printable(explanation.contents) + "\"\n";
   for (const model::Clue& clue : explanation.clues) {
-    text += clue.frames.size() > 1 ? "    " + Printable(clue.description) + ", in:\n" +
-                                         DescribeFrames(clue.frames, style)
-                                   : "    " + DescribeClue(clue, style) + "\n";
+    if (clue.frames.size() <= 1) {
+      text += "    " + DescribeClue(clue, style) + "\n";
+      continue;
+    }
+    std::string stack = "\n" + DescribeFrames(clue.frames, style);
+    model::ReplaceAll(stack, "\n ", "\n   ");
+    text += "    " + Printable(clue.description) + ", in:" + stack;
   }
   return text;
 }

@@ -6,7 +6,7 @@
 
 namespace {
 
-void* Obtain() { return std::malloc(10); }
+void* Obtain() { return std::calloc(1, 10); }
 void Parse() { Use(Obtain()); }
 void Read() { Parse(); }
 void ReadHeader() { Read(); }
@@ -28,8 +28,8 @@ TEST(Shared, Helper) {
 }
 
 TEST(TwoCauses, InOneBody) {
-  Use(std::malloc(1));
-  Use(std::malloc(2));
+  Use(std::calloc(1, 1));
+  Use(std::calloc(1, 2));
 }
 
 TEST(Secret, Leaks) { Use(strdup("hunter2")); }

@@ -250,7 +250,7 @@ TEST(Advice, ForAStream) {
 
 // NOLINTBEGIN(misc-use-internal-linkage): they stand for a library.
 extern "C" [[gnu::noinline]] void* widget_malloc(std::size_t size) {
-  void* memory = std::malloc(size);
+  void* memory = std::calloc(1, size);
   Use(memory);
   return memory;
 }
