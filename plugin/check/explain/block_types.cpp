@@ -22,6 +22,15 @@ std::string_view TypeAt(const std::vector<SourceText::Token>& tokens, std::size_
   return at < tokens.size() && tokens[at].is_word() ? tokens[at].text : std::string_view();
 }
 
+// T, if `name` has the class in which make_shared<T> keeps the counts and the object. Else empty.
+std::string ObjectOfMakeShared(std::string_view name) {
+  const std::size_t at =
+      std::min(name.find("_Sp_counted_ptr_inplace<"), name.find("__shared_ptr_emplace<"));
+  return at == std::string_view::npos
+             ? ""
+             : model::ReadableName(model::FirstTemplateArgument(name.substr(at)));
+}
+
 }  // namespace
 
 std::string NameOfMember(const ClassLayout::Member& member) {
@@ -105,10 +114,15 @@ const ClassLayout* BlockTypes::ClassInStatement(std::uint64_t size, const Stacks
 BlockType BlockTypes::Of(std::uint64_t size, runtime::Address first_word, const Stacks& stacks) {
   BlockType type;
   const std::string dynamic = ClassOfVtable(first_word);
-  if (model::StartsWithAny(dynamic,
-                           {"std::_Sp_counted_ptr_inplace<", "std::__shared_ptr_emplace<"})) {
+  type.name = ObjectOfMakeShared(dynamic);
+  // A destructor resets the vtable pointer, but the allocator's frame still names the class.
+  if (const model::Stack& frames = *stacks.front();
+      type.name.empty() && frames.size() > 1 &&
+      model::UnqualifiedName(frames[1]->function) == "allocate") {
+    type.name = ObjectOfMakeShared(frames[1]->function);
+  }
+  if (!type.name.empty()) {
     type.counts = BlockType::Counts::kAndObject;
-    type.name = model::FirstTemplateArgument(dynamic);
     type.layout = LayoutOf(type.name, stacks);
     if (type.layout != nullptr)
       type.object_offset = runtime::AlignDown(size - type.layout->size, sizeof(void*));
