@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/inspect/stack_names.hpp"
+#include "check/names/stack_names.hpp"
 
 namespace leakgate::check {
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <optional>
 
 #include "check/explain/advice.hpp"
@@ -12,19 +13,28 @@
 #include "check/explain/store_clue.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/function_name.hpp"
+#include "model/values/text.hpp"
 #include "runtime/history/freed_blocks.hpp"
 #include "runtime/process/safepoint.hpp"
 
 namespace leakgate::check {
 namespace {
 
-std::optional<runtime::LastHolder> LastHolderOfAny(const runtime::ScanResult& scan,
+// The one that most blocks have. A pointer that merely borrows a block can outlast its owner's.
+std::optional<runtime::LastHolder> UsualLastHolder(const runtime::ScanResult& scan,
                                                    const std::vector<std::uint32_t>& blocks) {
-  const runtime::ScopedRuntime in_runtime;
+  std::optional<runtime::LastHolder> usual;
+  std::map<runtime::StackId, std::size_t> votes;
   for (const std::uint32_t index : blocks) {
-    if (const auto holder = runtime::FindLastHolder(scan.unreached[index])) return holder;
+    const auto holder = [&] {
+      const runtime::ScopedRuntime in_runtime;
+      return runtime::FindLastHolder(scan.unreached[index]);
+    }();
+    if (!holder) continue;
+    const std::size_t count = ++votes[holder->free_stack];
+    if (!usual || count > votes[usual->free_stack]) usual = holder;
   }
-  return std::nullopt;
+  return usual;
 }
 
 }  // namespace
@@ -33,8 +43,11 @@ void Explainer::ExplainStack(model::Finding& finding) {
   constexpr std::size_t kLongestLine = 160;
   // A line of an outer frame would pass for the one that allocated.
   const model::StackOutline outline = model::Outline(finding.frames);
+  const std::string entry = model::EntryName(finding.frames);
+  const std::string callee =
+      model::StartsWith(entry, "operator new") ? "new " : model::UnqualifiedName(entry);
   const std::string_view line =
-      outline.has_user_frames ? source_.Line(*outline.frames.front()) : "";
+      outline.has_user_frames ? source_.LineOfCall(*outline.frames.front(), callee) : "";
   if (line.size() > 1 && line.size() <= kLongestLine) finding.explanation.source = line;
   finding.explanation.suppression = shared_functions_.NarrowRule(finding.frames);
 }
@@ -57,13 +70,14 @@ void Explainer::ExplainLoss(const runtime::ScanResult& scan,
   if (ExplainRing(names_, types_, scan, blocks.front(), explanation)) return;
 
   const symbols::ClassLayout::Member* member = nullptr;
-  if (const auto holder = LastHolderOfAny(scan, blocks)) {
+  if (const auto holder = UsualLastHolder(scan, blocks)) {
     member = ExplainLastHolder(names_, types_, finding.frames, *holder, explanation);
   } else {
     explanation.lacks_frees = runtime::last_epoch_with_unexamined_frees.load() >=
                               runtime::GetContext(block.context).epoch;
   }
   if (member == nullptr) member = ExplainStores(source_, types_, finding.frames, type, explanation);
+  if (member != nullptr) explanation.member = NameOfMember(*member);
   if (ExplainException(names_, block, explanation) || !explanation.advice.empty()) return;
   explanation.advice = AdviceOnRelease(names_, finding.frames);
   if (member != nullptr && member->is_pointer) {

@@ -5,6 +5,7 @@
 
 #include "model/harnesses/harness.hpp"
 #include "model/stacks/frame_role.hpp"
+#include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/suppressions/suppression.hpp"
 #include "model/values/function_name.hpp"
@@ -66,7 +67,8 @@ std::string SharedFunctions::NarrowRule(const model::Stack& frames) {
   for (const model::Frame* frame : outline.frames) {
     const std::string name = model::BareName(frame->function);
     const bool is_test = model::AnyHarness(&model::Harness::IsInTestBody, name);
-    if (name == "main") break;
+    // A generated name has a number, which the next new test changes.
+    if (name == "main" || model::IsGeneratedTestBody(model::StableName(frame->function))) break;
     if (name.empty() || name == "{lambda}" ||
         (!is_test && (LooksLikeAllocator(name) || IsShared(*frame))))
       continue;

@@ -75,27 +75,36 @@ const std::vector<std::string>& SourceText::LinesOf(const model::Frame& frame) {
   return file->second;
 }
 
-std::string_view SourceText::Line(const model::Frame& frame) {
-  if (frame.line == 0) return {};
+std::vector<std::string_view> SourceText::LinesOfStatement(const model::Frame& frame) {
+  constexpr std::size_t kMostLines = 5;
+  if (frame.line == 0 || frame.line > LinesOf(frame).size()) return {};
   const std::vector<std::string>& lines = LinesOf(frame);
-  return frame.line <= lines.size() ? model::Trim(lines[frame.line - 1]) : std::string_view();
+  std::vector<std::string_view> statement{model::Trim(lines[frame.line - 1])};
+  while (statement.size() < std::min<std::size_t>(frame.line, kMostLines)) {
+    const std::string_view before = model::Trim(lines[frame.line - 1 - statement.size()]);
+    if (before.empty() || model::Contains(";{}", before.substr(before.size() - 1))) break;
+    statement.insert(statement.begin(), before);
+  }
+  return statement;
+}
+
+std::string_view SourceText::LineOfCall(const model::Frame& frame, std::string_view callee) {
+  const std::vector<std::string_view> lines = LinesOfStatement(frame);
+  const auto line = std::find_if(lines.rbegin(), lines.rend(), [callee](std::string_view text) {
+    return model::Contains(text, callee);
+  });
+  if (line != lines.rend()) return *line;
+  return lines.empty() ? std::string_view() : lines.back();
 }
 
 std::vector<SourceText::Token> SourceText::Statement(const model::Frame& frame) {
-  constexpr std::size_t kMostLines = 5;
   std::vector<Token> tokens;
-  if (Line(frame).empty()) return tokens;
-  const std::vector<std::string>& lines = LinesOf(frame);
-  std::size_t first = frame.line - 1;
-  for (; first != 0 && frame.line - first < kMostLines; --first) {
-    const std::string_view before = model::Trim(lines[first - 1]);
-    if (before.empty() || model::Contains(";{}", before.substr(before.size() - 1))) break;
-  }
-  for (std::size_t index = first; index < frame.line; ++index) {
-    for (std::string_view rest = model::Trim(lines[index]); !rest.empty();) {
+  const std::vector<std::string_view> lines = LinesOfStatement(frame);
+  for (const std::string_view& line : lines) {
+    for (std::string_view rest = line; !rest.empty();) {
       std::size_t length = std::find_if_not(rest.begin(), rest.end(), IsWordLetter) - rest.begin();
       if (length == 0) length = model::StartsWithAny(rest, {"::", "->", "=="}) ? 2 : 1;
-      tokens.push_back({rest.substr(0, length), index + 1 == frame.line});
+      tokens.push_back({rest.substr(0, length), &line == &lines.back()});
       rest = model::Trim(rest.substr(length));
     }
   }

@@ -20,8 +20,9 @@ class SourceText {
     [[nodiscard]] bool is_word() const;
   };
 
-  // Without comments, and with "..." for each string literal. Empty if unknown.
-  std::string_view Line(const model::Frame& frame);
+  // The frame's line or, if only an earlier line of its statement mentions `callee`, that one. It
+  // is without comments, and has "..." for each string literal. Empty if unknown.
+  std::string_view LineOfCall(const model::Frame& frame, std::string_view callee);
 
   // From the start of the statement to the end of the frame's line. A compiler can attribute a
   // call to the last line of its statement.
@@ -29,6 +30,8 @@ class SourceText {
 
  private:
   const std::vector<std::string>& LinesOf(const model::Frame& frame);
+  // Those of the statement, up to the frame's. Empty if unknown.
+  std::vector<std::string_view> LinesOfStatement(const model::Frame& frame);
 
   std::unordered_map<std::string, std::vector<std::string>> files_;
 };

@@ -55,12 +55,12 @@ model::Finding Inspector::FindingFrom(model::Kind kind, runtime::Origin origin) 
   model::Finding finding;
   finding.kind = kind;
   finding.frames = names.Frames(origin.stack);
+  explainer.ExplainStack(finding);
   const model::ScopeResult& scope = scopes.Of(origin.context).result;
   if (scope.kind == model::ScopeKind::kTest) model::NameTestBodies(finding.frames, scope.name);
   if (!ctest_name.empty() && ctest_name != scope.name) {
     finding.notes.push_back(fmt::format("In the CTest test {}.", ctest_name));
   }
-  explainer.ExplainStack(finding);
   const runtime::ThreadId thread = runtime::GetContext(origin.context).thread;
   if (thread == scopes.Of(origin.context).thread) return finding;
   finding.notes.push_back(fmt::format("On {}.", DescribeThread(thread)));

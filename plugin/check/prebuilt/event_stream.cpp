@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "check/inspect/internal_work.hpp"
-#include "check/inspect/stack_names.hpp"
+#include "check/names/stack_names.hpp"
 #include "check/prebuilt/stream_adapter.hpp"
 #include "check/program/run_log.hpp"
 #include "check/program/selection.hpp"

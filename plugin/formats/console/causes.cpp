@@ -25,8 +25,8 @@ std::string KeyOf(const model::JudgedFinding& group) {
        ++index) {
     key += fmt::format(" {}", frames[index]->line);
   }
-  // The advice names the member that is at fault. Any test can be the one that frees its holder.
-  key += finding.explanation.advice;
+  // A member that is never released is one bug, wherever its object is freed.
+  if (!finding.explanation.member.empty()) return key + finding.explanation.member;
   for (const model::Clue& clue : finding.explanation.clues) {
     const std::string place =
         clue.frames.empty() ? "" : model::BareName(clue.frames.front()->function);

@@ -43,6 +43,7 @@ struct Explanation {
   std::vector<Clue> clues;
   std::string advice;
   std::string suppression;   // A LeakSanitizer rule that covers this cause and little else.
+  std::string member;        // The one that the clues point to. No report stores it.
   bool lacks_frees = false;  // The option `explain` might show a last holder.
 };
 
