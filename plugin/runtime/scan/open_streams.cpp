@@ -34,11 +34,10 @@ bool OpenStreams::IsInStream(Address address, std::size_t size) const {
 }
 
 bool OpenStreams::IsLink(Address address, const Block& target) const {
-  if (!IsInStream(target.begin)) return false;
+  if (!IsInStream(target.begin) || IsStandardStream(address)) return false;
   if (IsHeadOfStreamList(address) || IsInStream(address)) return true;
   return IsFromPopen(target) &&
-         (IsInStream(address, target.size) ||
-          (c_library.module.Contains(address) && !IsStandardStream(address)));
+         (IsInStream(address, target.size) || c_library.module.Contains(address));
 }
 
 }  // namespace leakgate::runtime
