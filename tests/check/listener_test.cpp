@@ -67,6 +67,21 @@ TEST(Verdict, TheReportNamesAnEnvironmentThatFailed) {
                     {R"("left_early":true)", R"("name":"listening")"}));
 }
 
+TEST(Options, UnderBazelReportsAreUndeclaredOutputsUnlessAFolderIsNamed) {
+  const TemporaryFolder bazel;
+  const TemporaryFolder named;
+  const auto has_report = [](const TemporaryFolder& folder) {
+    return Execute({"grep", "-r", "Plain.Clean", folder.PathOf("")}).out.find("Plain.Clean") !=
+           std::string::npos;
+  };
+  const Variables variables{{"TEST_UNDECLARED_OUTPUTS_DIR", bazel.PathOf("")}};
+  Listen("Plain.Clean", {"--leakgate_output=" + named.PathOf("")}, variables);
+  EXPECT_TRUE(has_report(named));
+  EXPECT_FALSE(has_report(bazel));
+  Listen("Plain.Clean", {}, variables);
+  EXPECT_TRUE(has_report(bazel));
+}
+
 TEST(Options, TheVariablesOfTheWorkflowTemplatesAreNone) {
   EXPECT_TRUE(Shows(
       Listen("Plain.Clean", {}, {{"LEAKGATE_REPOSITORY", "x"}, {"LEAKGATE_COMMIT", "x"}}), 0));

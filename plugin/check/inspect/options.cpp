@@ -141,6 +141,15 @@ std::vector<Given> FromVariables(const char* const* environment) {
   return source;
 }
 
+// Bazel keeps the files that a test leaves in this folder.
+std::string BazelOutputs(const char* const* environment) {
+  constexpr string_view kStart = "TEST_UNDECLARED_OUTPUTS_DIR=";
+  for (; environment != nullptr && *environment != nullptr; ++environment) {
+    if (model::StartsWith(*environment, kStart)) return *environment + kStart.size();
+  }
+  return {};
+}
+
 std::vector<Given> FromFlags(const std::vector<std::string>& arguments) {
   std::vector<Given> source;
   for (const std::string& argument : arguments) {
@@ -165,6 +174,7 @@ Options ReadOptions(const std::vector<Setting>& code, const char* const* environ
   Options options;
   Interpret(options);
   Apply(from_code, options);
+  if (options.output.empty()) options.output = BazelOutputs(environment);
   if (IsLsanTurnedOff()) options.enabled = false;
   Apply(FromVariables(environment), options);
   Apply(FromFlags(arguments), options);
