@@ -8,6 +8,8 @@ endif()
 include("${CMAKE_CURRENT_LIST_DIR}/leakgateTargets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/leakgate_link_choices.cmake")
 leakgate_add_link_choices(leakgate::leakgate leakgate::static_stub)
+include("${CMAKE_CURRENT_LIST_DIR}/leakgate_shared_adapter.cmake")
+leakgate_share_installed_adapter()
 include("${CMAKE_CURRENT_LIST_DIR}/leakgate_discover_tests.cmake")
 
 # Not found if leakgate was built without a JDK or without JUnit 5.

@@ -1,5 +1,6 @@
 # The adapter is compiled in the user's build, against the user's own GoogleTest.
 include(../cmake/leakgate_link_choices.cmake)
+include(../cmake/leakgate_shared_adapter.cmake)
 include(../cmake/leakgate_discover_tests.cmake)
 
 # A user's warning flags are not meant for our headers.
@@ -25,10 +26,12 @@ target_compile_features(leakgate_gtest INTERFACE cxx_std_17)
 leakgate_add_interface(gtest_auto leakgate_gtest)
 target_link_options(leakgate_gtest_auto INTERFACE LINKER:-u,leakgate_gtest_auto)
 leakgate_add_interface(gtest_main leakgate_gtest_auto leakgate::googlemock)
-foreach(name gtest_main gtest_auto)
-  target_sources(leakgate_${name} INTERFACE
-    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/leakgate/${name}.cpp>)
-endforeach()
 
 leakgate_add_link_choices(leakgate leakgate_static_stub)
+
+foreach(name gtest_main gtest_auto)
+  leakgate_adapter_source(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp source)
+  target_sources(leakgate_${name} INTERFACE
+    "$<BUILD_INTERFACE:${source}>"
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/leakgate/${name}.cpp>)
+endforeach()

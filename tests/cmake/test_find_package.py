@@ -123,6 +123,26 @@ class Package(InstalledTest):
         succeed(tree / "product/product")
         self.assertNotIn("libleakgate", succeed("readelf", "--dynamic", tree / "product/product"))
 
+    def test_the_adapter_is_compiled_once_except_for_a_target_with_other_settings(self) -> None:
+        write_project(self.project, """
+            find_package(leakgate CONFIG REQUIRED)
+            add_library(cases OBJECT ${sources})
+            foreach(name first second checked_containers)
+              add_executable(${name} $<TARGET_OBJECTS:cases>)
+              target_link_libraries(${name} PRIVATE leakgate::gtest_main)
+            endforeach()
+            target_compile_definitions(second PRIVATE OF_NO_CONCERN)
+            add_library(checks INTERFACE)
+            target_compile_definitions(checks INTERFACE _GLIBCXX_DEBUG)
+            target_link_libraries(checked_containers PRIVATE checks)
+            set_target_properties(checked_containers PROPERTIES EXCLUDE_FROM_ALL ON)""")
+        tree = self.build()
+        for name in ("first", "second"):
+            self.assert_catches_the_leak(tree / name)
+        self.assertEqual(len(list(tree.rglob("gtest_auto.cpp.o"))), 1)
+        commands = succeed("ninja", "-t", "commands", "checked_containers", cwd=tree)
+        self.assertRegex(commands, r"-D_GLIBCXX_DEBUG .* -c .*gtest_auto.cpp")
+
     def test_googletest_from_source_after_or_before_leakgate(self) -> None:
         leakgate = "find_package(leakgate CONFIG REQUIRED)\n"
         googletest = f"""
