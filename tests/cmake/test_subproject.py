@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from consumer import ConsumerTest, build, succeed, write_project
+from consumer import CMAKE, ConsumerTest, build, succeed, write_project
 from paths import ROOT
 
 TEST_TARGET = """
@@ -45,7 +45,7 @@ class Subproject(ConsumerTest):
 
         headers = succeed("ninja", "-t", "deps", cwd=tree)
         self.assertTrue("/fmt/" in headers, "Ninja lists no headers")
-        for unwanted in ("/CLI/", "/protozero/", "/pugixml", "/zlib.h", "/rapidcheck"):
+        for unwanted in ("/CLI/", "/protozero/", "/pugixml", "/zlib.h", "/rapidcheck", "/jvmti.h"):
             self.assertFalse(unwanted in headers, f"the listener needs {unwanted}")
 
         (tree / "cipher_test").unlink()
@@ -54,9 +54,18 @@ class Subproject(ConsumerTest):
             {TEST_TARGET}""")
         self.assert_catches_the_leak(build(project) / "cipher_test")
 
+    def test_a_project_that_uses_jni_gets_the_jvm_support(self) -> None:
+        project = self.folder / "with_jni"
+        write_project(project, f"find_package(JNI)\nadd_subdirectory({ROOT} leakgate)")
+        home = Path(shutil.which("javac") or "").resolve().parents[1]
+        succeed(CMAKE, "-GNinja", "-S", project, "-B", project / "build", f"-DJAVA_HOME={home}")
+        self.assertIn("jni_hooks.cpp", succeed("grep", "-rh", "jni_hooks", project / "build"))
+
     def test_hooks_off_builds_no_library(self) -> None:
         project = self.folder / "unhooked"
         write_project(project, f"add_subdirectory({ROOT} leakgate)\n{TEST_TARGET}")
         tree = build(project, "-DLEAKGATE_HOOKS=OFF", *without("Boost", "fmt", "nlohmann_json"))
         self.assert_says_checking_is_off(tree / "cipher_test")
         self.assertEqual(list(tree.rglob("libleakgate*")), [])
+        (adapter,) = tree.rglob("gtest_auto.cpp.o")
+        self.assertNotIn("cipher_test", str(adapter), "the adapter is not shared")

@@ -7,7 +7,9 @@ namespace leakgate::check {
 
 void JvmSupport::BeginRun(Inspector& inspector, int /*rounds*/) {
   if (inspector.options.named_kinds.Has(model::Kind::kJava)) {
-    throw model::InputError("option fail_on names java, but leakgate was built without a JDK.");
+    throw model::InputError(
+        "option fail_on names java, but leakgate was built without a JDK or without "
+        "LEAKGATE_WITH_JVM.");
   }
 }
 

@@ -1,12 +1,18 @@
-// In a build without a JDK, a JVM is a library like any other.
+// In a build without the JVM support, a JVM is a library like any other.
 
 #include "runtime/core/upcalls.hpp"
 
+#include <cstring>
+
+#include "jvm/absent/seen_jvm.hpp"
 #include "runtime/blocks/origin.hpp"
+#include "runtime/process/modules.hpp"
 
 namespace leakgate::runtime {
 
-void upcall::NoticeModule(const Module& /*module*/) {}
+void upcall::NoticeModule(const Module& module) {
+  if (std::strstr(module.path.data(), "/libjvm.so") != nullptr) jvm::has_seen_jvm.store(true);
+}
 
 Origin upcall::CaptureBesideJvm(CallSite site, EntryPoint entry) {
   return CaptureNativeOrigin(site, entry);
