@@ -4,6 +4,8 @@ if(NOT LEAKGATE_HOOKS AND NOT LEAKGATE_BUILD_COMMAND)
   return()  # The adapter's headers are all that such a build uses.
 endif()
 
+include(cmake/dependencies.cmake)
+
 # Lowest layer first: each folder includes only those above it.
 add_subdirectory(model)
 add_subdirectory(symbols)

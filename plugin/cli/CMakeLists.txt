@@ -1,4 +1,3 @@
-find_package(CLI11 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 
 # What every command shares.
@@ -39,6 +38,7 @@ leakgate_configure_target(leakgate_command)
 leakgate_compile_together(leakgate_command BY_FOLDER)
 target_link_libraries(leakgate_command PRIVATE
   leakgate_cli
+  leakgate_fmt
   leakgate_gate_formats
   leakgate_views
   leakgate_watch_writers

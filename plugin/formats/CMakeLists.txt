@@ -1,11 +1,12 @@
-find_package(fmt CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-
 leakgate_add_layer(leakgate_fmt STATIC io/fmt_library.cpp)
 get_target_property(fmt_headers fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(leakgate_fmt SYSTEM PUBLIC ${fmt_headers})
+set(is_known NO)
 # What the library must hold differs between versions. The others build more slowly, but they build.
-if(NOT fmt_VERSION MATCHES "^(9\\.1|10\\.1)\\.")
+if(EXISTS "${fmt_headers}/fmt/core.h")
+  file(STRINGS "${fmt_headers}/fmt/core.h" is_known REGEX "^#define FMT_VERSION (9|10)01..$")
+endif()
+if(NOT is_known)
   target_compile_definitions(leakgate_fmt PUBLIC FMT_HEADER_ONLY)
 endif()
 

@@ -1,9 +1,3 @@
-# Only libdw's headers: the library is loaded on first use, and may be absent at run time.
-find_path(LEAKGATE_LIBDW_INCLUDE_DIR elfutils/libdw.h)
-if(NOT LEAKGATE_LIBDW_INCLUDE_DIR)
-  message(FATAL_ERROR "leakgate needs elfutils/libdw.h: install libdw-dev or elfutils-devel")
-endif()
-
 leakgate_add_layer(leakgate_symbols STATIC
   debug_file_search.cpp
   demangle.cpp
@@ -15,9 +9,8 @@ leakgate_add_layer(leakgate_symbols STATIC
   mapped_file.cpp
   symbol_table.cpp
   symbolizer.cpp)
-target_include_directories(leakgate_symbols SYSTEM PRIVATE ${LEAKGATE_LIBDW_INCLUDE_DIR})
 leakgate_compile_together(leakgate_symbols)
-target_link_libraries(leakgate_symbols PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(leakgate_symbols PRIVATE leakgate::libdw_headers ${CMAKE_DL_LIBS})
 
 if(LEAKGATE_BUILD_COMMAND)
   # From a dump's map list to the files that name its addresses.

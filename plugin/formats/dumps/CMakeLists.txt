@@ -1,5 +1,3 @@
-find_package(ZLIB REQUIRED)
-
 # Other tools' heap dumps and process captures. Only the command reads them.
 leakgate_add_layer(leakgate_dumps STATIC
   aix_reader.cpp

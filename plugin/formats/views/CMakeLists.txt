@@ -1,7 +1,3 @@
-find_package(pugixml CONFIG REQUIRED)
-find_package(ZLIB REQUIRED)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
-
 # The HTML report is one file, so its styles and scripts are compiled into the command.
 set(script_files html/dom.js html/flame_graph.js html/lists.js html/main.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
@@ -35,8 +31,7 @@ leakgate_add_layer(leakgate_views STATIC
   view.cpp
   wording.cpp
   writers.cpp)
-target_include_directories(leakgate_views SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 leakgate_compile_together(leakgate_views)
 target_link_libraries(leakgate_views
   PUBLIC leakgate_formats
-  PRIVATE leakgate_fmt nlohmann_json::nlohmann_json pugixml::pugixml ZLIB::ZLIB)
+  PRIVATE leakgate_fmt nlohmann_json::nlohmann_json protozero::protozero pugixml::pugixml ZLIB::ZLIB)

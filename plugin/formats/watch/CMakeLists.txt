@@ -1,5 +1,3 @@
-find_package(pugixml CONFIG REQUIRED)
-
 leakgate_add_layer(leakgate_watch_writers STATIC
   data_writers.cpp
   plot_writer.cpp
