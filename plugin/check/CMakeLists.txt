@@ -62,6 +62,9 @@ leakgate_add_layer(leakgate SHARED
 leakgate_compile_together(leakgate BY_FOLDER)
 target_link_libraries(leakgate PRIVATE
   leakgate_runtime leakgate_hooks leakgate_formats leakgate_symbols leakgate_fmt)
+# Before glibc 2.34, these hold some of the functions that the hooks pass calls on to.
+target_link_libraries(leakgate PRIVATE
+  -Wl,--push-state,--no-as-needed,-lpthread,-ldl,-lrt,--pop-state)
 # Bound at load time, and never unloaded: threads run through its hooks to the very end.
 target_link_options(leakgate PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map

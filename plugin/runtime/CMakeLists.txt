@@ -1,5 +1,3 @@
-find_package(Boost CONFIG REQUIRED)
-
 # Everything but the hooks, so that tests can link it without replacing their own allocator.
 leakgate_add_layer(leakgate_runtime OBJECT
   accounting/accounting.cpp
@@ -27,6 +25,8 @@ leakgate_add_layer(leakgate_runtime OBJECT
   platform/dynamic_section.cpp
   platform/elf_image.cpp
   platform/glibc.cpp
+  platform/glibc_module_list.cpp
+  platform/local_symbols.cpp
   process/memory_map.cpp
   process/modules.cpp
   process/safepoint.cpp
@@ -78,6 +78,7 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/strtok.cpp
   hooks/symbol_rebinding.cpp
   hooks/threads.cpp
+  hooks/unwinder_rebinding.cpp
 )
 
 # In every build type: an unoptimised hook is slow, and its frames keep stale pointers. Calls bind

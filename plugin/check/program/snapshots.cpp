@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -37,9 +38,9 @@ std::atomic<pid_t> waiting_thread{0};
 void ReportFailure(int error) {
   static std::atomic<bool> reported{false};
   if (reported.exchange(true)) return;
-  const char* cause = strerrordesc_np(error);
-  LogRunEvent(RunEvent::kFailed, getpid(),
-              "a snapshot could not be written: ", cause == nullptr ? "" : cause);
+  std::array<char, 64> unknown{};
+  LogRunEvent(RunEvent::kFailed, getpid(), "a snapshot could not be written: ",
+              strerror_r(error, unknown.data(), unknown.size()));
 }
 
 void StartCounting() {
@@ -72,7 +73,7 @@ void* WaitForTriggers(void* /*unused*/) {
   constexpr Nanoseconds kLongestWait = 250 * runtime::kMillisecond;
   const InternalWork work;
   pthread_setname_np(pthread_self(), "leakgate");
-  waiting_thread.store(gettid());
+  waiting_thread.store(static_cast<pid_t>(runtime::SystemCall(SYS_gettid)));
   const sigset_t signals = TriggerSignals();
   for (Nanoseconds due = runtime::ReadClock() + interval; !IsLastThread();) {
     const Nanoseconds left = interval == 0 ? kLongestWait : due - runtime::ReadClock();
@@ -94,9 +95,12 @@ void StartWaitingThread() {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setsigmask_np(&attributes, &all);
+  // The thread inherits the mask.
+  sigset_t before;
+  pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread{};
   const int error = pthread_create(&thread, &attributes, WaitForTriggers, nullptr);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
   if (error != 0) ReportFailure(error);
 }

@@ -46,10 +46,11 @@ std::string MakeFolder(const std::string& path) {
 int ParseSignal(const std::string& text) {
   const std::string lower = model::LowerCase(text);
   const std::string_view name = model::WithoutPrefix(lower, {"sig"});
-  for (const int signal : {SIGUSR1, SIGUSR2, SIGHUP, SIGQUIT, SIGURG, SIGPROF, SIGWINCH, SIGPWR}) {
-    if (name == std::to_string(signal) || name == model::LowerCase(sigabbrev_np(signal))) {
-      return signal;
-    }
+  const std::initializer_list<std::pair<std::string_view, int>> signals{
+      {"usr1", SIGUSR1}, {"usr2", SIGUSR2}, {"hup", SIGHUP},     {"quit", SIGQUIT},
+      {"urg", SIGURG},   {"prof", SIGPROF}, {"winch", SIGWINCH}, {"pwr", SIGPWR}};
+  for (const auto& [word, signal] : signals) {
+    if (name == std::to_string(signal) || name == word) return signal;
   }
   for (int signal = SIGRTMIN; signal <= SIGRTMAX; ++signal) {
     if (name == std::to_string(signal) || name == fmt::format("rtmin+{}", signal - SIGRTMIN)) {

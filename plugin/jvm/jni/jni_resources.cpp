@@ -31,7 +31,7 @@ class JniResources::Lock {
 
 pid_t ThisTid() {
   const runtime::ThreadRecord* record = runtime::this_thread.record;
-  return record != nullptr ? record->tid : gettid();
+  return record != nullptr ? record->tid : static_cast<pid_t>(runtime::SystemCall(SYS_gettid));
 }
 
 JniResources& JniResources::Get() {

@@ -1,7 +1,6 @@
 #include "runtime/accounting/footprint.hpp"
 
 #include <dlfcn.h>
-#include <malloc.h>
 
 #include <cstddef>
 
@@ -67,8 +66,7 @@ std::optional<std::uint64_t> ReadFootprint() {
   if (tcmalloc_property != nullptr) return OfTcmalloc();
   if (mimalloc_figures != nullptr) return OfMimalloc();
   if (!next_allocator.module.empty()) return std::nullopt;
-  const struct mallinfo2 figures = mallinfo2();
-  return figures.arena + figures.hblkhd;
+  return MallocFootprint();
 }
 
 }  // namespace leakgate::runtime

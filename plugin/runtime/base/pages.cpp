@@ -79,7 +79,8 @@ void GiveBackScratchPages(void* pages) {
 void PrefaultPages(Range range) {
   const Range pages{AlignUp(range.begin, PageSize()), AlignDown(range.end, PageSize())};
   // Before Linux 5.14 this fails, which is harmless: the pages are faulted in on first use.
-  if (!pages.empty()) SystemCall(SYS_madvise, pages.begin, pages.size(), MADV_POPULATE_WRITE);
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers lack.
+  if (!pages.empty()) SystemCall(SYS_madvise, pages.begin, pages.size(), kPopulateWrite);
 }
 
 Range DropPages(Range range) {

@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "runtime/hooks/allocation.hpp"
+#include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -31,8 +32,8 @@ LEAKGATE_HOOK(mallinfo, struct mallinfo, Mallinfo, ()) {
   return WithSmallHeap<struct mallinfo>(next_mallinfo);
 }
 
-LEAKGATE_HOOK(mallinfo2, struct mallinfo2, Mallinfo2, ()) {
-  return WithSmallHeap<struct mallinfo2>(next_mallinfo2);
+LEAKGATE_HOOK(mallinfo2, MallocFigures, Mallinfo2, ()) {
+  return WithSmallHeap<MallocFigures>(next_mallinfo2);
 }
 
 LEAKGATE_HOOK(malloc_trim, int, MallocTrim, (std::size_t pad)) {

@@ -1,8 +1,10 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 
 #include "runtime/blocks/block_table.hpp"
@@ -15,6 +17,8 @@
 #include "runtime/hooks/fork.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/hooks/new_delete.hpp"
+#include "runtime/hooks/symbol_rebinding.hpp"
+#include "runtime/hooks/unwinder_rebinding.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/process/off_switch.hpp"
 #include "runtime/process/threads.hpp"
@@ -96,6 +100,22 @@ void FindNextFunctions() {
   }
 }
 
+// An older C library lacks some of the functions that we hook. A program that probes for one must
+// not find a hook that has nothing to call.
+void WithdrawNeedlessHooks() {
+  static constexpr auto kIsNeedless = [](const NextFunction& next) {
+    return LinkMapAt(AddressOf(next.address)) == LinkMapAt(AddressOf(&c_library));
+  };
+  const link_map* ours = LinkMapAt(AddressOf(&c_library));
+  if (ours == nullptr || std::none_of(first_next_function, end_of_next_functions, kIsNeedless))
+    return;
+  WithdrawFunctions(*ours, [](const char* name) {
+    return std::any_of(first_next_function, end_of_next_functions, [name](const auto& next) {
+      return std::strcmp(next.symbol, name) == 0 && kIsNeedless(next);
+    });
+  });
+}
+
 int FindAllocatorsThreadLocals(dl_phdr_info* module, std::size_t /*size*/, void* /*unused*/) {
   for (int index = 0; index < module->dlpi_phnum; ++index) {
     const auto& segment = module->dlpi_phdr[index];
@@ -140,6 +160,7 @@ void Start() {
   FindNextAllocator();
   FindSystemUnwinder();
   FindNextFunctions();
+  WithdrawNeedlessHooks();
   FindReplacedOperators();
   settings.tracking.store(Tracking::kDormant);
   errno = saved_errno;
@@ -177,6 +198,7 @@ bool WakeUp() {
     small_heap.spans().PlaceBelow(c_library.main_stack_top);
     settings.small_sizes.store(SmallHeap::kLargestBlock + 1);
   }
+  KeepUnwinderFromLoaderLock();
   HonourOtherAnnotations();
   settings.tracking.store(Tracking::kOn);
   return true;

@@ -1,5 +1,8 @@
 #include "runtime/hooks/symbol_rebinding.hpp"
 
+#include <cstring>
+#include <optional>
+
 #include "runtime/base/mapped_vector.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/elf_image.hpp"
@@ -12,15 +15,40 @@ struct Detour {
   Address to;
 };
 
+void Bind(const link_map& module, Address slot, Address function) {
+  WhileWritable(module, {slot, slot + sizeof(Address)},
+                [&] { *PointerTo<Address>(slot) = function; });
+}
+
 void RebindCallersIn(const link_map& module, Range library, const MappedVector<Detour>& detours) {
-  DynamicSection(module).ForEachBoundSlot([&](Address slot) {
+  DynamicSection(module).ForEachBoundSlot([&](Address slot, const char* /*name*/) {
     if (!library.Contains(Load(slot))) return;
     for (const Detour detour : detours) {
-      if (Load(slot) != detour.from) continue;
-      WhileWritable(module, {slot, slot + sizeof(Address)},
-                    [&] { *PointerTo<Address>(slot) = detour.to; });
+      if (Load(slot) == detour.from) Bind(module, slot, detour.to);
     }
   });
+}
+
+// choose(name, address) gives a function's new address, or nothing to leave it alone.
+template <typename Choose>
+void Redirect(const link_map& library, Choose choose) {
+  const DynamicSection section(library);
+  MappedVector<Detour> detours;
+  // Patch the symbol table, for callers that the loader has not bound yet.
+  WhileWritable(library, section.Exports(), [&] {
+    section.ForEachFunction([&](DynamicSection::Symbol& symbol) {
+      const std::optional<Address> to = choose(section.NameOf(symbol), section.TargetOf(symbol));
+      if (!to) return;
+      detours.Append({section.TargetOf(symbol), *to});
+      // The loader passes over a symbol whose value is 0.
+      symbol.st_value = *to == 0 ? 0 : *to - library.l_addr;
+    });
+  });
+  if (detours.empty()) return;
+  const Range extent = ModuleRangeAt(detours[0].from);
+  for (const link_map* module = FirstModule(); module != nullptr; module = module->l_next) {
+    if (module != &library) RebindCallersIn(*module, extent, detours);
+  }
 }
 
 }  // namespace
@@ -40,22 +68,22 @@ int ProtectionAt(const link_map& module, Address address) {
 }
 
 void RebindFunctions(const link_map& library, Address (*stand_in)(const char*, Address)) {
-  const DynamicSection section(library);
-  MappedVector<Detour> detours;
-  // Patch the symbol table, for callers that the loader has not bound yet.
-  WhileWritable(library, section.Exports(), [&] {
-    section.ForEachFunction([&](DynamicSection::Symbol& symbol) {
-      const Address to = stand_in(section.NameOf(symbol), section.TargetOf(symbol));
-      if (to == 0) return;
-      detours.Append({section.TargetOf(symbol), to});
-      symbol.st_value = to - library.l_addr;
-    });
+  Redirect(library, [stand_in](const char* name, Address function) {
+    const Address to = stand_in(name, function);
+    return to != 0 ? std::optional(to) : std::nullopt;
   });
-  if (detours.empty()) return;
-  const Range extent = ModuleRangeAt(detours[0].from);
-  for (const link_map* module = FirstModule(); module != nullptr; module = module->l_next) {
-    if (module != &library) RebindCallersIn(*module, extent, detours);
-  }
+}
+
+void RebindImport(const link_map& module, const char* name, Address stand_in) {
+  DynamicSection(module).ForEachBoundSlot([&](Address slot, const char* imported) {
+    if (std::strcmp(imported, name) == 0) Bind(module, slot, stand_in);
+  });
+}
+
+void WithdrawFunctions(const link_map& library, bool (*is_chosen)(const char* name)) {
+  Redirect(library, [is_chosen](const char* name, Address /*function*/) {
+    return is_chosen(name) ? std::optional<Address>(0) : std::nullopt;
+  });
 }
 
 }  // namespace leakgate::runtime

@@ -30,4 +30,11 @@ bool WhileWritable(const link_map& module, Range range, Edit edit) {
 // other modules' calls to that function go to the returned address from now on.
 void RebindFunctions(const link_map& library, Address (*stand_in)(const char*, Address));
 
+// From now on, `module`'s calls to the function `name` go to `stand_in`.
+void RebindImport(const link_map& module, const char* name, Address stand_in);
+
+// Makes it look as if `library` had never exported the functions that `is_chosen`: dlsym does not
+// find them, and weak references to them are null.
+void WithdrawFunctions(const link_map& library, bool (*is_chosen)(const char* name));
+
 }  // namespace leakgate::runtime

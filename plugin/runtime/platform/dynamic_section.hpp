@@ -45,15 +45,17 @@ class DynamicSection {
     return found;
   }
 
-  // Calls visit(address) for each relocated word, such as a GOT entry, that can hold a function's
-  // address.
+  // Calls visit(address, name) for each relocated word, such as a GOT entry, that can hold a
+  // function's address.
   template <typename Visit>
   void ForEachBoundSlot(Visit visit) const {
     for (const Range table : {data_relocations_, call_relocations_}) {
       for (Address at = table.begin; at < table.end; at += sizeof(ElfW(Rela))) {
         const auto& relocation = *PointerTo<const ElfW(Rela)>(at);
-        const unsigned type = ELF64_ST_TYPE(symbols_[ELF64_R_SYM(relocation.r_info)].st_info);
-        if (type == STT_FUNC || type == STT_NOTYPE) visit(bias_ + relocation.r_offset);
+        const Symbol& symbol = symbols_[ELF64_R_SYM(relocation.r_info)];
+        const unsigned type = ELF64_ST_TYPE(symbol.st_info);
+        if (type == STT_FUNC || type == STT_NOTYPE)
+          visit(bias_ + relocation.r_offset, NameOf(symbol));
       }
     }
   }

@@ -1,7 +1,10 @@
 #pragma once
 
+// One binary serves glibc 2.28 and every later one. So whatever a later glibc added is looked up at
+// run time, and never chosen by the headers' version.
+
 #include <link.h>
-#include <sys/single_threaded.h>
+#include <pthread.h>
 
 #include <array>
 #include <climits>
@@ -9,6 +12,8 @@
 #include <cstdio>
 
 #include "runtime/core/address.hpp"
+#include "runtime/core/branch.hpp"
+#include "runtime/platform/processor.hpp"
 
 namespace leakgate::runtime {
 
@@ -30,11 +35,18 @@ inline std::size_t key_groups_offset = 0;  // Offset of pthread::specific, the k
 inline Address stream_list = 0;            // The variable that heads the list of open streams.
 inline Range popen;
 inline Address last_remainder = 0;  // The main arena's pointer to the chunk that it last split.
+inline const char* single_threaded = nullptr;  // From 2.32 on.
+inline std::array<Range, 2> split_off;         // libpthread and libdl, before 2.34.
 const r_debug* NextNamespace(const r_debug& list);
 }  // namespace glibc
 
 // Fills in `c_library`, or records a fault.
 void LearnCLibrary();
+
+inline bool IsInCLibrary(Address code) {
+  return c_library.module.Contains(code) || glibc::split_off[0].Contains(code) ||
+         glibc::split_off[1].Contains(code);
+}
 
 // Modules.
 
@@ -65,7 +77,12 @@ constexpr int kReservedSignal = 33;
 constexpr std::size_t kUnwipedStack = 20 << 10;
 
 // True until a second thread starts.
-[[gnu::always_inline]] inline bool IsSingleThreaded() { return __libc_single_threaded != 0; }
+[[gnu::always_inline]] inline bool IsSingleThreaded() {
+  if (Likely(glibc::single_threaded != nullptr)) return *glibc::single_threaded != 0;
+  // Before 2.32, each thread's descriptor has a flag, header.multiple_threads.
+  constexpr std::size_t kFlagOffset = kThreadLocalsAreBelowDescriptor ? 3 * sizeof(Address) : 0;
+  return Load<int>(pthread_self() + kFlagOffset) == 0;
+}
 
 // A thread's static thread-local variables and its descriptor, which holds its pthread keys.
 Range ThreadStorage(Address descriptor);
@@ -115,6 +132,14 @@ inline bool IsHeadOfStreamList(Address variable) { return variable == glibc::str
 inline bool IsInPopen(Address code) { return glibc::popen.Contains(code); }
 
 // The allocator.
+
+// What mallinfo2 returns. Headers before 2.33 lack it.
+struct MallocFigures {
+  std::size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
+};
+
+// The bytes that malloc has from the system. Before 2.33 its two parts each wrap around at 4 GiB.
+std::size_t MallocFootprint();
 
 // Call it after the first malloc, while the heap is still almost empty.
 void LearnMallocArena();

@@ -160,7 +160,7 @@ bool IsStorageOfEndedThread(const Block& block) {
     caller = stack_depot[caller].caller;
   }
   return caller != block.stack && caller != kEmptyStack && block.context != kNoContext &&
-         !c_library.module.Contains(stack_depot[caller].return_address()) &&
+         !IsInCLibrary(stack_depot[caller].return_address()) &&
          !TaskExists(GetThreadHistory(GetContext(block.context).thread).tid);
 }
 

@@ -117,8 +117,7 @@ void HandleStopSignal(int signal, siginfo_t* info, void* context) {
     roots.was_running = !was_blocked;
     // While a thread is blocked in one of the C library's system calls, its red zone and vector
     // registers hold only stale pointers. Otherwise they are roots.
-    if (!was_blocked || !state.HasSpentVectorRegisters() ||
-        !c_library.module.Contains(state.ProgramCounter())) {
+    if (!was_blocked || !state.HasSpentVectorRegisters() || !IsInCLibrary(state.ProgramCounter())) {
       roots.stack_pointer -= kRedZone;
       roots.vector_registers = state.VectorRegisters();
     }

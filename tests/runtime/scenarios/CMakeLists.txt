@@ -12,6 +12,8 @@ leakgate_add_subject(holders SCORED SOURCES subjects/holders.cpp
 leakgate_add_subject(holding_plugin TYPE SHARED SOURCES subjects/holding_plugin.cpp)
 leakgate_add_subject(roots SCORED SOURCES subjects/roots.cpp LIBRARIES ${checked})
 add_dependencies(roots holding_plugin)
+leakgate_add_subject(loader SCORED SOURCES subjects/loader.cpp LIBRARIES ${checked})
+add_dependencies(loader holding_plugin native_plugin)
 leakgate_add_subject(stale_pointers SCORED SOURCES subjects/stale_pointers.cpp LIBRARIES ${checked})
 target_include_directories(stale_pointers SYSTEM PRIVATE ${LEAKGATE_LIBDW_INCLUDE_DIR})
 set_target_properties(stale_pointers PROPERTIES ENABLE_EXPORTS ON)

@@ -1,0 +1,53 @@
+#include "runtime/platform/local_symbols.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <cstring>
+
+#include "runtime/platform/system_call.hpp"
+
+namespace leakgate::runtime {
+namespace {
+
+Range MapWholeFile(const char* path) {
+  const long file = SystemCall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return {};
+  const long size = SystemCall(SYS_lseek, file, 0, SEEK_END);
+  const long begin = SystemCall(SYS_mmap, nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
+  SystemCall(SYS_close, file);
+  if (IsSystemError(begin)) return {};
+  return {static_cast<Address>(begin), static_cast<Address>(begin + size)};
+}
+
+}  // namespace
+
+LocalSymbols::LocalSymbols(const link_map& module)
+    : bias_(module.l_addr), file_(MapWholeFile(module.l_name)) {
+  if (file_.empty()) return;
+  const auto header = Load<ElfW(Ehdr)>(file_.begin);
+  if (header.e_shoff + header.e_shnum * sizeof(ElfW(Shdr)) > file_.size()) return;
+  const auto* sections = PointerTo<const ElfW(Shdr)>(file_.begin + header.e_shoff);
+  for (const auto* section = sections; section != sections + header.e_shnum; ++section) {
+    if (section->sh_type != SHT_SYMTAB) continue;
+    const Address first = file_.begin + section->sh_offset;
+    symbols_ = {first, first + section->sh_size};
+    names_ = file_.begin + sections[section->sh_link].sh_offset;
+  }
+}
+
+LocalSymbols::~LocalSymbols() {
+  if (!file_.empty()) SystemCall(SYS_munmap, file_.begin, file_.size());
+}
+
+Address LocalSymbols::Find(const char* name) const {
+  for (Address at = symbols_.begin; at < symbols_.end; at += sizeof(ElfW(Sym))) {
+    const auto symbol = Load<ElfW(Sym)>(at);
+    if (std::strcmp(PointerTo<const char>(names_ + symbol.st_name), name) == 0) {
+      return bias_ + symbol.st_value;
+    }
+  }
+  return 0;
+}
+
+}  // namespace leakgate::runtime
