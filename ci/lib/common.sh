@@ -33,3 +33,9 @@ quietly() {
 
 # configure SOURCE BUILD [CMAKE_ARGUMENT...]. A folder that is already set up keeps its generator.
 configure() { CMAKE_GENERATOR=Ninja quietly cmake -S "$1" -B "$2" "${@:3}"; }
+
+# conda_prefix FOLDER PACKAGE... installs packages from conda-forge, unless the folder exists.
+conda_prefix() {
+  command -v micromamba >/dev/null || die "this needs micromamba"
+  [[ -d $1 ]] || micromamba create -q -y -p "$1" -c conda-forge "${@:2}"
+}

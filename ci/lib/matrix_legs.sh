@@ -4,7 +4,8 @@
 
 # shellcheck disable=SC2034
 legs=(no_exceptions cxx17 cxx20 cxx23 lto non_pie split_dwarf separate_debug_file shared_googletest
-  libcxx conda_googletest conda_cmake newest_clang conda_boost no_unity newer_debian aarch64)
+  libcxx conda_googletest conda_cmake newest_clang conda_boost conan tarball glibc_2_28 glibc_2_34
+  glibc_2_39 glibc_2_43 no_unity newer_debian aarch64)
 
 prefix=$build/library/prefix
 strict=(-Wall -Wextra -Wpedantic -Werror)
@@ -38,8 +39,7 @@ use_prefix() { flags=(-isystem "$1/include" "-L$1/lib" "-Wl,-rpath,$1/lib"); }
 
 # Installs the newest version of a package from conda-forge in $work/conda.
 from_conda() {
-  command -v micromamba >/dev/null || die "this leg needs micromamba"
-  [[ -d $work/conda ]] || micromamba create -q -y -p "$work/conda" -c conda-forge "$1"
+  conda_prefix "$work/conda" "$1"
   micromamba list -p "$work/conda" "^$1\$"
 }
 
@@ -138,6 +138,22 @@ leg_conda_boost() {
   from_conda libboost-headers
   own_library "-DCMAKE_CXX_FLAGS=-isystem $work/conda/include"
   LEAKGATE_UNWINDER=boost conform g++ -O2
+}
+
+# Makes the Conan package, and builds the quick start against it.
+leg_conan() {
+  from_conda conan
+  export CONAN_HOME=$work/home PATH=$work/conda/bin:$PATH
+  conan profile detect --force
+  local settings=(--no-remote -s build_type=Debug -o 'leakgate/*:command=False'
+    -c "tools.build:jobs=$jobs")
+  conan create "$root/ci/conan" "${settings[@]}"
+  conan install '--requires=leakgate/[*]' -g CMakeToolchain -g CMakeDeps -of "$work/user" "${settings[@]}"
+  configure "$root/examples/quick_start" "$work/user" -DCMAKE_BUILD_TYPE=Debug \
+    "-DCMAKE_TOOLCHAIN_FILE=$work/user/conan_toolchain.cmake"
+  cmake --build "$work/user"
+  "$work/user/cipher_test" >"$work/output.txt" || true
+  grep '^Leaked 14 bytes' "$work/output.txt"
 }
 
 # A fresh system with a newer glibc and GCC, where the scripts must also do all the set-up.

@@ -1,8 +1,12 @@
-# `cpack` writes a tarball, and a .deb where Debian's tools are at hand.
+# `cpack` writes a tarball, and a .deb and an RPM where their tools are at hand.
 set(CPACK_GENERATOR TGZ)
 find_program(LEAKGATE_DPKG_SHLIBDEPS dpkg-shlibdeps)
 if(LEAKGATE_DPKG_SHLIBDEPS)
   list(APPEND CPACK_GENERATOR DEB)
+endif()
+find_program(LEAKGATE_RPMBUILD rpmbuild)
+if(LEAKGATE_RPMBUILD)
+  list(APPEND CPACK_GENERATOR RPM)
 endif()
 
 set(CPACK_PACKAGE_CONTACT "The leakgate project")
@@ -20,4 +24,13 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # libdw is loaded on the first finding, so dpkg-shlibdeps may not see it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libdw1 | libdw1t64")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgtest-dev, libgmock-dev")
+
+set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
+set(CPACK_RPM_PACKAGE_DESCRIPTION "${CPACK_PACKAGE_DESCRIPTION}")
+set(CPACK_RPM_PACKAGE_REQUIRES "libdw.so.1()(64bit)")
+set(CPACK_RPM_PACKAGE_RELOCATABLE ON)
+# Other packages own these folders.
+set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
+  /usr/lib/cmake /usr/lib/pkgconfig /usr/share/java)
+set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none")
 include(CPack)

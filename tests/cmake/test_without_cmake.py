@@ -1,4 +1,4 @@
-"""Programs linked by hand: with pkg-config, with plain flags, and from CPack's two packages."""
+"""Programs linked by hand: with pkg-config, with plain flags, and from CPack's packages."""
 
 import shlex
 import shutil
@@ -64,3 +64,12 @@ class WithoutCMake(ConsumerTest):
         self.assertIn("libdw1", depends)
         succeed("dpkg-deb", "--extract", package, self.folder / "root")
         self.assert_works_as_a_system_prefix(self.folder / "root/usr")
+
+    @unittest.skipUnless(shutil.which("rpmbuild"), "needs RPM's packaging tools")
+    def test_rpm(self) -> None:
+        package = self.pack("RPM", "*.rpm")
+        self.assertIn("libdw.so.1", succeed("rpm", "--query", "--requires", "--package", package))
+        root = self.folder / "rpm_root"
+        succeed("sh", "-c", 'rpm2archive - <"$0" >"$1"', package, self.folder / "rpm.tar.gz")
+        shutil.unpack_archive(self.folder / "rpm.tar.gz", root)
+        self.assert_works_as_a_system_prefix(root / "usr")
