@@ -88,6 +88,9 @@ class TestCommand : public PreloadingCommand {
     std::vector<formats::CTestEntry> tests;
     if (model::IsAnyOf(model::BaseName(program), {"ctest", "ctest3"})) {
       tests = ListCTestTests(program, command(), scratch);
+      for (const formats::CTestEntry& test : tests) {
+        if (test.command.empty()) unbuilt_.insert(test.name);
+      }
       formats::StoreCTestNames(tests, scratch.PathOf("ctest"));
       setenv(formats::kCTestFolderVariable, scratch.PathOf("ctest").c_str(), 1);
       setenv(formats::kCTestNameVariable, "", 1);
@@ -102,6 +105,12 @@ class TestCommand : public PreloadingCommand {
       outcome.warnings.push_back(
           fmt::format("{} had no program that could be checked, apart from system tools: {}",
                       model::FormatCount(names.size(), "CTest test"), ListSome(names)));
+    }
+    if (!unbuilt_.empty()) {
+      outcome.warnings.push_back(
+          "these CTest tests had no program when the run began, so they were checked only if they "
+          "use GoogleTest: " +
+          ListSome(unbuilt_));
     }
     // A run that was stopped or has checking off says so, and keeps its status.
     const bool has_cause = first.signal != 0 || !outcome.errors.empty() || outcome.is_turned_off;
@@ -129,6 +138,8 @@ class TestCommand : public PreloadingCommand {
       std::cerr << "leakgate: leaks in " << formats::Printable(ListSome(leaking)) << ".\n";
     }
   }
+
+  std::set<std::string> unbuilt_;
 };
 
 }  // namespace

@@ -13,10 +13,9 @@ std::vector<CTestEntry> ParseCTestList(const std::string& text) {
   const nlohmann::json list = nlohmann::json::parse(text.substr(start), nullptr, false);
   std::vector<CTestEntry> tests;
   for (const JsonFields& fields : JsonFields(list, source, "the list").Objects("tests")) {
-    if (!fields.Has("command")) continue;  // Its program has not been built.
     CTestEntry& test = tests.emplace_back();
     test.name = fields.Text("name");
-    test.command = fields.Texts("command");
+    if (fields.Has("command")) test.command = fields.Texts("command");
     if (!fields.Has("properties")) continue;
     for (const JsonFields& property : fields.Objects("properties")) {
       const std::string name = property.Text("name");

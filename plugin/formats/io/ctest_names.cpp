@@ -35,6 +35,7 @@ bool IsInEnvironment(std::string_view setting) {
 void StoreCTestNames(const std::vector<CTestEntry>& tests, const std::string& folder) {
   for (std::size_t index = 0; index < tests.size(); ++index) {
     const CTestEntry& test = tests[index];
+    if (test.command.empty()) continue;
     const std::filesystem::path place = FolderOfCommand(test.command, folder);
     std::filesystem::create_directories(place);
     std::ofstream file(place / std::to_string(index));

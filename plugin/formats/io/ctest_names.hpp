@@ -10,7 +10,7 @@ namespace leakgate::formats {
 
 struct CTestEntry {
   std::string name;
-  std::vector<std::string> command;
+  std::vector<std::string> command;  // Empty if its program has not been built.
   std::string working_directory;
   std::vector<std::string> environment;  // NAME=VALUE.
 };

@@ -130,6 +130,15 @@ class CTestRuns(PrebuiltTest):
         self.check("--", CTEST, "--test-dir", "build", "-R", "clean")
         self.call(LEAKGATE, "gate", "out")
 
+    def test_a_program_that_appears_during_the_run_is_named(self) -> None:
+        self.write("build/CTestTestfile.cmake", f"""
+            add_test(unit "{PREBUILT}" --gtest_filter=Plain.Clean)
+            add_test(builds cp "{self.folder}/script.sh" made)
+            add_test(late "{self.folder}/build/made" 30)
+        """)
+        self.assertRegex(self.check("--", CTEST, "--test-dir", "build").stderr,
+                         "had no program when the run began.*: late")
+
     def test_system_tools_alone_are_no_test(self) -> None:
         self.check("--", CTEST, "--test-dir", "build", "-R", "tools", status=2)
         self.check("--", CTEST, status=2)
