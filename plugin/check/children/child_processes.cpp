@@ -35,6 +35,17 @@ std::string NoteOnChild(const model::ProcessInfo& child, bool is_late) {
                      is_late ? ", which ended later" : "");
 }
 
+void AddFindingsOfChild(model::Report& report, bool is_late,
+                        std::vector<model::Finding>& findings) {
+  for (model::ScopeResult& scope : report.scopes) {
+    if (scope.kind == model::ScopeKind::kStartup) continue;
+    for (model::Finding& finding : scope.findings) {
+      finding.notes.insert(finding.notes.begin(), NoteOnChild(report.process, is_late));
+      findings.push_back(std::move(finding));
+    }
+  }
+}
+
 }  // namespace
 
 ChildProcesses::ChildProcesses(const Inspector& inspector)
@@ -81,13 +92,7 @@ std::vector<model::Finding> ChildProcesses::TakeFindings(Folder& folder, bool is
       model::Report report = formats::ParseReport(formats::ReadFileBytes(path), path);
       formats::NoteReport(report, process);
       if (!report.finished || !folder.reports_taken.insert(path).second) continue;
-      for (model::ScopeResult& scope : report.scopes) {
-        if (scope.kind == model::ScopeKind::kStartup) continue;
-        for (model::Finding& finding : scope.findings) {
-          finding.notes.insert(finding.notes.begin(), NoteOnChild(report.process, is_late));
-          findings.push_back(std::move(finding));
-        }
-      }
+      AddFindingsOfChild(report, is_late, findings);
     } catch (const model::InputError&) {
       process.is_unfinished = true;  // It is still writing its report.
     }
@@ -105,7 +110,9 @@ std::vector<model::Finding> ChildProcesses::TakeFindings(Folder& folder, bool is
     const std::string subject = fmt::format("the child process {} ({})", pid, process.name);
     const std::string cause = process.failures.empty() ? formats::WhyUnchecked(process, is_alive, 0)
                                                        : process.failures.front();
-    if (!process.failures.empty()) folder.failure = subject + " could not be checked: " + cause;
+    if (!process.failures.empty()) {
+      folder.failure = fmt::format("{} could not be checked: {}", subject, cause);
+    }
     if (cause.empty()) {
       ++folder.checked;
     } else if (is_wanted) {

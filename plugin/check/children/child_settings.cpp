@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstring>
 #include <filesystem>
 #include <vector>
 
@@ -40,10 +41,12 @@ bool NamesPrograms(const Options& options) {
 }
 
 bool NamesProgram(const Options& options, const char* path) {
-  return AnyPattern(options.children, [path](std::string_view pattern) {
+  const char* slash = std::strrchr(path, '/');
+  const char* name = slash == nullptr ? path : slash + 1;
+  return AnyPattern(options.children, [name](std::string_view pattern) {
     std::array<char, NAME_MAX + 1> terminated{};
     model::BaseName(pattern).copy(terminated.data(), terminated.size() - 1);
-    return pattern != kFork && fnmatch(terminated.data(), model::BaseName(path).data(), 0) == 0;
+    return pattern != kFork && fnmatch(terminated.data(), name, 0) == 0;
   });
 }
 

@@ -126,8 +126,9 @@ TEST(Outliving, Ends) {
 
 // The variable HELPER names a program that loses as many bytes as its argument says.
 TEST(Helper, ThroughShell) {
+  // NOLINTNEXTLINE(cert-env33-c, bugprone-command-processor)
   EXPECT_NE(std::system("\"$HELPER\" 70"), -1);
-}  // NOLINT(cert-env33-c)
+}
 
 TEST(Helper, WithoutEnvironment) {
   std::string bytes = "71";

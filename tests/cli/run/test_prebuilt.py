@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import socket
+from pathlib import Path
 from typing import Any
 
 from paths import LEAKGATE
@@ -25,7 +26,7 @@ class Programs(PrebuiltTest):
         self.assertEqual(self.results()["Plain.Leaks"]["leakgate_bytes"], "48")
 
     def test_reports_and_messages_are_those_of_a_linked_program(self) -> None:
-        def outcome(program: Any) -> Any:
+        def outcome(program: Path) -> Any:
             self.check("--", program, "--gtest_filter=Plain.*:Failing.*:SetUp*:Later.*", status=1)
             (report,) = self.reports()
             scopes = [
@@ -65,8 +66,8 @@ class Programs(PrebuiltTest):
             self.assertEqual([report["process"]["harness"] for report in self.reports()], ["gtest"])
 
     def test_a_run_without_a_test_is_an_error(self) -> None:
-        for command in ([PREBUILT, "--gtest_filter=None"], [PREBUILT, "--gtest_list_tests"],
-                        [ENDINGS, "50"], ["true"]):
+        for command in ((PREBUILT, "--gtest_filter=None"), (PREBUILT, "--gtest_list_tests"),
+                        (ENDINGS, "50"), (Path("/bin/true"), "-")):
             self.assertIn("no test was seen", self.check("--", *command, status=2).stderr)
 
     def test_tests_that_stop_halfway_do_not_pass(self) -> None:
