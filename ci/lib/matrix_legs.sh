@@ -147,7 +147,7 @@ leg_conan() {
   conan profile detect --force
   local settings=(--no-remote -s build_type=Debug -o 'leakgate/*:command=False'
     -c "tools.build:jobs=$jobs")
-  conan create "$root/ci/conan" "${settings[@]}"
+  conan create "$root/ci/conan-recipe" "${settings[@]}"
   conan install '--requires=leakgate/[*]' -g CMakeToolchain -g CMakeDeps -of "$work/user" "${settings[@]}"
   configure "$root/examples/quick_start" "$work/user" -DCMAKE_BUILD_TYPE=Debug \
     "-DCMAKE_TOOLCHAIN_FILE=$work/user/conan_toolchain.cmake"

@@ -73,8 +73,9 @@ class Dependencies(ConsumerTest):
                                 (*HEADER_ONLY, "libdw", "ZLIB"), "-DLEAKGATE_BUILD_COMMAND=ON")
         self.assertEqual(result.stdout.count("CMake Error"), 1, result.stdout)
         self.assertRegex(result.stdout, r"fmt \(file://\S+ could not be downloaded")
-        self.assertIn("apt install libboost-dev libfmt-dev nlohmann-json3-dev libdw-dev zlib1g-dev\n",
-                      result.stdout)
+        self.assertIn(
+            "apt install libboost-dev libfmt-dev nlohmann-json3-dev libdw-dev zlib1g-dev\n",
+            result.stdout)
         self.assertIn("dnf install boost-devel fmt-devel json-devel elfutils-devel zlib-devel\n",
                       result.stdout)
 

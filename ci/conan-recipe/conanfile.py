@@ -1,4 +1,4 @@
-"""The Conan recipe: `conan create ci/conan`. It packs the library and its CMake files.
+"""The Conan recipe: `conan create ci/conan-recipe`. It packs the library and its CMake files.
 
 The headers that build leakgate are found or downloaded as in any build, and none reaches a
 consumer, so the recipe requires no other package.
