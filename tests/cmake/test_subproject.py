@@ -3,9 +3,10 @@
 import shutil
 from pathlib import Path
 
-from consumer import CMAKE, ConsumerTest, build, succeed, write_project
+from consumer import CMAKE, ConsumerTest, build, run, succeed, write_project
 from paths import ROOT
 
+JDK = Path(shutil.which("javac") or "javac").resolve().parent.parent
 TEST_TARGET = """
     find_package(GTest REQUIRED)
     add_executable(cipher_test ${sources})
@@ -48,6 +49,11 @@ class Subproject(ConsumerTest):
         for unwanted in ("/CLI/", "/protozero/", "/pugixml", "/zlib.h", "/rapidcheck", "/jvmti.h"):
             self.assertFalse(unwanted in headers, f"the listener needs {unwanted}")
 
+        beside_jvm = run(tree / "cipher_test",
+                         LD_PRELOAD=f"{tree}/_deps/leakgate-build/lib/libleakgate.so "
+                                    f"{JDK}/lib/server/libjvm.so")
+        self.assertEqual(beside_jvm.stdout.count("-DLEAKGATE_WITH_JVM=ON"), 1, beside_jvm.stdout)
+
         (tree / "cipher_test").unlink()
         write_project(project, f"""
             add_subdirectory({tree}/_deps/leakgate-src {tree}/_deps/leakgate-build)
@@ -57,8 +63,7 @@ class Subproject(ConsumerTest):
     def test_a_project_that_uses_jni_gets_the_jvm_support(self) -> None:
         project = self.folder / "with_jni"
         write_project(project, f"find_package(JNI)\nadd_subdirectory({ROOT} leakgate)")
-        home = Path(shutil.which("javac") or "").resolve().parents[1]
-        succeed(CMAKE, "-GNinja", "-S", project, "-B", project / "build", f"-DJAVA_HOME={home}")
+        succeed(CMAKE, "-GNinja", "-S", project, "-B", project / "build", f"-DJAVA_HOME={JDK}")
         self.assertIn("jni_hooks.cpp", succeed("grep", "-rh", "jni_hooks", project / "build"))
 
     def test_hooks_off_builds_no_library(self) -> None:

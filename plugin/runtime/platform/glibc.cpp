@@ -123,7 +123,7 @@ const r_debug* glibc::NextNamespace(const r_debug& list) {
   if (list.r_version >= 2) {
     // The volatile keeps the compiler from assuming that nothing follows _r_debug.
     const volatile Address whole = AddressOf(&list);
-    return Load<const r_debug*>(whole + sizeof(r_debug));
+    return PointerTo<const r_debug>(Load(whole + sizeof(r_debug)));
   }
   // Before, they lie unlinked among the loader's globals. All have the same r_brk.
   const bool is_first = &list == &_r_debug;
