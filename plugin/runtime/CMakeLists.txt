@@ -32,6 +32,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   process/safepoint.cpp
   process/tasks.cpp
   process/threads.cpp
+  process/unpacked_libraries.cpp
   scan/container_layouts.cpp
   scan/declared_roots.cpp
   scan/kernel_pointers.cpp

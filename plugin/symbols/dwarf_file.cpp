@@ -23,7 +23,7 @@ bool IsRejoinedHalf(const Die& call, const Die& caller) {
 
 DwarfFile::Session::Session(const Libdw& dw, const ElfFile* file) : dw_(dw) {
   if (file == nullptr) return;
-  if (file->start() == 0) {
+  if (file->start() == 0 && !file->path().empty()) {
     // Open by descriptor, because libdw derives from it the folder in which to look for .dwo files.
     const int descriptor = open(file->path().c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return;
@@ -33,7 +33,8 @@ DwarfFile::Session::Session(const Libdw& dw, const ElfFile* file) : dw_(dw) {
     return;
   }
   // The mapping must be writable: libelf rewrites the headers of compressed sections in place.
-  archive_ = MappedFile::Open(file->path());
+  archive_ =
+      file->path().empty() ? MappedFile::CopyOf(file->bytes()) : MappedFile::Open(file->path());
   char* bytes = archive_ ? archive_->MakeWritable() : nullptr;
   if (bytes == nullptr) return;
   member_ = dw.elf_memory(bytes + file->start(), Slice(archive_->bytes(), file->start()).size());

@@ -101,7 +101,11 @@ void ElfFile::ReadSymbols(const Section& table,
 }
 
 std::unique_ptr<ElfFile> ElfFile::Open(const std::string& path, std::uint64_t start) {
-  std::unique_ptr<MappedFile> file = MappedFile::Open(path);
+  return Open(path, MappedFile::Open(path), start);
+}
+
+std::unique_ptr<ElfFile> ElfFile::Open(const std::string& path, std::unique_ptr<MappedFile> file,
+                                       std::uint64_t start) {
   if (!file) return nullptr;
   const std::string_view bytes = Slice(file->bytes(), start);
   if (bytes.size() < sizeof(Elf32_Ehdr) || bytes.substr(0, SELFMAG) != ELFMAG) return nullptr;

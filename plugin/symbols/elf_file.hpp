@@ -36,9 +36,12 @@ class ElfFile {
 
   // Null unless an ELF file starts `start` bytes into `path`.
   static std::unique_ptr<ElfFile> Open(const std::string& path, std::uint64_t start = 0);
+  static std::unique_ptr<ElfFile> Open(const std::string& path, std::unique_ptr<MappedFile> file,
+                                       std::uint64_t start = 0);
 
   ElfFile(std::string path, std::unique_ptr<MappedFile> file, std::uint64_t start);
 
+  // Empty for a file that exists only in memory.
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] std::uint64_t start() const { return start_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }

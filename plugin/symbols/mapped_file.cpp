@@ -21,6 +21,14 @@ std::unique_ptr<MappedFile> MappedFile::Open(const std::string& path) {
   return std::make_unique<MappedFile>(static_cast<char*>(data), size);
 }
 
+std::unique_ptr<MappedFile> MappedFile::CopyOf(std::string_view bytes) {
+  void* data =
+      mmap(nullptr, bytes.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (data == MAP_FAILED) return nullptr;
+  bytes.copy(static_cast<char*>(data), bytes.size());
+  return std::make_unique<MappedFile>(static_cast<char*>(data), bytes.size());
+}
+
 MappedFile::~MappedFile() { munmap(data_, size_); }
 
 char* MappedFile::MakeWritable() {

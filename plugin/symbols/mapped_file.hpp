@@ -12,6 +12,8 @@ class MappedFile {
  public:
   // Null unless `path` is a regular file that can be read and is not empty.
   static std::unique_ptr<MappedFile> Open(const std::string& path);
+  // Null if `bytes` is empty.
+  static std::unique_ptr<MappedFile> CopyOf(std::string_view bytes);
 
   MappedFile(char* data, std::size_t size) : data_(data), size_(size) {}
   ~MappedFile();

@@ -10,6 +10,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "model/stacks/fingerprint.hpp"
 #include "symbols/debug_file_search.hpp"
 #include "symbols/demangle.hpp"
 #include "symbols/dwarf_file.hpp"
@@ -29,6 +30,12 @@ bool IsSystemRuntime(std::string_view path) {
                      [&](std::string_view start) { return name.substr(0, start.size()) == start; });
 }
 
+// Empty if the module has no build id and its file cannot be read.
+std::string IdOf(const ModuleFile& module, const ElfFile* file) {
+  if (!module.build_id.empty()) return "build-id:" + module.build_id.substr(0, 16);
+  return file == nullptr ? "" : "content:" + std::to_string(model::StableHash(file->bytes()));
+}
+
 }  // namespace
 
 // In an unnamed namespace GCC warns, in a unity build, about the class below that contains these.
@@ -38,6 +45,8 @@ class OpenModule {
   OpenModule(const ModuleFile& module, const DebugFileSearch& search)
       : path_(module.path), search_(search), file_(ElfFile::Open(module.path, module.start)) {
     if (file_ && !module.build_id.empty() && file_->build_id() != module.build_id) file_.reset();
+    if (!file_) file_ = ElfFile::Open("", MappedFile::CopyOf(module.copy));
+    if (module.may_have_random_name) module_id_ = IdOf(module, file_.get());
     if (file_ && file_->HasDwarf()) return;
     debug_file_ = search.ByBuildId(file_ ? file_->build_id() : module.build_id);
     if (file_ && !debug_file_) debug_file_ = search.ByDebugLink(*file_);
@@ -54,6 +63,7 @@ class OpenModule {
     for (model::SharedFrame& frame : frames) {
       frame.Edit().module = path_;
       frame.Edit().offset = address;
+      if (frame->function.empty()) frame.Edit().module_id = module_id_;
     }
     return frames_.emplace(address, std::move(frames)).first->second;
   }
@@ -108,6 +118,7 @@ class OpenModule {
   }
 
   std::string path_;
+  std::string module_id_;
   const DebugFileSearch& search_;
   std::unique_ptr<ElfFile> file_;
   std::unique_ptr<ElfFile> debug_file_;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/values/frame.hpp"
@@ -14,6 +15,8 @@ struct ModuleFile {
   std::string path;
   std::string build_id;     // Lower-case hex, or empty. A file with another id is not used.
   std::uint64_t start = 0;  // Where the module begins in the file, if that is an archive.
+  std::string_view copy{};  // The file's bytes, if known, for when it has been deleted or replaced.
+  bool may_have_random_name = false;  // Then frames without a function get a module_id.
 };
 
 // Names addresses from the modules' files, so the modules need not be loaded. Opens nothing until

@@ -33,6 +33,9 @@ const symbols::ModuleFile& StackNames::FileOf(runtime::ModuleId module) {
   if (is_new) {
     const runtime::Module& record = runtime::GetModule(module);
     place->second.path = record.path[0] == '\0' ? ProgramPath(record) : record.path.data();
+    place->second.copy = {runtime::PointerTo<const char>(record.file_copy.begin),
+                          record.file_copy.size()};
+    place->second.may_have_random_name = record.may_have_random_name;
     for (std::size_t index = 0; index < record.build_id_size; ++index) {
       place->second.build_id += fmt::format("{:02x}", record.build_id[index]);
     }

@@ -28,6 +28,7 @@ Json ToJson(const model::Stack& frames) {
     SetIfKnown(object, "function", frame.function);
     SetIfKnown(object, "file", frame.file);
     SetIfKnown(object, "module", frame.module);
+    SetIfKnown(object, "module_id", frame.module_id);
     if (frame.line != 0) object["line"] = frame.line;
     if (frame.offset != 0) object["offset"] = frame.offset;
     if (frame.inlined) object["inlined"] = true;

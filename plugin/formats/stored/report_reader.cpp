@@ -21,6 +21,7 @@ model::Stack ParseFrames(const JsonFields& owner) {
     frame.function = fields.TextOrEmpty("function");
     frame.file = fields.TextOrEmpty("file");
     frame.module = fields.TextOrEmpty("module");
+    frame.module_id = fields.TextOrEmpty("module_id");
     if (fields.Has("line")) {
       frame.line = static_cast<std::uint32_t>(
           fields.Count("line", std::numeric_limits<std::uint32_t>::max()));

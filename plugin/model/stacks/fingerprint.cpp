@@ -28,7 +28,11 @@ std::string WithoutJavaNumbers(std::string_view method) {
 
 std::string CauseName(const Frame& frame) {
   if (frame.language == Language::kJava) return WithoutJavaNumbers(frame.function);
-  if (frame.function.empty()) return ModuleAndOffset(frame);
+  if (frame.function.empty()) {
+    Frame place = frame;
+    if (!frame.module_id.empty()) place.module = frame.module_id;
+    return ModuleAndOffset(place);
+  }
   if (StartsWithAny(frame.function, {"_GLOBAL__sub_I_", "__static_initialization_and_destruction_",
                                      "__cxx_global_var_init"})) {
     return std::string(kStaticInitializer);
@@ -76,16 +80,17 @@ std::vector<std::string> CauseFrames(const Stack& frames) {
   return names;
 }
 
-std::string FingerprintOfCause(Kind kind, const std::vector<std::string>& cause_frames) {
-  // 64-bit FNV-1a. Users' baselines store these values, so the function must never change.
+// 64-bit FNV-1a.
+std::uint64_t StableHash(std::string_view bytes) {
   std::uint64_t hash = 0xCBF29CE484222325;
-  const auto add_line = [&hash](std::string_view line) {
-    constexpr std::uint64_t kPrime = 0x100000001B3;
-    for (const char byte : line) hash = (hash ^ static_cast<unsigned char>(byte)) * kPrime;
-    hash = (hash ^ std::uint64_t{'\n'}) * kPrime;
-  };
-  add_line(KindName(kind));
-  for (const std::string& name : cause_frames) add_line(name);
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
+  return hash;
+}
+
+std::string FingerprintOfCause(Kind kind, const std::vector<std::string>& cause_frames) {
+  std::string lines = std::string(KindName(kind)) + "\n";
+  for (const std::string& name : cause_frames) lines.append(name).append("\n");
+  std::uint64_t hash = StableHash(lines);
   hash ^= hash >> 48U;
 
   constexpr std::string_view kDigits = "0123456789abcdef";

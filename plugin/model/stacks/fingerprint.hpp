@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/values/finding.hpp"
@@ -13,6 +15,9 @@ namespace leakgate::model {
 // first: up to three of the user's frames that the test body called, or the test body itself if it
 // allocates directly.
 std::vector<std::string> CauseFrames(const Stack& frames);
+
+// Users keep values made from this hash in their baselines, so it must never change.
+std::uint64_t StableHash(std::string_view bytes);
 
 // A stable hash of a cause, as twelve hexadecimal digits.
 std::string FingerprintOfCause(Kind kind, const std::vector<std::string>& cause_frames);

@@ -20,9 +20,12 @@ struct Frame {
   std::uint64_t offset = 0;  // Address of the call in the module's file, as addr2line takes it.
   bool inlined = false;      // Inlined into the next frame.
   Language language = Language::kNative;
+  // For a frame without a function, in a library whose file name may differ from run to run: what
+  // fingerprints use instead of that name, such as `build-id:3f2a9c1d4e5f`.
+  std::string module_id{};
 };
 
-// A copy-on-write Frame. One frame has four strings and can occur in thousands of stacks.
+// A copy-on-write Frame. One frame has five strings and can occur in thousands of stacks.
 class SharedFrame {
  public:
   // NOLINTBEGIN(google-explicit-constructor): it stands in for a frame.

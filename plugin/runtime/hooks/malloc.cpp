@@ -6,6 +6,7 @@
 #include "runtime/hooks/allocation.hpp"
 #include "runtime/hooks/reallocation.hpp"
 #include "runtime/platform/c_library.hpp"
+#include "runtime/process/unpacked_libraries.hpp"
 #include "runtime/unwind/rule_cache.hpp"
 
 namespace leakgate::runtime {
@@ -59,6 +60,7 @@ LEAKGATE_HOOK(calloc, void*, Calloc, (size_t count, size_t item_size)) {
   if (Unlikely(c_library.loader.Contains(ThisCallSite().return_address))) {
     const ScopedRuntime runtime;
     ForgetUnloadedCode();
+    if (IsVersionTable(item_size)) CopyUnpackedLibraries();
   }
   return TrackAllocation(
       EntryPoint::kCalloc, size, [size]() __attribute__((always_inline)) {

@@ -28,6 +28,7 @@ Range TableOf(const link_map& module, ElfW(Sxword) place_tag, ElfW(Sxword) size_
 DynamicSection::DynamicSection(const link_map& module)
     : bias_(module.l_addr),
       names_(PointerTo<const char>(PlaceOf(module, DT_STRTAB))),
+      soname_(ValueOf(module, DT_SONAME)),
       symbols_(PointerTo<Symbol>(PlaceOf(module, DT_SYMTAB))),
       data_relocations_(TableOf(module, DT_RELA, DT_RELASZ)),
       call_relocations_(TableOf(module, DT_JMPREL, DT_PLTRELSZ)) {

@@ -16,6 +16,7 @@ class DynamicSection {
 
   explicit DynamicSection(const link_map& module);
 
+  [[nodiscard]] const char* soname() const { return names_ == nullptr ? "" : names_ + soname_; }
   [[nodiscard]] const char* NameOf(const Symbol& symbol) const { return names_ + symbol.st_name; }
   [[nodiscard]] Address TargetOf(const Symbol& symbol) const { return bias_ + symbol.st_value; }
 
@@ -70,6 +71,7 @@ class DynamicSection {
 
   Address bias_;
   const char* names_ = nullptr;
+  Address soname_ = 0;  // An offset into `names_`, which starts with an empty name.
   Symbol* symbols_ = nullptr;
   const std::uint32_t* buckets_ = nullptr;
   std::uint32_t bucket_count_ = 0;

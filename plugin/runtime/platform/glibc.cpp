@@ -147,6 +147,9 @@ void LearnCLibrary() {
   }
   c_library.loader = ModuleRangeAt(_r_debug.r_ldbase);
   c_library.module = ModuleRangeAt(Symbol("gnu_get_libc_release"));
+  for (const link_map* module = FirstModule(); module != nullptr; module = module->l_next) {
+    glibc::last_initial_module = module;
+  }
   glibc::popen = FunctionInLibc("popen");
   glibc::stream_list = Symbol("_IO_list_all");
   c_library.main_stack_top = Load(stack_end);

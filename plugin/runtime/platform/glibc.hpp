@@ -35,8 +35,9 @@ inline std::size_t key_groups_offset = 0;  // Offset of pthread::specific, the k
 inline Address stream_list = 0;            // The variable that heads the list of open streams.
 inline Range popen;
 inline Address last_remainder = 0;  // The main arena's pointer to the chunk that it last split.
-inline const char* single_threaded = nullptr;  // From 2.32 on.
-inline std::array<Range, 2> split_off;         // libpthread and libdl, before 2.34.
+inline const char* single_threaded = nullptr;          // From 2.32 on.
+inline std::array<Range, 2> split_off;                 // libpthread and libdl, before 2.34.
+inline const link_map* last_initial_module = nullptr;  // Of those that the program started with.
 const r_debug* NextNamespace(const r_debug& list);
 }  // namespace glibc
 
@@ -56,6 +57,21 @@ Range ModuleRangeAt(Address address);
 const link_map* LinkMapAt(Address address);
 // The program's record, which heads the list of modules.
 inline const link_map* FirstModule() { return _r_debug.r_map; }
+
+// The modules that the program started with come first in that list, and are never unloaded.
+inline bool WasLoadedAtStart(const link_map& module) {
+  for (const link_map* each = glibc::last_initial_module; each != nullptr; each = each->l_prev) {
+    if (each == &module) return true;
+  }
+  return false;
+}
+inline const link_map* FirstModuleFromDlopen() {
+  return glibc::last_initial_module == nullptr ? nullptr : glibc::last_initial_module->l_next;
+}
+
+// Whether a calloc by the loader is for a library's table of symbol versions. dlopen makes that
+// table while it holds the loader's lock, after it has mapped the library and before it runs it.
+constexpr bool IsVersionTable(std::size_t item_size) { return item_size == 3 * sizeof(Address); }
 
 // Each namespace that dlmopen makes has a list of its own. Calls visit(first_module) for each.
 template <typename Visit>

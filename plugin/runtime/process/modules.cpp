@@ -10,6 +10,7 @@
 #include "runtime/core/upcalls.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/elf_image.hpp"
+#include "runtime/process/unpacked_libraries.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -38,6 +39,8 @@ void DescribePath(const char* name) {
 void Describe(const link_map& map, Range extent) {
   described.extent = extent;
   described.bias = map.l_addr;
+  described.file_copy = CopyOfFile(map);
+  described.may_have_random_name = MayHaveRandomName(map);
   const Range id = ElfImage(map, extent.begin).BuildId();
   described.build_id = {};
   described.build_id_size = id.size() <= described.build_id.size() ? id.size() & 0xFF : 0;
@@ -62,6 +65,8 @@ ModuleId RecordDescribed() {
   module.id = id;
   module.extent = described.extent;
   module.bias = described.bias;
+  module.file_copy = described.file_copy;
+  module.may_have_random_name = described.may_have_random_name;
   module.build_id_size = described.build_id_size;
   module.build_id = described.build_id;
   std::memcpy(&module.path, &described.path, std::strlen(described.path.data()));

@@ -19,6 +19,8 @@ struct Module {
   ModuleId id;
   Range extent;
   Address bias;
+  Range file_copy;  // See unpacked_libraries.hpp.
+  bool may_have_random_name;
   std::uint8_t build_id_size;
   std::array<std::uint8_t, 64> build_id;
   std::array<char, 4096> path;  // Empty for the program itself.
