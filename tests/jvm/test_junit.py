@@ -39,12 +39,45 @@ class ForeignCases {
   }
 }
 """
+# @ParameterizedClass needs JUnit 5.13, so this gives the extension such a test's unique id.
+CLASS_INVOCATION = """
+import java.lang.reflect.*;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+class Naming {
+  public static void main(String[] ids) throws Exception {
+    Method name = leakgate.junit.LeakgateExtension.class
+        .getDeclaredMethod("methodName", ExtensionContext.class);
+    name.setAccessible(true);
+    for (String id : ids) {
+      InvocationHandler context = (self, method, arguments) -> switch (method.getName()) {
+        case "getRequiredTestClass" -> Naming.class;
+        case "getRequiredTestMethod" -> Naming.class.getMethod("main", String[].class);
+        default -> id;
+      };
+      System.out.println(name.invoke(null, Proxy.newProxyInstance(
+          Naming.class.getClassLoader(), new Class<?>[] {ExtensionContext.class}, context)));
+    }
+  }
+}
+"""
 
 
 class Junit(VerdictTest):
     def test_verdicts_on_each_jdk(self) -> None:
         for harness in JDKS:
             self.assert_verdicts(harness.junit(ALL), ALL, "ScenarioCases.scenario")
+
+    def test_each_invocation_of_a_parameterized_class_has_its_own_name(self) -> None:
+        ids = ["[class:Naming]", "[class-template:Naming]/[class-template-invocation:#2]"]
+        class_path = ":".join([f"{TREE}/share/java/leakgate-junit.jar", *JARS])
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "Naming.java").write_text(CLASS_INVOCATION)
+            names = subprocess.check_output(
+                [str(DEFAULT.jdk / "bin/java"), "-cp", class_path, "Naming.java",
+                 *(f"[engine:junit-jupiter]/{each}/[method:main()]" for each in ids)],
+                cwd=folder, text=True)
+        self.assertEqual(names.split(), ["Naming.main", "Naming/2.main"])
 
     def test_clean_suite(self) -> None:
         for harness in JDKS:

@@ -30,6 +30,8 @@ public final class LeakgateExtension
   private static final Namespace NAMESPACE = Namespace.create(LeakgateExtension.class);
   private static final Pattern INVOCATION =
       Pattern.compile("\\[(?:test-template-invocation|dynamic-container|dynamic-test):#(\\d+)]");
+  private static final Pattern CLASS_INVOCATION =
+      Pattern.compile("\\[class-template-invocation:#(\\d+)]");
 
   /**
    * JUnit creates an instance of a disabled test too, but never tears it down. Keeping such
@@ -63,7 +65,7 @@ public final class LeakgateExtension
 
   @Override
   public void beforeAll(ExtensionContext context) {
-    byte[] name = Library.encode(context.getRequiredTestClass().getName());
+    byte[] name = Library.encode(className(context));
     checkUntilCleared(context, () -> Library.openSuite(name), Lifecycle.PER_CLASS);
   }
 
@@ -72,7 +74,7 @@ public final class LeakgateExtension
     context.getRequiredTestInstances().getAllInstances().forEach(UNUSED_INSTANCES::remove);
     Optional<RepeatedTest> repeated =
         AnnotationSupport.findAnnotation(context.getTestMethod(), RepeatedTest.class);
-    String numbers = invocationNumbers(context);
+    String numbers = numbers(INVOCATION, context);
     // The repetitions of a test are its rounds, and share its name.
     byte[] name = Library.encode(methodName(context) + (repeated.isPresent() ? "" : numbers));
     int round = repeated.isPresent() ? Integer.parseInt(numbers.substring(1)) - 1 : 0;
@@ -88,7 +90,7 @@ public final class LeakgateExtension
     while (factory.getTestMethod().isEmpty()) {
       factory = factory.getParent().orElseThrow();
     }
-    byte[] name = Library.encode(methodName(factory) + invocationNumbers(context));
+    byte[] name = Library.encode(methodName(factory) + numbers(INVOCATION, context));
     CheckedRun run = runOf(context);
     if (isChecked(context) || !run.open(context, () -> Library.openTest(name, 0, 1))) {
       invocation.proceed();
@@ -146,16 +148,19 @@ public final class LeakgateExtension
     return context.getStore(NAMESPACE);
   }
 
+  /** Such as "com.example.CodecTest/2" for the second invocation of a @ParameterizedClass. */
+  private static String className(ExtensionContext context) {
+    return context.getRequiredTestClass().getName() + numbers(CLASS_INVOCATION, context);
+  }
+
   private static String methodName(ExtensionContext context) {
-    return context.getRequiredTestClass().getName()
-        + "."
-        + context.getRequiredTestMethod().getName();
+    return className(context) + "." + context.getRequiredTestMethod().getName();
   }
 
   /** Such as "/2" for a parameterized test's second case. */
-  private static String invocationNumbers(ExtensionContext context) {
+  private static String numbers(Pattern invocation, ExtensionContext context) {
     StringBuilder numbers = new StringBuilder();
-    for (Matcher match = INVOCATION.matcher(context.getUniqueId()); match.find(); ) {
+    for (Matcher match = invocation.matcher(context.getUniqueId()); match.find(); ) {
       numbers.append('/').append(match.group(1));
     }
     return numbers.toString();
