@@ -44,7 +44,8 @@ struct Paths : std::vector<std::string> {
   OPTION(std::string, children, {}, "PATTERNS",                                                  \
          "Check the programs with these names that a test starts; `fork` checks its forks")      \
   OPTION(std::string, oom_only, {}, "NAME",                                                      \
-         "The one allocation that EXPECT_NO_LEAKS_ON_OOM makes fail")
+         "The one allocation that EXPECT_NO_LEAKS_ON_OOM makes fail")                            \
+  OPTION(bool, show_unused, false, "0|1", "List the suppression rules that no test used")
 
 // Each field is also a flag, --leakgate_NAME=VALUE, and a variable, LEAKGATE_NAME. Flags beat
 // variables, which beat code. docs/options.md describes them.

@@ -78,6 +78,12 @@ void DeclareReportInputs(Parameters& parameters, std::vector<std::string>* input
                         "A report, a folder with reports at any depth, or - for standard input");
 }
 
+void DeclareStrict(Parameters& parameters, bool* strict) {
+  parameters.Flag("--strict", strict,
+                  "Also fail a test that the baseline has never seen and that reaches an accepted "
+                  "cause, and an entry that is fixed but not yet tightened");
+}
+
 std::vector<std::string> ListReportFiles(const std::string& folder) {
   std::vector<std::string> paths;
   try {

@@ -11,6 +11,8 @@ namespace leakgate::cli {
 // Adds the positional INPUT, for commands that read only reports.
 void DeclareReportInputs(Parameters& parameters, std::vector<std::string>* inputs);
 
+void DeclareStrict(Parameters& parameters, bool* strict);
+
 // The `*.json` files, packed or not, under the folder, at any depth, sorted. Throws if it cannot be
 // listed.
 std::vector<std::string> ListReportFiles(const std::string& folder);

@@ -1,4 +1,5 @@
-# leakgate_discover_tests(TARGET [BASELINE file] [REPORT_DIR folder] [FRAMEWORK name] [option...])
+# leakgate_discover_tests(TARGET [BASELINE file] [STRICT] [REPORT_DIR folder] [FRAMEWORK name]
+#                         [option...])
 #
 # Adds TARGET's tests as its framework's function does, such as gtest_discover_tests, which also
 # gets the other options. FRAMEWORK defaults to that of the leakgate target that TARGET links.
@@ -10,7 +11,7 @@ cmake_policy(VERSION 3.20...3.31)
 include("${CMAKE_CURRENT_LIST_DIR}/leakgate_framework_discovery.cmake")
 
 function(leakgate_discover_tests target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "BASELINE;REPORT_DIR;FRAMEWORK" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg STRICT "BASELINE;REPORT_DIR;FRAMEWORK" "")
   if(arg_KEYWORDS_MISSING_VALUES)
     message(FATAL_ERROR "leakgate_discover_tests: ${arg_KEYWORDS_MISSING_VALUES} needs a value")
   endif()
@@ -48,19 +49,19 @@ function(leakgate_discover_tests target)
   # Ours first: CMake 3.25 flattens a value that is a list, which shifts every later pair.
   _leakgate_discover_with(${arg_FRAMEWORK} ${target} "${reports}"
     PROPERTIES ${properties} ${arg_UNPARSED_ARGUMENTS})
-  _leakgate_add_gate(${target} "${reports}" "${baseline}" "${stand_in}")
+  _leakgate_add_gate(${target} "${reports}" "${baseline}" "${stand_in}" ${arg_STRICT})
 endfunction()
 
-function(_leakgate_add_gate target reports baseline stand_in)
+function(_leakgate_add_gate target reports baseline stand_in strict)
   # A target may be discovered more than once, with different filters. It has one gate.
   get_property(earlier TARGET ${target} PROPERTY LEAKGATE_GATE)
-  if(earlier STREQUAL "${reports}|${baseline}")
+  if(earlier STREQUAL "${reports}|${baseline}|${strict}")
     return()
   elseif(earlier)
     message(FATAL_ERROR
-      "leakgate_discover_tests: every call for ${target} needs the same BASELINE and REPORT_DIR")
+      "leakgate_discover_tests: every call for ${target} needs the same BASELINE, STRICT and REPORT_DIR")
   endif()
-  set_property(TARGET ${target} PROPERTY LEAKGATE_GATE "${reports}|${baseline}")
+  set_property(TARGET ${target} PROPERTY LEAKGATE_GATE "${reports}|${baseline}|${strict}")
 
   add_test(NAME leakgate.clear.${target} COMMAND ${CMAKE_COMMAND}
     "-DREPORTS=${reports}" "-DBASELINE=${baseline}" "-DSTAND_IN=${stand_in}"
@@ -76,6 +77,9 @@ function(_leakgate_add_gate target reports baseline stand_in)
   set(arguments "${reports}" --ctest $<TARGET_FILE:${target}>)
   if(baseline)
     list(APPEND arguments --baseline "${baseline}")
+  endif()
+  if(strict)
+    list(APPEND arguments --strict)
   endif()
   add_test(NAME leakgate.gate.${target} COMMAND "${command}" gate ${arguments})
   set_tests_properties(leakgate.gate.${target} PROPERTIES

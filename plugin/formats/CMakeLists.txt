@@ -12,6 +12,7 @@ endif()
 
 # What libleakgate.so reads and writes. The command's own formats are in the subfolders.
 leakgate_add_layer(leakgate_formats STATIC
+  console/baseline_text.cpp
   console/causes.cpp
   console/failure_text.cpp
   console/finding_text.cpp

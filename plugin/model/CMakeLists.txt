@@ -24,7 +24,9 @@ leakgate_add_layer(leakgate_model STATIC
   verdicts/baseline.cpp
   verdicts/baseline_update.cpp
   verdicts/merger.cpp
+  verdicts/renames.cpp
   verdicts/reproduction.cpp
+  verdicts/scope_id.cpp
   verdicts/summary.cpp
   verdicts/verdict.cpp
 )

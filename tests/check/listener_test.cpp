@@ -212,6 +212,17 @@ TEST(Options, AMistakeStopsTheRunBeforeTheFirstTest) {
       Shows(Listen("Plain.Clean", {}, {{"LEAKGATE_ROOT", "/opt"}, {"LEAKGATE_DEPTH", ""}}), 0));
 }
 
+TEST(Suppressions, UnusedRulesTakeOneLineUnlessTheyAreAskedFor) {
+  TemporaryFolder folder;
+  const std::string flag =
+      "--leakgate_suppressions=" + folder.Write("lsan", "leak:One\nleak:Two\n");
+  const ProcessResult result = Listen("Plain.Clean", {flag});
+  EXPECT_TRUE(Shows(result, 0, {"2 unused suppressions", "LEAKGATE_SHOW_UNUSED=1"}));
+  EXPECT_EQ(Occurrences(result.out, "unused"), 1U);
+  EXPECT_TRUE(Shows(Listen("Plain.Clean", {flag}, {{"LEAKGATE_SHOW_UNUSED", "1"}}), 0,
+                    {":1: leak:One", ":2: leak:Two"}));
+}
+
 TEST(Suppressions, CoverWhatABlockHolds) {
   TemporaryFolder folder;
   const std::string lsan = folder.Write("lsan", "leak:TakeHeader\r\nleak:NoSuchFunction\r\n");

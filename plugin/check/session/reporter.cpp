@@ -89,8 +89,10 @@ void Reporter::BeginRun(const std::string& harness, const std::string& filter, i
   if (described.WritesXmlToStandardOutput()) PrintTo(stderr);
   if (filter.empty()) process_.filter = described.FilterIn(process_.arguments);
   process_.shard = formats::ShardOf(described, process_.arguments);
-  if (!options_.output.empty())
-    report_.emplace(options_.output, formats::DescribeThisProcess(process_));
+  if (baseline_ || !options_.output.empty()) {
+    stored_process_ = formats::DescribeThisProcess(process_);
+  }
+  if (!options_.output.empty()) report_.emplace(options_.output, stored_process_);
 }
 
 void Reporter::SetOrder(int shuffle_seed, bool runs_disabled) {
@@ -113,9 +115,13 @@ void Reporter::ScopeStarted(const model::ScopeResult& scope) {
   Store([&scope](formats::ReportWriter& report) { report.ScopeStarted(scope.kind, scope.name); });
 }
 
+model::Verdict Reporter::Judge(const model::ScopeResult& scope) const {
+  return model::Judge(scope, baseline_ ? &*baseline_ : nullptr, stored_process_);
+}
+
 model::Verdict Reporter::StoreAndJudge(const model::ScopeResult& scope) {
   Store([&scope](formats::ReportWriter& report) { report.ScopeFinished(scope); });
-  return model::Judge(scope, baseline_ ? &*baseline_ : nullptr);
+  return Judge(scope);
 }
 
 model::Verdict Reporter::ScopeFinished(const model::ScopeResult& scope,
@@ -149,7 +155,7 @@ void Reporter::AddToFailedScope(const model::ScopeResult& scope) {
 }
 
 std::string Reporter::DescribeIfFailing(const model::ScopeResult& scope) const {
-  const model::Verdict verdict = model::Judge(scope, baseline_ ? &*baseline_ : nullptr);
+  const model::Verdict verdict = Judge(scope);
   return verdict.fails
              ? formats::DescribeFailure(scope, verdict, TextOptions(scope, verdict)).message
              : "";
@@ -216,7 +222,13 @@ void Reporter::PrintSummary(const model::Suppressions& suppressions) const {
     PrintLine(fmt::format("leakgate: both unwinders agreed on {}.",
                           model::FormatCount(runtime::ComparedStacks(), "stack")));
   }
-  for (const model::SuppressionRule& rule : suppressions.Unused()) {
+  const std::vector<model::SuppressionRule> unused = suppressions.Unused();
+  if (unused.size() > 1 && !options_.show_unused) {
+    PrintLine(fmt::format("leakgate: {} unused suppressions. LEAKGATE_SHOW_UNUSED=1 lists them.",
+                          model::FormatCount(unused.size())));
+    return;
+  }
+  for (const model::SuppressionRule& rule : unused) {
     PrintLine(formats::Printable(
         fmt::format("leakgate: unused suppression {}:{}: {}", rule.file, rule.line, rule.text)));
   }

@@ -55,6 +55,7 @@ class Reporter {
     std::uint64_t failures_outside_tests = 0;
   };
 
+  [[nodiscard]] model::Verdict Judge(const model::ScopeResult& scope) const;
   model::Verdict StoreAndJudge(const model::ScopeResult& scope);
   void Count(const model::ScopeResult& scope, const model::Verdict& verdict);
   [[nodiscard]] formats::FailureOptions TextOptions(const model::ScopeResult& scope,
@@ -64,6 +65,7 @@ class Reporter {
 
   Options options_;
   model::ProcessInfo process_;
+  model::ProcessInfo stored_process_;  // As the gate will see it. Its program is not argv[0].
   std::string working_directory_;
   std::optional<model::Baseline> baseline_;
   std::optional<formats::ReportWriter> report_;

@@ -1,15 +1,19 @@
 #include <algorithm>
 #include <filesystem>
+#include <map>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/report_files.hpp"
+#include "formats/console/baseline_text.hpp"
 #include "formats/io/printable.hpp"
 #include "formats/io/utc_time.hpp"
 #include "formats/stored/baseline_file.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/input_error.hpp"
 #include "model/verdicts/baseline_update.hpp"
+#include "model/verdicts/renames.hpp"
 
 namespace leakgate::cli {
 namespace {
@@ -18,30 +22,60 @@ namespace fs = std::filesystem;
 using model::Baseline;
 using model::FormatCount;
 
-// Whether some scope may leak more under `entry` than under `other`.
-bool AllowsMore(const model::BaselineEntry& entry, const model::BaselineEntry& other) {
-  return std::any_of(entry.caps.begin(), entry.caps.end(), [&other](const auto& cap) {
-    return model::Exceeds(cap.second, model::CapFor(other, cap.first));
+using Renames = std::map<std::string, std::string>;  // As FindRenames gives them.
+
+// Whether `entry` lets some scope leak more than `other`, an entry of `baseline`, does.
+bool AllowsMore(const model::BaselineEntry& entry, const Baseline& baseline,
+                const model::BaselineEntry& other) {
+  if (entry.blocks_only && !other.blocks_only) return true;
+  return std::any_of(entry.caps.begin(), entry.caps.end(), [&](const auto& cap) {
+    const model::Allowance allowance = AllowanceFor(baseline, other, {cap.first, cap.first});
+    return Exceeds(cap.second, allowance.cap.value_or(model::Amount()));
   });
 }
 
-std::string DescribeChange(const Baseline& before, const Baseline& after) {
+std::string DescribeChange(const Baseline& before, const Baseline& after, const Renames& renames) {
   std::size_t added = 0;
   std::size_t raised = 0;
   std::size_t lowered = 0;
+  std::size_t renamed = 0;
+  std::set<std::string> kept;
   for (const auto& [fingerprint, entry] : after.entries) {
-    const auto old = before.entries.find(fingerprint);
+    const auto rename = renames.find(fingerprint);
+    const auto old = before.entries.find(rename == renames.end() ? fingerprint : rename->second);
     if (old == before.entries.end()) {
       ++added;
-    } else if (AllowsMore(entry, old->second)) {
+      continue;
+    }
+    kept.insert(old->first);
+    if (rename != renames.end()) {
+      ++renamed;
+    } else if (AllowsMore(entry, before, old->second)) {
       ++raised;
-    } else if (AllowsMore(old->second, entry)) {
+    } else if (AllowsMore(old->second, after, entry)) {
       ++lowered;
     }
   }
   return "accepts " + FormatCount(after.entries.size(), "cause") + ": " + FormatCount(added) +
          " added, " + FormatCount(raised) + " raised, " + FormatCount(lowered) + " lowered, " +
-         FormatCount(before.entries.size() + added - after.entries.size()) + " removed";
+         FormatCount(before.entries.size() - kept.size()) + " removed" +
+         (renamed == 0 ? "" : ", " + FormatCount(renamed) + " renamed");
+}
+
+// Someone wrote that reason or date, so it does not vanish in silence.
+void NoteWhatWasDropped(Baseline before, const Baseline& after, const Renames& renames) {
+  for (const auto& [to, from] : renames) {
+    if (after.entries.count(to) == 0) {
+      PrintWarning("the entry " + from + " is not fixed but renamed; --renames updates it");
+    }
+    before.entries.erase(from);
+  }
+  for (const auto& [fingerprint, entry] : before.entries) {
+    if (after.entries.count(fingerprint) != 0 || (entry.reason + entry.expires).empty()) continue;
+    PrintNote("removed the entry for " + formats::DescribeCauseNames(entry.frames) +
+              (entry.expires.empty() ? "" : ", accepted until " + entry.expires) +
+              (entry.reason.empty() ? "" : ": " + formats::Printable(entry.reason)));
+  }
 }
 
 void RefuseDoubts(const std::vector<std::string>& doubts) {
@@ -80,7 +114,10 @@ class BaselineCommand : public Command {
                 "The baseline to write or update, or - for standard output")
         .Required();
     parameters.Flag("--tighten", &tighten_, "Only lower caps and remove fixed entries");
-    parameters.Flag("--prune", &prune_, "Also drop the caps of tests that are in no report");
+    parameters.Flag("--renames", &renames_, "Only move the entries of renamed functions");
+    parameters.Flag("--prune", &prune_, "Also forget the tests that are in no report");
+    parameters.Flag("--blocks-only", &acceptance_.blocks_only,
+                    "Cap the newly accepted findings by blocks alone, whatever their bytes");
     parameters.Option("--reason", "TEXT", &acceptance_.reason,
                       "Why the newly accepted findings may stay");
     parameters.Option("--expires", "YYYY-MM-DD", &acceptance_.expires,
@@ -100,20 +137,27 @@ class BaselineCommand : public Command {
 
   int Run() override {
     CheckUsage();
-    const Baseline before = ReadOldBaseline();
-    model::MergeOptions options;
-    options.partial = partial_;
-    const model::Summary summary = MergeReports(inputs_, options);
+    const Baseline old = ReadOldBaseline();
+    const model::Summary summary = MergeReports(inputs_, {&old, partial_});
     RefuseDoubts(summary.doubts);
+    if (acceptance_.blocks_only && !HasFailingCause(summary)) {
+      PrintWarning(R"(--blocks-only changed nothing, because no finding is new or grown; )"
+                   R"(to loosen an entry, set "blocks_only": true in it)");
+    }
 
-    Baseline after = tighten_ ? Tighten(before, summary) : Accept(before, summary, acceptance_);
+    const Baseline before = WithPrograms(old, summary);
+    const Renames renames = FindRenames(before, summary);
+    Baseline after = renames_ ? FollowRenames(before, summary) : before;
+    if (tighten_) after = Tighten(std::move(after), summary);
+    if (!tighten_ && !renames_) after = Accept(std::move(after), summary, acceptance_);
     if (prune_) after = Prune(std::move(after), summary);
     WriteOutput(output_, formats::FormatBaseline(after));
+    NoteWhatWasDropped(before, after, renames);
     WarnOfExpired(after);
     WarnOfAssertions(summary);
     if (output_ != kStandardOutput && fs::is_regular_file(output_)) {
-      WriteOutput(kStandardOutput,
-                  formats::Printable(output_) + " " + DescribeChange(before, after) + ".\n");
+      WriteOutput(kStandardOutput, formats::Printable(output_) + " " +
+                                       DescribeChange(before, after, renames) + ".\n");
     }
     return kSuccess;
   }
@@ -124,12 +168,15 @@ class BaselineCommand : public Command {
       throw UsageError("--expires: '" + acceptance_.expires +
                        "' is not a date of the form YYYY-MM-DD");
     }
-    if (tighten_ && !(acceptance_.reason.empty() && acceptance_.expires.empty())) {
-      throw UsageError("--tighten accepts nothing new, so it takes no --reason or --expires");
+    const std::string only = tighten_ ? "--tighten" : "--renames";
+    if ((tighten_ || renames_) &&
+        (!(acceptance_.reason + acceptance_.expires).empty() || acceptance_.blocks_only)) {
+      throw UsageError(only +
+                       " accepts nothing new, so it takes no --reason, --expires or --blocks-only");
     }
     // --prune drops a renamed test's cap, and --tighten would not add one under the new name.
-    if (prune_ && (tighten_ || partial_))
-      throw UsageError("--prune goes with neither --tighten nor --partial");
+    if (prune_ && (tighten_ || renames_ || partial_))
+      throw UsageError("--prune goes with none of --tighten, --renames and --partial");
   }
 
   [[nodiscard]] Baseline ReadOldBaseline() const {
@@ -137,8 +184,8 @@ class BaselineCommand : public Command {
     if (output_ != kStandardOutput && fs::is_regular_file(output_) && !fs::is_empty(output_)) {
       return formats::ReadBaseline(output_);
     }
-    if (tighten_) throw UsageError("--tighten: there is no baseline at " + output_);
-    return {{}, formats::UtcToday()};
+    if (tighten_ || renames_) throw UsageError("there is no baseline at " + output_ + " to update");
+    return {{}, {}, formats::UtcToday()};
   }
 
   std::vector<std::string> inputs_;
@@ -146,6 +193,7 @@ class BaselineCommand : public Command {
   std::string source_;
   model::Acceptance acceptance_;
   bool tighten_ = false;
+  bool renames_ = false;
   bool prune_ = false;
   bool partial_ = false;
 };

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <filesystem>
 #include <optional>
 
@@ -31,12 +30,13 @@ class GateCommand : public Command {
                       "Accepted findings, from `leakgate baseline`");
     parameters.Flag("--partial", &partial_,
                     "These reports are one shard's: do not miss the others");
+    DeclareStrict(parameters, &strict_);
     parameters.Option("--ctest", "PROGRAM", &ctest_program_,
                       "Run as CTest's last test of PROGRAM; leakgate_discover_tests passes this");
     parameters.details =
         "Exits with 0 if all is clean or accepted, with 1 for a new or grown finding, and with 2 "
-        "if "
-        "the evidence cannot be trusted: no reports, a cut or corrupt one, a crashed process, an "
+        "if the evidence cannot be trusted: no reports, a cut or corrupt one, a crashed process, "
+        "an "
         "inconclusive check, checking turned off, a missing shard or a newer format.";
     parameters.AddExample("leakgate gate build/leakgate-reports", "Fail on any leak");
     parameters.AddExample("leakgate gate shard-1 shard-2 --baseline leaks.json",
@@ -81,6 +81,7 @@ class GateCommand : public Command {
     model::MergeOptions options;
     options.baseline = &baseline;
     options.partial = partial_;
+    options.strict = strict_;
     const model::Summary summary = MergeReports(inputs_, options);
 
     std::string text = formats::DescribeGate(
@@ -89,13 +90,11 @@ class GateCommand : public Command {
     if (!ctest_program_.empty()) text += formats::CDashMeasurement(TotalBytes(summary)) + "\n";
     WriteOutput(kStandardOutput, text);
     if (!summary.doubts.empty()) return kUnusable;
-    return HasFailingCause(summary) ? kFindings : kSuccess;
+    return FailsGate(summary) ? kFindings : kSuccess;
   }
 
   [[nodiscard]] std::string AcceptCommand(const model::Summary& summary) const {
-    const bool has_expired = std::any_of(
-        summary.causes.begin(), summary.causes.end(),
-        [](const model::Cause& cause) { return cause.standing == model::Standing::kExpired; });
+    const bool has_expired = summary.standings.count(model::Standing::kExpired) != 0;
     constexpr std::size_t kMostInputs = 4;
     return "leakgate baseline " +
            (inputs_.size() > kMostInputs ? "INPUT..." : formats::ShellCommand(inputs_)) + " -o " +
@@ -107,6 +106,7 @@ class GateCommand : public Command {
   std::string baseline_path_;
   std::string ctest_program_;
   bool partial_ = false;
+  bool strict_ = false;
 };
 
 }  // namespace

@@ -120,6 +120,7 @@ void ProfileLoader::Declare(Parameters& parameters) {
 void ProfileLoader::DeclareBaseline(Parameters& parameters) {
   parameters.Option("--baseline", "FILE", &baseline_path_,
                     "Tell new findings from those that this file accepts");
+  DeclareStrict(parameters, &strict_);
 }
 
 model::Measure ProfileLoader::measure() const {
@@ -135,7 +136,7 @@ model::Profile ProfileLoader::Read(const std::vector<std::string>& inputs) const
   const model::Measure wanted = measure();
   std::optional<model::Baseline> baseline;
   if (!baseline_path_.empty()) baseline = formats::ReadBaseline(baseline_path_);
-  model::Merger merger({baseline ? &*baseline : nullptr, partial_, true});
+  model::Merger merger({baseline ? &*baseline : nullptr, partial_, true, strict_});
 
   std::optional<model::Profile> sum;
   std::vector<std::string> dumps;

@@ -34,6 +34,7 @@ class ProfileLoader {
   model::StackFilter filter_;
   std::string baseline_path_;
   bool partial_ = false;
+  bool strict_ = false;
   bool inuse_space_ = false;
   bool inuse_objects_ = false;
   bool alloc_space_ = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/console/baseline_text.hpp"
 #include "formats/console/finding_text.hpp"
 #include "formats/io/printable.hpp"
 #include "model/stacks/user_stack.hpp"
@@ -90,16 +91,6 @@ std::string SummaryLine(const ScopeResult& scope, const Groups& failing) {
         Printable(test));
   }
   return text;
-}
-
-std::string BaselineLine(const JudgedFinding& group) {
-  if (group.standing == Standing::kExpired) {
-    return fmt::format("    The baseline accepted this until {}.\n", group.expires);
-  }
-  if (group.standing != Standing::kGrown || !group.cap) return {};
-  return fmt::format("    This cause has grown to {}; the baseline accepts {}.\n",
-                     model::FormatAmount(group.finding.kind, group.cause_total),
-                     model::FormatAmount(group.finding.kind, *group.cap));
 }
 
 // `ctest -T memcheck` counts each line with "Direct leak of" as a defect, so only a failing group

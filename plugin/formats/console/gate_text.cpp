@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "formats/console/baseline_text.hpp"
 #include "formats/console/failure_text.hpp"
 #include "formats/console/finding_text.hpp"
 #include "formats/io/printable.hpp"
@@ -21,7 +22,7 @@ using model::Summary;
 
 constexpr std::size_t kMostCauses = 25;
 constexpr std::size_t kMostScopes = 10;
-constexpr std::size_t kMostDoubts = 25;
+constexpr std::size_t kMostLines = 25;
 
 std::string FailingScopes(const Cause& cause) {
   std::string text;
@@ -31,7 +32,7 @@ std::string FailingScopes(const Cause& cause) {
     text +=
         fmt::format("  In {}: {}", Printable(label), FormatAmount(cause.kind, occurrence.amount));
     if (occurrence.standing == Standing::kGrown && occurrence.cap) {
-      text += "; the baseline accepts " + FormatAmount(cause.kind, *occurrence.cap);
+      text += "; the baseline accepts " + DescribeCap(cause.kind, *occurrence.cap);
     }
     text += "\n";
   }
@@ -40,42 +41,84 @@ std::string FailingScopes(const Cause& cause) {
   return text;
 }
 
+// Whether capping by blocks alone would make the cause pass.
+bool OnlyBytesGrew(const Cause& cause) {
+  return cause.standing == Standing::kGrown &&
+         std::all_of(cause.scopes.begin(), cause.scopes.end(), [](const auto& scope) {
+           const model::Occurrence& occurrence = scope.second;
+           return occurrence.standing != Standing::kGrown ||
+                  (occurrence.cap && OnlyBytesExceed(occurrence.needed_cap, *occurrence.cap));
+         });
+}
+
+std::string TitleOf(const Cause& cause) {
+  if (cause.standing == Standing::kRenamed)
+    return "Renamed from " + DescribeCauseNames(cause.former_names);
+  if (cause.standing == Standing::kExpired) return "Expired after " + cause.expires;
+  if (cause.standing == Standing::kUnseen) return "In a test that the baseline has never seen";
+  return cause.standing == Standing::kGrown ? "Grown" : "New";
+}
+
 std::string DescribeCause(const Cause& cause, const GateTextOptions& options) {
-  std::string title = cause.standing == Standing::kGrown ? "Grown" : "New";
-  if (cause.standing == Standing::kExpired) title = "Expired after " + cause.expires;
   StackStyle style;
   style.source_root = options.source_root;
-  std::string text =
-      fmt::format("{} {} {}\n", options.palette.Red(title + ":"), DescribeAmount(cause.example),
-                  options.palette.Dim("[" + Printable(cause.fingerprint) + "]"));
+  std::string text = fmt::format("{} {} {}\n", options.palette.Red(TitleOf(cause) + ":"),
+                                 DescribeAmount(cause.example),
+                                 options.palette.Dim("[" + Printable(cause.fingerprint) + "]"));
   text += DescribeDetails(cause.example, style) + FailingScopes(cause);
+  if (cause.was_clean) text += fmt::format("  {}\n", kWasClean);
+  if (OnlyBytesGrew(cause)) text += fmt::format("  {}\n", kOnlyBytesGrew);
   if (!cause.reason.empty()) text += "  Accepted because: " + Printable(cause.reason) + "\n";
   if (!cause.reproduce.empty())
     text += "  Reproduce: " + Printable(ShellCommand(cause.reproduce)) + "\n";
   return text + "\n";
 }
 
-std::string Doubts(const Summary& summary) {
-  if (summary.doubts.empty()) return {};
-  std::string text = "The evidence cannot be trusted:\n";
-  const std::size_t shown = std::min(summary.doubts.size(), kMostDoubts);
-  for (std::size_t index = 0; index < shown; ++index)
-    text += "  " + Printable(summary.doubts[index]) + "\n";
-  if (shown < summary.doubts.size())
-    text += fmt::format("  ... and {} more\n", FormatCount(summary.doubts.size() - shown));
+std::string Section(const std::string& heading, const std::vector<std::string>& lines) {
+  if (lines.empty()) return {};
+  std::string text = heading + ":\n";
+  const std::size_t shown = std::min(lines.size(), kMostLines);
+  for (std::size_t index = 0; index < shown; ++index) text += "  " + Printable(lines[index]) + "\n";
+  if (shown < lines.size())
+    text += fmt::format("  ... and {} more\n", FormatCount(lines.size() - shown));
   return text + "\n";
 }
 
-std::string Counts(const Summary& summary) {
-  std::vector<std::string> parts;
-  for (const Standing standing : {Standing::kNew, Standing::kGrown, Standing::kExpired,
-                                  Standing::kAccepted, Standing::kTolerated, Standing::kNoted}) {
-    const std::size_t count =
-        std::count_if(summary.causes.begin(), summary.causes.end(),
-                      [standing](const Cause& cause) { return cause.standing == standing; });
-    if (count > 0)
-      parts.push_back(fmt::format("{} {}", FormatCount(count), model::StandingName(standing)));
+std::string UnseenTests(const Summary& summary) {
+  std::vector<std::string> lines;
+  for (const Cause& cause : summary.causes) {
+    for (const auto& [name, occurrence] : cause.scopes) {
+      if (!occurrence.is_unseen || occurrence.standing != Standing::kAccepted) continue;
+      lines.push_back(fmt::format("{}: {} from {} [{}]", name,
+                                  FormatAmount(cause.kind, occurrence.amount),
+                                  DescribeCauseNames(cause.names), cause.fingerprint));
+    }
   }
+  return Section("Accepted in tests that the baseline has never seen (--strict fails them)", lines);
+}
+
+std::string FixedEntries(const Summary& summary) {
+  std::vector<std::string> lines;
+  lines.reserve(summary.fixed.size());
+  for (const model::FixedCause& fixed : summary.fixed) {
+    lines.push_back(
+        fmt::format("{} [{}]", DescribeCauseNames(fixed.entry.frames), fixed.fingerprint));
+  }
+  return summary.strict ? Section("Fixed, and still in the baseline", lines) : "";
+}
+
+// Such as "2 new", the most serious first.
+std::vector<std::string> CountStandings(const Summary& summary, bool only_failing) {
+  std::vector<std::string> parts;
+  for (const auto& [standing, count] : summary.standings) {
+    if (only_failing && !Fails(standing)) break;
+    parts.push_back(fmt::format("{} {}", FormatCount(count), model::StandingName(standing)));
+  }
+  return parts;
+}
+
+std::string Counts(const Summary& summary) {
+  std::vector<std::string> parts = CountStandings(summary, false);
   if (!summary.fixed.empty()) parts.push_back(FormatCount(summary.fixed.size()) + " fixed");
   if (parts.empty()) parts.emplace_back("none");
   const std::size_t skipped = CountTests(summary, model::CheckStatus::kSkipped);
@@ -88,12 +131,26 @@ std::string Counts(const Summary& summary) {
 std::string Conclusion(const Summary& summary, const GateTextOptions& options) {
   if (!summary.doubts.empty()) return options.palette.Red("The gate has no verdict.") + "\n";
   const std::string accept = Printable(options.accept_command);
-  if (HasFailingCause(summary)) {
-    return options.palette.Red("The gate fails.") +
-           " Fix the leaks, or accept them with: " + accept + "\n";
+  if (!HasFailingCause(summary)) {
+    return (FailsGate(summary) ? options.palette.Red("The gate fails.")
+                               : options.palette.Green("The gate passes.")) +
+           (summary.fixed.empty() ? "" : " Lock in the fixes with: " + accept + " --tighten") +
+           "\n";
   }
-  return options.palette.Green("The gate passes.") +
-         (summary.fixed.empty() ? "" : " Lock in the fixes with: " + accept + " --tighten") + "\n";
+  const auto all_failing = [&summary](bool (*test)(const Cause&)) {
+    return std::all_of(summary.causes.begin(), summary.causes.end(), [test](const Cause& cause) {
+      return !Fails(cause.standing) || test(cause);
+    });
+  };
+  std::string advice = "Fix the leaks, or accept them with: " + accept;
+  if (all_failing(OnlyBytesGrew)) {
+    advice = "Fix the leaks, or cap them by blocks alone with: " + accept + " --blocks-only";
+  } else if (all_failing([](const Cause& cause) { return cause.standing == Standing::kRenamed; })) {
+    advice = "Accept the new names with: " + accept + " --renames";
+  } else if (summary.standings.count(Standing::kRenamed) != 0) {
+    advice += "\nTo accept only the new names, add --renames.";
+  }
+  return options.palette.Red("The gate fails.") + " " + advice + "\n";
 }
 
 }  // namespace
@@ -112,8 +169,22 @@ std::string DescribeFailingCauses(const Summary& summary, const GateTextOptions&
 }
 
 std::string DescribeGate(const Summary& summary, const GateTextOptions& options) {
-  return DescribeFailingCauses(summary, options) + Doubts(summary) + Counts(summary) +
+  return DescribeFailingCauses(summary, options) + UnseenTests(summary) + FixedEntries(summary) +
+         Section("The evidence cannot be trusted", summary.doubts) + Counts(summary) +
          Conclusion(summary, options);
+}
+
+std::string DescribeVerdict(const Summary& summary) {
+  if (!summary.doubts.empty()) return "The gate has no verdict: the evidence cannot be trusted.";
+  if (!FailsGate(summary)) {
+    return summary.standings.empty() ? "The gate passes: no test leaks."
+                                     : "The gate passes: no finding is new or over its cap.";
+  }
+  std::vector<std::string> parts = CountStandings(summary, true);
+  if (summary.strict && !summary.fixed.empty()) {
+    parts.push_back(FormatCount(summary.fixed.size()) + " fixed and still in the baseline");
+  }
+  return fmt::format("The gate fails. Causes: {}.", fmt::join(parts, ", "));
 }
 
 }  // namespace leakgate::formats

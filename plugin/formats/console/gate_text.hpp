@@ -19,4 +19,7 @@ std::string DescribeFailingCauses(const model::Summary& summary, const GateTextO
 // The failing causes and the doubts in full, what passes as counts, and the verdict last.
 std::string DescribeGate(const model::Summary& summary, const GateTextOptions& options);
 
+// The verdict and its reason, in one line.
+std::string DescribeVerdict(const model::Summary& summary);
+
 }  // namespace leakgate::formats

@@ -1,6 +1,9 @@
 #include "formats/stored/baseline_file.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <charconv>
 #include <tuple>
 
 #include "formats/io/text_file.hpp"
@@ -14,9 +17,12 @@ namespace {
 
 using model::BaselineEntry;
 
+constexpr std::uint64_t kBaselineVersion = 2;
+
 BaselineEntry ParseEntry(const JsonFields& fields) {
   // People edit this file, and a misspelt or misplaced "expires" would accept a leak for ever.
-  fields.RejectOtherKeys({"fingerprint", "kind", "frames", "reason", "expires", "caps"});
+  fields.RejectOtherKeys(
+      {"fingerprint", "kind", "frames", "reason", "expires", "blocks_only", "any_test", "caps"});
   BaselineEntry entry;
   entry.kind = fields.FindingKind(fields.Text("kind"));
   entry.frames = fields.Texts("frames");
@@ -25,19 +31,40 @@ BaselineEntry ParseEntry(const JsonFields& fields) {
   if (!entry.expires.empty() && !model::IsDate(entry.expires)) {
     fields.Reject(entry.expires, "is not a date of the form YYYY-MM-DD");
   }
+  entry.blocks_only = fields.FlagOrFalse("blocks_only");
+  entry.any_test = fields.FlagOrFalse("any_test");
   const JsonFields caps = fields.Object("caps");
   for (const auto& cap : caps.json().items()) {
     const JsonFields amount = caps.Object(cap.key().c_str());
     amount.RejectOtherKeys({"bytes", "blocks"});
-    entry.caps[cap.key()] = amount.BytesAndBlocks();
+    if (!entry.blocks_only && !amount.Has("bytes")) {
+      amount.Reject("bytes", R"(is missing, and its entry does not say "blocks_only": true)");
+    }
+    entry.caps[cap.key()] = {entry.blocks_only ? 0 : amount.Count("bytes"), amount.Count("blocks")};
   }
   return entry;
+}
+
+// In any order and with repeats, so that keeping both sides resolves a merge conflict.
+model::KnownScopes ParseKnownTests(const JsonFields& root) {
+  std::vector<std::uint32_t> hashes;
+  for (const std::string& text : root.Texts("known_tests")) {
+    if (text.empty()) continue;
+    const char* end = text.data() + text.size();
+    if (text.size() != 8 ||
+        std::from_chars(text.data(), end, hashes.emplace_back(), 16).ptr != end) {
+      root.Reject("known_tests", "must be a list of hashes with 8 hexadecimal digits");
+    }
+  }
+  return model::KnownScopes(std::move(hashes));
 }
 
 // Two branches that accept the same cause can merge without a conflict.
 void Combine(const BaselineEntry& other, BaselineEntry& entry) {
   for (const auto& [label, cap] : other.caps)
     entry.caps[label] = model::Largest(entry.caps[label], cap);
+  entry.blocks_only |= other.blocks_only;
+  entry.any_test |= other.any_test;
   if (entry.reason.empty()) entry.reason = other.reason;
   if (entry.expires.empty() || (!other.expires.empty() && other.expires < entry.expires)) {
     entry.expires = other.expires;
@@ -57,12 +84,14 @@ std::string FormatEntry(const std::string& fingerprint, const BaselineEntry& ent
   add_member("frames", "[" + frames + "]");
   if (!entry.reason.empty()) add_member("reason", DumpJson(entry.reason));
   if (!entry.expires.empty()) add_member("expires", DumpJson(entry.expires));
+  if (entry.blocks_only) add_member("blocks_only", "true");
+  if (entry.any_test) add_member("any_test", "true");
   text += "      \"caps\": {";
   const char* separator = "\n";
   for (const auto& [label, cap] : entry.caps) {
-    text.append(separator).append("        ").append(DumpJson(label));
-    text += ": {\"bytes\": " + std::to_string(cap.bytes) +
-            ", \"blocks\": " + std::to_string(cap.blocks) + "}";
+    const std::string bytes = entry.blocks_only ? "" : fmt::format(R"("bytes": {}, )", cap.bytes);
+    text += fmt::format(R"({}        {}: {{{}"blocks": {}}})", separator, DumpJson(label), bytes,
+                        cap.blocks);
     separator = ",\n";
   }
   return text + "\n      }\n    }";
@@ -75,11 +104,12 @@ model::Baseline ReadBaseline(const std::string& path) {
 }
 
 model::Baseline ParseBaseline(const std::string& text, const std::string& file_name) {
-  const JsonDocument document(NormalizeText(text), file_name, "baseline");
+  const JsonDocument document(NormalizeText(text), file_name, "baseline", kBaselineVersion);
   model::Baseline baseline;
   baseline.today = UtcToday();
   const JsonFields root(document.root(), file_name, "the baseline");
-  root.RejectOtherKeys({"format", "version", "accepted"});
+  root.RejectOtherKeys({"format", "version", "accepted", "known_tests"});
+  if (root.Has("known_tests")) baseline.known = ParseKnownTests(root);
   for (const JsonFields& fields : root.Objects("accepted")) {
     const BaselineEntry entry = ParseEntry(fields);
     // The frames decide, so that an entry can follow a renamed function by a plain edit.
@@ -101,12 +131,18 @@ std::string FormatBaseline(const model::Baseline& baseline) {
            std::tie(right->second.frames, right->second.kind, right->first);
   });
   std::string text =
-      "{\n  \"format\": \"leakgate-baseline\",\n  \"version\": 1,\n  \"accepted\": [";
+      fmt::format("{{\n  \"format\": \"leakgate-baseline\",\n  \"version\": {},\n  \"accepted\": [",
+                  kBaselineVersion);
   for (const auto* entry : sorted) {
     text.append(entry == sorted.front() ? "\n" : ",\n")
         .append(FormatEntry(entry->first, entry->second));
   }
-  return text + "\n  ]\n}\n";
+  // A line for each, in the order of the hashes, so that two branches' new tests land far apart.
+  // The empty last item lets every other line end in a comma.
+  text += "\n  ],\n  \"known_tests\": [\n";
+  for (const std::uint32_t hash : baseline.known.hashes())
+    text += fmt::format("\"{:08x}\",\n", hash);
+  return text + "\"\"]\n}\n";
 }
 
 }  // namespace leakgate::formats

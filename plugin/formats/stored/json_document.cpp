@@ -15,7 +15,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr std::uint64_t kNewestVersion = 1;
 constexpr std::size_t kDeepest = 100;
 
 // Unlike the library's own, it refuses a member that comes twice: the second would hide the first.
@@ -107,7 +106,7 @@ void EmptyFromTheLeaves(Json& value) {
 JsonDocument::Root::~Root() { EmptyFromTheLeaves(value); }
 
 JsonDocument::JsonDocument(const std::string& text, const std::string& file_name,
-                           const std::string& noun) {
+                           const std::string& noun, std::uint64_t newest_version) {
   Builder builder(root_.value, text, file_name, noun);
   if (model::Trim(text).empty()) builder.Reject("is empty");
   try {
@@ -124,7 +123,7 @@ JsonDocument::JsonDocument(const std::string& text, const std::string& file_name
   const JsonFields fields(root(), file_name, "the file");
   const std::uint64_t version = fields.Count("version");
   if (version == 0) fields.Reject("version", "must be at least 1");
-  if (version > kNewestVersion) {
+  if (version > newest_version) {
     builder.Reject("has format version " + std::to_string(version) +
                    ", which is newer than leakgate " LEAKGATE_VERSION
                    " can read; upgrade leakgate");

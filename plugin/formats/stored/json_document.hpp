@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <nlohmann/json.hpp>
 #include <string>
 
@@ -10,7 +11,8 @@ class JsonDocument {
  public:
   // Checks `format` and `version`. `noun` is what messages call such a file. Throws
   // model::InputError.
-  JsonDocument(const std::string& text, const std::string& file_name, const std::string& noun);
+  JsonDocument(const std::string& text, const std::string& file_name, const std::string& noun,
+               std::uint64_t newest_version);
 
   [[nodiscard]] const nlohmann::json& root() const { return root_.value; }
 

@@ -140,7 +140,7 @@ bool LooksLikeReport(std::string_view first_bytes) {
 }
 
 model::Report ParseReport(std::string bytes, const std::string& file_name) {
-  const JsonDocument document(NormalizeText(std::move(bytes)), file_name, "report");
+  const JsonDocument document(NormalizeText(std::move(bytes)), file_name, "report", 1);
   const JsonFields fields(document.root(), file_name, "the report");
   model::Report report;
   report.source = file_name;

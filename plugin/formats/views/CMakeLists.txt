@@ -34,4 +34,5 @@ leakgate_add_layer(leakgate_views STATIC
 leakgate_compile_together(leakgate_views)
 target_link_libraries(leakgate_views
   PUBLIC leakgate_formats
-  PRIVATE leakgate_fmt nlohmann_json::nlohmann_json protozero::protozero pugixml::pugixml ZLIB::ZLIB)
+  PRIVATE leakgate_gate_formats leakgate_fmt nlohmann_json::nlohmann_json protozero::protozero
+    pugixml::pugixml ZLIB::ZLIB)

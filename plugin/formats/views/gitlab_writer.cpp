@@ -37,7 +37,8 @@ Json IssueJson(const Issue& issue) {
 
 Issue IssueOf(const View& view, const model::Group& group) {
   constexpr std::array<const char*, 5> kSeverities = {"critical", "major", "info", "info", "info"};
-  Issue issue{OneLine(view, group), std::string(model::KindName(group.kind)), group.fingerprint,
+  Issue issue{OneLine(view, group), std::string(model::KindName(group.kind)),
+              ReviewFingerprint(group),
               kSeverities.at(static_cast<std::size_t>(view.UrgencyOf(group))), ""};
   if (const std::optional<std::uint32_t> site = view.Site(group)) {
     issue.path = view.PathOf(view.profile().frames[*site]);

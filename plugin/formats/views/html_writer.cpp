@@ -4,6 +4,7 @@
 #include <ostream>
 #include <set>
 
+#include "formats/console/gate_text.hpp"
 #include "formats/io/printable.hpp"
 #include "formats/views/html_page.hpp"
 #include "formats/views/json_output.hpp"
@@ -54,6 +55,10 @@ class PageData {
         {"problems", PrintableAll(view_.problems())},
         {"warnings", PrintableAll(profile.warnings)},
         {"background", background}};
+    if (profile.run) {
+      const bool passes = profile.run->doubts.empty() && !FailsGate(*profile.run);
+      page["verdict"] = {{"text", DescribeVerdict(*profile.run)}, {"passes", passes}};
+    }
     // All members are added while they are empty: adding one copies the others.
     for (const char* list : {"groups", "tests", "fixed", "stacks", "smallerStacks"}) {
       page[list] = Json::array();

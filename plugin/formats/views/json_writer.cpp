@@ -35,6 +35,8 @@ Json CauseJson(const model::Group& group) {
   Json json = {{"entry", EntryOf(group)}, {"notes", cause.example.notes}};
   if (!cause.reason.empty()) json["reason"] = cause.reason;
   if (!cause.expires.empty()) json["expires"] = cause.expires;
+  if (cause.was_clean) json["was_clean"] = true;
+  if (!cause.former_names.empty()) json["renamed_from"] = cause.former_names;
   json["holders"] = Json::array();
   for (const model::Holder& holder : cause.example.holders) {
     json["holders"].push_back(EvidenceJson(holder.description, holder.frames));
@@ -55,6 +57,8 @@ Json OccurrencesJson(const std::vector<TestShare>& shares) {
     json.update(FiguresJson(occurrence->amount));
     json["status"] = model::StandingName(occurrence->standing);
     if (occurrence->cap) json["cap"] = FiguresJson(*occurrence->cap);
+    if (occurrence->cap && occurrence->cap->bytes == model::kAnyBytes) json["cap"].erase("bytes");
+    if (occurrence->is_unseen) json["unseen"] = true;
   }
   return list;
 }

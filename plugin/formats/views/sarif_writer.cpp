@@ -111,7 +111,8 @@ void AddBaselineState(const View& view, const model::Group& group, Json& result)
   if (view.profile().is_difference || view.profile().has_baseline) {
     const char* state = "unchanged";
     if (status == "new") state = "new";
-    if (status == "grown" || status == "shrunk" || status == "expired") state = "updated";
+    if (model::IsAnyOf(status, {"grown", "shrunk", "expired", "renamed", "unseen"}))
+      state = "updated";
     if (status == "fixed") state = "absent";
     result["baselineState"] = state;
   }
@@ -133,7 +134,7 @@ Json SarifResult(const View& view, const model::Group& group) {
       {"ruleId", model::KindName(group.kind)},
       {"level", kLevels.at(static_cast<std::size_t>(view.UrgencyOf(group)))},
       {"message", SarifMessage(message)},
-      {"partialFingerprints", {{"leakgate/v1", group.fingerprint}}},
+      {"partialFingerprints", {{"leakgate/v1", ReviewFingerprint(group)}}},
       {"properties", {{"bytes", change.bytes}, {"blocks", change.blocks}, {"tests", group.tests}}}};
   const std::optional<std::uint32_t> site = view.Site(group);
   if (const auto frame = site ? site : view.Culprit(group)) {

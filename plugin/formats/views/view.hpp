@@ -51,6 +51,12 @@ inline bool IsWorthListing(const model::ScopeRecord& scope) {
 // What the user's innermost frame called: "strdup". Empty for a dump's stack.
 std::string EntryOf(const model::Group& group);
 
+// For code review tools, which take findings with equal fingerprints for the same one. A leak in
+// tests that were clean must not pass for the accepted leak of the same cause.
+inline std::string ReviewFingerprint(const model::Group& group) {
+  return group.fingerprint + (group.cause && group.cause->was_clean ? "-was-clean" : "");
+}
+
 // A profile made ready for the writers: ordered, totalled, and with its frames named and placed.
 class View {
  public:

@@ -9,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "formats/console/baseline_text.hpp"
 #include "formats/console/failure_text.hpp"
 #include "formats/console/finding_text.hpp"
 #include "formats/io/printable.hpp"
@@ -242,7 +243,9 @@ std::string DescribeOccurrence(Kind kind, const model::Occurrence& occurrence) {
   std::string text = FormatAmount(kind, occurrence.amount) + ", ";
   text += model::StandingName(occurrence.standing);
   if (occurrence.cap && occurrence.standing == model::Standing::kGrown) {
-    text += " (the baseline allows " + FormatAmount(kind, *occurrence.cap) + ")";
+    text += " (the baseline allows " + DescribeCap(kind, *occurrence.cap) + ")";
+  } else if (occurrence.is_unseen) {
+    text += " (the baseline has never seen this test)";
   }
   return text;
 }
@@ -267,6 +270,11 @@ std::vector<std::string> Remarks(const View& view, const Group& group) {
   if (shown < example.notes.size())
     remarks.push_back("And " + FormatCount(example.notes.size() - shown, "more note") + ".");
   if (!example.holders.empty()) remarks.push_back(DescribeHolders(view, example.holders));
+  if (cause.was_clean) remarks.emplace_back(kWasClean);
+  if (!cause.former_names.empty()) {
+    remarks.push_back("Renamed from " + DescribeCauseNames(cause.former_names) +
+                      ". `leakgate baseline --renames` accepts the new name.");
+  }
   if (!cause.reason.empty()) remarks.push_back("Reason in the baseline: " + cause.reason);
   if (!cause.expires.empty()) remarks.push_back("Accepted until " + cause.expires + ".");
   if (view.UrgencyOf(group) == Urgency::kFailing && !cause.reproduce.empty()) {

@@ -2,21 +2,69 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
-#include "model/values/text.hpp"
+#include "model/stacks/fingerprint.hpp"
 
 namespace leakgate::model {
 namespace {
 
-constexpr std::string_view kLostLaterSuffix = " (lost later)";
+Amount InForce(const BaselineEntry& entry, const Amount& cap) {
+  return {entry.blocks_only ? kAnyBytes : cap.bytes, cap.blocks};
+}
+
+std::optional<Amount> OwnCap(const BaselineEntry& entry, const ScopeId& scope) {
+  auto cap = entry.caps.find(scope.key);
+  if (cap == entry.caps.end()) cap = entry.caps.find(scope.label);
+  if (cap == entry.caps.end()) return std::nullopt;
+  return InForce(entry, cap->second);
+}
+
+Amount LargestCap(const BaselineEntry& entry) {
+  Amount largest;
+  for (const auto& [key, cap] : entry.caps) largest = Largest(largest, cap);
+  return InForce(entry, largest);
+}
+
+std::string ToggleLostLater(const std::string& name) {
+  return WithoutLostLater(name) == name ? WithLostLater(name) : WithoutLostLater(name);
+}
 
 }  // namespace
 
-Amount CapFor(const BaselineEntry& entry, const std::string& scope_label) {
-  if (const auto own = entry.caps.find(scope_label); own != entry.caps.end()) return own->second;
-  Amount largest;
-  for (const auto& [label, cap] : entry.caps) largest = Largest(largest, cap);
-  return largest;
+KnownScopes::KnownScopes(std::vector<std::uint32_t> hashes) : hashes_(std::move(hashes)) {
+  if (!std::is_sorted(hashes_.begin(), hashes_.end())) std::sort(hashes_.begin(), hashes_.end());
+  hashes_.erase(std::unique(hashes_.begin(), hashes_.end()), hashes_.end());
+}
+
+// The last step scatters names that differ only at their end, such as one suite's tests.
+std::uint32_t KnownScopes::HashOf(const std::string& key) {
+  const std::uint64_t hash = StableHash(WithoutLostLater(key));
+  return static_cast<std::uint32_t>((hash ^ hash >> 32U) * 0x9E3779B97F4A7C15 >> 32U);
+}
+
+bool KnownScopes::Contains(const std::string& key) const {
+  return std::binary_search(hashes_.begin(), hashes_.end(), HashOf(key));
+}
+
+std::optional<Amount> CapByName(const BaselineEntry& entry, const ScopeId& scope) {
+  std::optional<Amount> cap = OwnCap(entry, scope);
+  if (cap) return cap;
+  for (const std::string& key : KeysWithLabel(entry.caps, scope.label)) {
+    cap = InForce(entry, Largest(cap.value_or(Amount()), entry.caps.at(key)));
+  }
+  return cap;
+}
+
+Allowance AllowanceFor(const Baseline& baseline, const BaselineEntry& entry, const ScopeId& scope) {
+  if (const std::optional<Amount> own = OwnCap(entry, scope)) return {own};
+  if (entry.any_test) return {LargestCap(entry)};
+  if (baseline.known.Contains(scope.key)) {
+    // A stale pointer can delay a finding, so a test's own leak may show as lost later.
+    return {OwnCap(entry, {ToggleLostLater(scope.label), ToggleLostLater(scope.key)})};
+  }
+  const std::optional<Amount> moved = CapByName(entry, scope);
+  return {moved ? *moved : LargestCap(entry), true};
 }
 
 Amount Largest(const Amount& left, const Amount& right) {
@@ -35,25 +83,6 @@ bool IsDate(std::string_view text) {
   const bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
   const std::array<int, 12> lengths = {31, leap ? 29 : 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
   return month >= 1 && month <= 12 && day >= 1 && day <= lengths[month - 1];
-}
-
-std::string ScopeLabel(ScopeKind kind, const std::string& name, bool lost_later) {
-  std::string label = name;
-  if (kind != ScopeKind::kTest) {
-    label.append(label.empty() ? "(" : " (").append(ScopeKindName(kind)).append(")");
-  }
-  return lost_later ? WithLostLater(label) : label;
-}
-
-std::string ScopeLabel(const ScopeResult& scope) {
-  return ScopeLabel(scope.kind, scope.name, scope.lost_later);
-}
-
-std::string WithLostLater(std::string scope_label) { return scope_label.append(kLostLaterSuffix); }
-
-std::string WithoutLostLater(const std::string& scope_label) {
-  if (!EndsWith(scope_label, kLostLaterSuffix)) return scope_label;
-  return scope_label.substr(0, scope_label.size() - kLostLaterSuffix.size());
 }
 
 }  // namespace leakgate::model

@@ -1,14 +1,14 @@
-// A baseline lists known leaks that are accepted for now, each with a cap on its amount in each
-// test.
 #pragma once
 
+#include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "model/values/finding.hpp"
-#include "model/values/scope_result.hpp"
+#include "model/verdicts/scope_id.hpp"
 
 namespace leakgate::model {
 
@@ -17,21 +17,53 @@ struct BaselineEntry {
   Kind kind = Kind::kLost;
   std::vector<std::string> frames;  // As CauseFrames gives them.
   std::string reason;
-  std::string expires;                 // The last valid day, as YYYY-MM-DD, or empty.
-  std::map<std::string, Amount> caps;  // The most that one execution may leak, by ScopeLabel.
+  std::string expires;       // The last day on which it holds, as YYYY-MM-DD, or empty.
+  bool blocks_only = false;  // The bytes of its caps do not count.
+  bool any_test = false;     // A test without a cap gets the largest one, even if it was clean.
+  // The most that one execution of a scope may leak, by ScopeId::key. Format 1 has labels instead,
+  // which hold in every program.
+  std::map<std::string, Amount> caps;
+};
+
+// The scopes that were checked when the baseline was written. Only a hash of each key is kept.
+class KnownScopes {
+ public:
+  KnownScopes() = default;
+  explicit KnownScopes(std::vector<std::uint32_t> hashes);
+
+  static std::uint32_t HashOf(const std::string& key);
+  [[nodiscard]] bool Contains(const std::string& key) const;
+  [[nodiscard]] const std::vector<std::uint32_t>& hashes() const { return hashes_; }  // Sorted.
+
+ private:
+  std::vector<std::uint32_t> hashes_;
 };
 
 struct Baseline {
   std::map<std::string, BaselineEntry> entries;  // By fingerprint.
-  std::string today;                             // The date that `expires` is compared with.
+  KnownScopes known;  // Such a scope was clean of every cause that has no cap for it.
+  std::string today;  // What expiry dates are compared with.
 };
 
-// The scope's own cap, or for a scope that is not listed, the entry's largest.
-Amount CapFor(const BaselineEntry& entry, const std::string& scope_label);
+// The bytes of a cap that limits only blocks.
+constexpr std::uint64_t kAnyBytes = UINT64_MAX;
+
+// What one entry lets one scope leak.
+struct Allowance {
+  std::optional<Amount> cap;  // Nothing if the scope was clean.
+  bool is_unseen = false;     // The baseline does not know the scope, so the cap is another's.
+};
+
+Allowance AllowanceFor(const Baseline& baseline, const BaselineEntry& entry, const ScopeId& scope);
+
+// The scope's own cap, or else that of the tests of its name in other programs.
+std::optional<Amount> CapByName(const BaselineEntry& entry, const ScopeId& scope);
 
 inline bool Exceeds(const Amount& amount, const Amount& cap) {
   return amount.bytes > cap.bytes || amount.blocks > cap.blocks;
 }
+
+inline bool IsNothing(const Amount& amount) { return amount.bytes == 0 && amount.blocks == 0; }
 
 inline bool HasExpired(const BaselineEntry& entry, const std::string& today) {
   return !entry.expires.empty() && entry.expires < today;
@@ -42,14 +74,5 @@ Amount Largest(const Amount& left, const Amount& right);
 
 // Whether the text is a day of the calendar, as YYYY-MM-DD.
 bool IsDate(std::string_view text);
-
-// A scope's name in baselines and summaries: `Suite.Test`, `Suite (suite)`, `my_test
-// (environment)`.
-std::string ScopeLabel(ScopeKind kind, const std::string& name, bool lost_later = false);
-std::string ScopeLabel(const ScopeResult& scope);
-
-// Add and remove the suffix " (lost later)", which labels blocks lost after their scope closed.
-std::string WithLostLater(std::string scope_label);
-std::string WithoutLostLater(const std::string& scope_label);
 
 }  // namespace leakgate::model

@@ -12,7 +12,11 @@ struct Acceptance {
   // value.
   std::string reason;
   std::string expires;
+  bool blocks_only = false;
 };
+
+// Moves the entry of each renamed cause to its new name, with its reason, date and caps.
+Baseline FollowRenames(Baseline baseline, const Summary& summary);
 
 // Accepts the findings as they are. The caps of tests that did not run stay.
 Baseline Accept(Baseline baseline, const Summary& summary, const Acceptance& acceptance);
@@ -21,7 +25,7 @@ Baseline Accept(Baseline baseline, const Summary& summary, const Acceptance& acc
 // nothing. Whatever passed before still passes, and whatever failed still fails.
 Baseline Tighten(Baseline baseline, const Summary& summary);
 
-// Removes the caps of the scopes that are in no report, as after deleting or renaming tests.
+// Forgets the scopes that are in no report, as after deleting or renaming tests.
 Baseline Prune(Baseline baseline, const Summary& summary);
 
 }  // namespace leakgate::model

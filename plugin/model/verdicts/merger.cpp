@@ -7,6 +7,7 @@
 #include "model/stacks/fingerprint.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/text.hpp"
+#include "model/verdicts/renames.hpp"
 #include "model/verdicts/reproduction.hpp"
 
 namespace leakgate::model {
@@ -73,7 +74,13 @@ void Merger::Add(Report report) {
     // `fail_on=none` leaves the verdict to the gate, so judge such a run by the default kinds.
     if (scope.limits.fail_on.empty()) scope.limits.fail_on = Limits().fail_on;
 
-    Verdict verdict = Judge(scope, options_.baseline);
+    Verdict verdict = Judge(scope, options_.baseline, report.process);
+    for (JudgedFinding& group : verdict.groups) {
+      if (options_.strict && group.is_unseen && group.standing == Standing::kAccepted) {
+        group.standing = Standing::kUnseen;
+        verdict.fails = true;
+      }
+    }
     RecordScope(scope, report.process, verdict.fails);
     std::map<std::string, std::vector<JudgedFinding*>> by_cause;
     for (JudgedFinding& group : verdict.groups)
@@ -111,7 +118,9 @@ void Merger::CheckProcess(const Report& report) {
 }
 
 void Merger::RecordScope(const ScopeResult& scope, const ProcessInfo& process, bool fails) {
-  ScopeRecord& record = summary_.scopes[ScopeLabel(scope)];
+  const ScopeId id = IdOf(scope, process);
+  labels_.emplace(id.key, id.label);
+  ScopeRecord& record = summary_.scopes[id.key];
   record.kind = scope.kind;
   record.fails = record.fails || fails;
   if (record.status == CheckStatus::kSkipped || scope.status == CheckStatus::kInconclusive) {
@@ -119,8 +128,9 @@ void Merger::RecordScope(const ScopeResult& scope, const ProcessInfo& process, b
     record.reason = scope.reason;
   }
   const KindSet judged = JudgedKinds(scope, process);
-  record.judged.Add(judged);
-  if (RunsEveryTest(process)) record.judged_later.Add(judged);
+  Coverage& coverage = summary_.coverage[id.key];
+  coverage.judged.Add(judged);
+  if (RunsEveryTest(process)) coverage.judged_later.Add(judged);
 }
 
 // `groups` are one execution's stacks of one cause, largest first.
@@ -130,22 +140,23 @@ void Merger::AddGroups(const std::vector<JudgedFinding*>& groups, const ScopeRes
       groups.begin(), groups.end(), [](const JudgedFinding* left, const JudgedFinding* right) {
         return left->standing < right->standing;
       });
-  const std::string label = ScopeLabel(scope);
-  Cause& cause = causes_[worst.finding.fingerprint];
+  const ScopeId id = IdOf(scope, process);
+  Cause& cause = causes_[{worst.finding.fingerprint, worst.was_clean}];
   const bool is_tie =
       !IsWorse(cause.standing, cause.example.total, worst.standing, worst.finding.total);
   if (cause.scopes.empty() ||
       IsWorse(worst.standing, worst.finding.total, cause.standing, cause.example.total) ||
-      (is_tie && label < cause.example_scope)) {
+      (is_tie && id.key < cause.example_scope)) {
     cause.standing = worst.standing;
     cause.example = worst.finding;
-    cause.example_scope = label;
+    cause.example_scope = id.key;
     cause.reproduce = ReproduceCommand(process, scope, {&worst.finding});
   }
 
   Amount amount;
   for (const JudgedFinding* group : groups) amount += group->finding.total;
-  Occurrence& occurrence = cause.scopes[label];
+  Occurrence& occurrence = cause.scopes[id.key];
+  occurrence.scope = id;
   // A baseline never applies to an assertion such as EXPECT_NO_LEAKS, so that needs no cap.
   if (scope.kind != ScopeKind::kStatement) {
     occurrence.needed_cap = Largest(occurrence.needed_cap, worst.cause_total);
@@ -154,6 +165,7 @@ void Merger::AddGroups(const std::vector<JudgedFinding*>& groups, const ScopeRes
   occurrence.standing = worst.standing;
   occurrence.amount = amount;
   occurrence.cap = worst.cap;
+  occurrence.is_unseen = worst.is_unseen;
   if (!options_.keep_stacks) return;
   occurrence.findings.clear();
   for (JudgedFinding* group : groups) occurrence.findings.push_back(std::move(group->finding));
@@ -169,15 +181,50 @@ void Merger::CheckShards() {
   }
 }
 
-void Merger::FindFixed() {
-  for (const auto& [fingerprint, entry] : options_.baseline->entries) {
-    if (const auto cause = causes_.find(fingerprint); cause != causes_.end()) {
-      cause->second.reason = entry.reason;
-      cause->second.expires = entry.expires;
-      continue;
+void Merger::ListCauses() {
+  Amount total;
+  for (auto& [identity, cause] : causes_) {
+    std::tie(cause.fingerprint, cause.was_clean) = identity;
+    cause.kind = cause.example.kind;
+    cause.names = CauseFrames(cause.example.frames);
+    for (const auto& [key, occurrence] : cause.scopes) cause.total += occurrence.amount;
+    total += cause.total;
+    summary_.causes.push_back(std::move(cause));
+  }
+  if (std::max(total.bytes, total.blocks) > std::numeric_limits<std::int64_t>::max()) {
+    AddDoubt("the findings total more than 2^63 - 1 bytes or blocks, so a report is corrupt");
+  }
+  std::stable_sort(summary_.causes.begin(), summary_.causes.end(),
+                   [](const Cause& left, const Cause& right) {
+                     return std::tie(right.total.bytes, right.total.blocks, left.fingerprint) <
+                            std::tie(left.total.bytes, left.total.blocks, right.fingerprint);
+                   });
+}
+
+// Gives each cause its entry's reason, marks the renamed causes, and lists the fixed entries.
+void Merger::CompareWithBaseline(const Baseline& baseline) {
+  const std::map<std::string, std::string> renames = FindRenames(baseline, summary_);
+  std::set<std::string> reached;
+  for (Cause& cause : summary_.causes) {
+    const auto rename = renames.find(cause.fingerprint);
+    const auto entry =
+        baseline.entries.find(rename == renames.end() ? cause.fingerprint : rename->second);
+    if (entry == baseline.entries.end()) continue;
+    reached.insert(entry->first);
+    if (cause.was_clean) continue;
+    cause.reason = entry->second.reason;
+    cause.expires = entry->second.expires;
+    if (rename == renames.end() || cause.standing != Standing::kNew) continue;
+    cause.former_names = entry->second.frames;
+    cause.standing = Standing::kRenamed;
+    for (auto& [key, occurrence] : cause.scopes) {
+      if (occurrence.standing == Standing::kNew) occurrence.standing = Standing::kRenamed;
     }
+  }
+  for (const auto& [fingerprint, entry] : WithPrograms(baseline, summary_).entries) {
     const Kind kind = entry.kind;
-    if (std::all_of(entry.caps.begin(), entry.caps.end(), [&](const auto& cap) {
+    if (reached.count(fingerprint) == 0 &&
+        std::all_of(entry.caps.begin(), entry.caps.end(), [&](const auto& cap) {
           return cap.second.blocks == 0 || WasJudged(summary_, cap.first, kind);
         })) {
       summary_.fixed.push_back({fingerprint, entry});
@@ -185,9 +232,31 @@ void Merger::FindFixed() {
   }
 }
 
+// A scope is shown with its program only if another program has one of the same label.
+void Merger::ShortenScopeNames() {
+  std::map<std::string, int> uses;
+  for (const auto& [key, label] : labels_) ++uses[label];
+  const auto name_of = [&](const std::string& key) {
+    return uses[labels_[key]] == 1 ? labels_[key] : key;
+  };
+  const auto shorten = [&name_of](auto& scopes) {
+    for (auto& [key, value] : std::exchange(scopes, {}))
+      scopes.emplace(name_of(key), std::move(value));
+  };
+  shorten(summary_.scopes);
+  for (Cause& cause : summary_.causes) {
+    shorten(cause.scopes);
+    cause.example_scope = name_of(cause.example_scope);
+  }
+}
+
 Summary Merger::Finish() && {
+  summary_.strict = options_.strict;
   if (!options_.partial) CheckShards();
-  if (options_.baseline != nullptr) FindFixed();
+  ListCauses();
+  if (options_.baseline != nullptr) CompareWithBaseline(*options_.baseline);
+  ShortenScopeNames();
+  for (const Cause& cause : summary_.causes) ++summary_.standings[cause.standing];
   if (summary_.doubts.empty() && summary_.reports == 0) AddDoubt("there are no reports");
   if (summary_.doubts.empty() && !options_.partial &&
       CountTests(summary_, CheckStatus::kChecked) + CountTests(summary_, CheckStatus::kSkipped) ==
@@ -195,24 +264,6 @@ Summary Merger::Finish() && {
     AddDoubt("the reports list no test; a filter may have matched nothing");
   }
   std::sort(summary_.doubts.begin(), summary_.doubts.end());
-
-  Amount total;
-  for (auto& [fingerprint, cause] : causes_) {
-    cause.kind = cause.example.kind;
-    cause.fingerprint = fingerprint;
-    cause.names = CauseFrames(cause.example.frames);
-    for (const auto& [label, occurrence] : cause.scopes) cause.total += occurrence.amount;
-    total += cause.total;
-    summary_.causes.push_back(std::move(cause));
-  }
-  if (std::max(total.bytes, total.blocks) > std::numeric_limits<std::int64_t>::max()) {
-    AddDoubt("the findings total more than 2^63 - 1 bytes or blocks, so a report is corrupt");
-  }
-  std::sort(summary_.causes.begin(), summary_.causes.end(),
-            [](const Cause& left, const Cause& right) {
-              return std::tie(right.total.bytes, right.total.blocks, left.fingerprint) <
-                     std::tie(left.total.bytes, left.total.blocks, right.fingerprint);
-            });
   return std::move(summary_);
 }
 

@@ -16,6 +16,7 @@ struct MergeOptions {
   const Baseline* baseline = nullptr;
   bool partial = false;      // The reports come from one shard, so missing shards are no error.
   bool keep_stacks = false;  // Fill in Occurrence::findings, at a cost in memory for every test.
+  bool strict = false;  // Also fail unseen tests that reach an accepted cause, and fixed entries.
 };
 
 // Folds reports into a summary, one at a time and in any order.
@@ -37,11 +38,15 @@ class Merger {
   void AddGroups(const std::vector<JudgedFinding*>& groups, const ScopeResult& scope,
                  const ProcessInfo& process);
   void CheckShards();
-  void FindFixed();
+  void ListCauses();
+  void CompareWithBaseline(const Baseline& baseline);
+  void ShortenScopeNames();
 
   MergeOptions options_;
   Summary summary_;
-  std::map<std::string, Cause> causes_;
+  // Until Finish, scopes are named by their keys.
+  std::map<std::pair<std::string, bool>, Cause> causes_;  // By fingerprint and Cause::was_clean.
+  std::map<std::string, std::string> labels_;             // By key.
   std::map<Division, std::set<std::uint32_t>> shards_;
 };
 

@@ -1,12 +1,16 @@
 #include "model/verdicts/summary.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace leakgate::model {
 
 bool HasFailingCause(const Summary& summary) {
-  return std::any_of(summary.causes.begin(), summary.causes.end(),
-                     [](const Cause& cause) { return Fails(cause.standing); });
+  return !summary.standings.empty() && Fails(summary.standings.begin()->first);
+}
+
+bool FailsGate(const Summary& summary) {
+  return HasFailingCause(summary) || (summary.strict && !summary.fixed.empty());
 }
 
 std::size_t CountTests(const Summary& summary, CheckStatus status) {
@@ -17,11 +21,25 @@ std::size_t CountTests(const Summary& summary, CheckStatus status) {
   });
 }
 
-bool WasJudged(const Summary& summary, const std::string& scope_label, Kind kind) {
-  const auto scope = summary.scopes.find(WithoutLostLater(scope_label));
-  if (scope == summary.scopes.end()) return false;
-  return (scope->first == scope_label ? scope->second.judged : scope->second.judged_later)
-      .Has(kind);
+bool WasJudged(const Summary& summary, const std::string& key, Kind kind) {
+  const auto scope = summary.coverage.find(WithoutLostLater(key));
+  if (scope == summary.coverage.end()) return false;
+  return (scope->first == key ? scope->second.judged : scope->second.judged_later).Has(kind);
+}
+
+Baseline WithPrograms(Baseline baseline, const Summary& summary) {
+  for (auto& [fingerprint, entry] : baseline.entries) {
+    for (const auto& [name, cap] : std::exchange(entry.caps, {})) {
+      std::vector<std::string> keys = KeysWithLabel(summary.coverage, name);
+      if (keys.empty()) keys.push_back(name);
+      for (const std::string& key : keys) {
+        const std::string own = WithoutLostLater(key);
+        // Labels sort before their keys, so a cap that already names its program wins.
+        entry.caps[WithoutLostLater(name) == name ? own : WithLostLater(own)] = cap;
+      }
+    }
+  }
+  return baseline;
 }
 
 }  // namespace leakgate::model

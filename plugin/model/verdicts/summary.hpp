@@ -14,6 +14,8 @@ namespace leakgate::model {
 
 // One cause in one scope. If the scope ran more than once, this is its worst execution.
 struct Occurrence {
+  ScopeId scope;
+  bool is_unseen = false;  // See Allowance.
   Standing standing = Standing::kNoted;
   Amount amount;
   std::optional<Amount> cap;      // If the baseline has the cause.
@@ -28,12 +30,16 @@ struct Cause {
   std::vector<std::string> names;            // As CauseFrames gives them.
   Standing standing = Standing::kNoted;      // The most serious of its scopes'.
   Amount total;                              // The sum over its scopes.
-  std::map<std::string, Occurrence> scopes;  // By ScopeLabel.
+  std::map<std::string, Occurrence> scopes;  // As in Summary::scopes.
   Finding example;  // The largest of its most serious findings, with the whole stack.
   std::string example_scope;
   std::vector<std::string> reproduce;  // The command that runs `example_scope`, if one is known.
   std::string reason;                  // From the baseline.
   std::string expires;
+  // These scopes were clean, so they stand apart from those in which the baseline accepts the same
+  // fingerprint.
+  bool was_clean = false;
+  std::vector<std::string> former_names;  // If it was renamed.
 };
 
 // What became of one scope, over all its executions.
@@ -42,6 +48,10 @@ struct ScopeRecord {
   CheckStatus status = CheckStatus::kSkipped;  // Inconclusive if any was, else checked if any was.
   std::string reason;
   bool fails = false;
+};
+
+// What the executions of one scope can prove to be absent.
+struct Coverage {
   KindSet judged;        // The kinds that some complete execution was checked for.
   KindSet judged_later;  // The same for blocks lost later, which only a run of all tests can show.
 };
@@ -54,18 +64,27 @@ struct FixedCause {
 
 // Any number of reports, merged and judged.
 struct Summary {
+  bool strict = false;  // See MergeOptions.
   std::size_t reports = 0;
   std::size_t unreadable = 0;  // Inputs that gave no report. Each is among the doubts.
   std::vector<Cause> causes;   // Largest first.
-  std::map<std::string, ScopeRecord> scopes;  // By ScopeLabel.
+  std::map<Standing, std::size_t> standings;  // How many causes have each.
+  // By label, or by key where several programs have a scope of that label.
+  std::map<std::string, ScopeRecord> scopes;
+  std::map<std::string, Coverage> coverage;  // By ScopeId::key.
   std::vector<FixedCause> fixed;
   std::vector<std::string> doubts;  // Messages that say why the reports cannot be trusted.
 };
 
 bool HasFailingCause(const Summary& summary);
+// For a summary without doubts.
+bool FailsGate(const Summary& summary);
 std::size_t CountTests(const Summary& summary, CheckStatus status);
 
 // Whether the scope ran in a way that would have shown a finding of this kind.
-bool WasJudged(const Summary& summary, const std::string& scope_label, Kind kind);
+bool WasJudged(const Summary& summary, const std::string& key, Kind kind);
+
+// Turns each cap of format 1, which names no program, into one for each program that ran its scope.
+Baseline WithPrograms(Baseline baseline, const Summary& summary);
 
 }  // namespace leakgate::model

@@ -3,26 +3,45 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
 #include "model/stacks/fingerprint.hpp"
 #include "model/stacks/user_stack.hpp"
+#include "model/verdicts/renames.hpp"
 
 namespace leakgate::model {
 namespace {
 
-std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings) {
+// Format 1 knew every library by its file name. An entry that does so must still match.
+void FollowFileNamesOf(const Baseline& baseline, Finding& finding) {
+  Stack by_name = finding.frames;
+  bool differs = false;
+  for (SharedFrame& frame : by_name) {
+    if (frame->module_id.empty()) continue;
+    frame.Edit().module_id.clear();
+    differs = true;
+  }
+  if (differs && baseline.entries.count(Fingerprint(finding)) == 0 &&
+      baseline.entries.count(Fingerprint(finding.kind, by_name)) != 0) {
+    finding.frames = std::move(by_name);
+  }
+}
+
+std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings,
+                                            const Baseline* baseline) {
   std::vector<JudgedFinding> groups;
   std::unordered_map<std::string, std::size_t> index_of;
-  for (const Finding& finding : findings) {
+  for (Finding finding : findings) {
+    if (baseline != nullptr) FollowFileNamesOf(*baseline, finding);
     const std::string fingerprint = Fingerprint(finding);
     // Hashed, because a key is as long as the names of all its frames.
     const std::size_t stack = std::hash<std::string>()(UserStackKey(finding.frames));
     const auto [known, is_new] =
         index_of.emplace(fingerprint + std::to_string(stack), groups.size());
     if (is_new) {
-      groups.emplace_back().finding = finding;
+      groups.emplace_back().finding = std::move(finding);
       groups.back().finding.fingerprint = fingerprint;
     } else {
       Absorb(finding, groups[known->second].finding);
@@ -81,18 +100,29 @@ void TotalCauses(std::vector<JudgedFinding>& groups) {
   for (JudgedFinding& group : groups) group.cause_total = totals[group.finding.fingerprint];
 }
 
-void ApplyBaseline(const Baseline& baseline, const std::string& label,
+void ApplyBaseline(const Baseline& baseline, const ScopeId& scope,
                    std::vector<JudgedFinding>& groups) {
+  std::set<std::string> reached;
+  for (const JudgedFinding& group : groups) reached.insert(group.finding.fingerprint);
   for (JudgedFinding& group : groups) {
+    if (!Fails(group.standing)) continue;
     const auto entry = baseline.entries.find(group.finding.fingerprint);
-    if (!Fails(group.standing) || entry == baseline.entries.end()) continue;
-    const Amount cap = CapFor(entry->second, label);
+    if (entry == baseline.entries.end()) {
+      const BaselineEntry* old =
+          GuessRename(baseline, scope, group.finding.kind, group.cause_total, reached);
+      if (old != nullptr) group.former_names = old->frames;
+      continue;
+    }
+    const auto [cap, is_unseen] = AllowanceFor(baseline, entry->second, scope);
+    group.was_clean = !cap;
+    if (!cap) continue;
     group.cap = cap;
+    group.is_unseen = is_unseen;
     group.expires = entry->second.expires;
     if (HasExpired(entry->second, baseline.today)) {
       group.standing = Standing::kExpired;
     } else {
-      group.standing = Exceeds(group.cause_total, cap) ? Standing::kGrown : Standing::kAccepted;
+      group.standing = Exceeds(group.cause_total, *cap) ? Standing::kGrown : Standing::kAccepted;
     }
   }
 }
@@ -114,14 +144,14 @@ void Absorb(const Finding& other, Finding& group) {
 }
 
 std::string_view StandingName(Standing standing) {
-  constexpr std::array<std::string_view, 6> kNames = {"new",      "grown",     "expired",
-                                                      "accepted", "tolerated", "noted"};
+  constexpr std::array<std::string_view, 8> kNames = {"new",    "renamed",  "grown",     "expired",
+                                                      "unseen", "accepted", "tolerated", "noted"};
   return kNames[static_cast<std::size_t>(standing)];
 }
 
-Verdict Judge(const ScopeResult& scope, const Baseline* baseline) {
+Verdict Judge(const ScopeResult& scope, const Baseline* baseline, const ProcessInfo& process) {
   Verdict verdict;
-  verdict.groups = MergeEqualStacks(scope.findings);
+  verdict.groups = MergeEqualStacks(scope.findings, baseline);
   for (JudgedFinding& group : verdict.groups) {
     group.standing = StandingBeforeBaseline(group.finding, scope);
   }
@@ -130,7 +160,7 @@ Verdict Judge(const ScopeResult& scope, const Baseline* baseline) {
   ApplyThreshold(scope.limits.threshold, verdict.groups);
   TotalCauses(verdict.groups);
   if (baseline != nullptr && scope.kind != ScopeKind::kStatement) {
-    ApplyBaseline(*baseline, ScopeLabel(scope), verdict.groups);
+    ApplyBaseline(*baseline, IdOf(scope, process), verdict.groups);
     // Apply it again, because bytes that the baseline accepts do not use up the threshold.
     ApplyThreshold(scope.limits.threshold, verdict.groups);
   }

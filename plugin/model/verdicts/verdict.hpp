@@ -15,8 +15,10 @@ namespace leakgate::model {
 // How a finding stands against the limits and the baseline. The most serious comes first.
 enum class Standing : std::uint8_t {
   kNew,
+  kRenamed,    // New, but with the tests and sizes of an entry that is fixed. Only in a Summary.
   kGrown,      // Over its cap in the baseline.
   kExpired,    // Its baseline entry has run out.
+  kUnseen,     // In a test that the baseline has never seen. Only in a strict Summary.
   kAccepted,   // Within its cap.
   kTolerated,  // Within `threshold` or `stack_threshold`.
   kNoted,      // Of a kind that does not fail, from before `main`, or from a test that left early.
@@ -24,7 +26,7 @@ enum class Standing : std::uint8_t {
 
 constexpr bool Fails(Standing standing) { return standing < Standing::kAccepted; }
 
-// "new", "grown", "expired", "accepted", "tolerated", "noted"
+// The enumerator's word, such as "new".
 std::string_view StandingName(Standing standing);
 
 // Counts `other` as part of `group`, which keeps its own stack.
@@ -36,6 +38,9 @@ struct JudgedFinding {
   Amount cause_total;         // The total of this scope's findings that count toward the same cap.
   std::optional<Amount> cap;  // If the baseline has the cause.
   std::string expires;
+  bool was_clean = false;  // The baseline accepts the cause, but knows that this scope lacked it.
+  bool is_unseen = false;  // See Allowance.
+  std::vector<std::string> former_names;  // The frames of the entry that GuessRename found.
 };
 
 struct Verdict {
@@ -48,6 +53,7 @@ struct Verdict {
 
 // Judges a scope. The test run and the gate both use this function, so they agree. `baseline` may
 // be null, and is ignored for an assertion's scope.
-Verdict Judge(const ScopeResult& scope, const Baseline* baseline = nullptr);
+Verdict Judge(const ScopeResult& scope, const Baseline* baseline = nullptr,
+              const ProcessInfo& process = {});
 
 }  // namespace leakgate::model

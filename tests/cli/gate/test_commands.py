@@ -138,20 +138,35 @@ class Baseline(StoredFilesTest):
         super().setUp()
         self.baseline = Path(shutil.copy(BASELINE, self.folder / "leaks.json"))
 
-    def test_format_1_keeps_its_fingerprints_and_layout(self) -> None:
-        self.baseline.unlink()
-        options = ("--reason", "Waits for the new cipher", "--expires", "2999-12-31")
-        self.check(leakgate("baseline", REPORT, "-o", self.baseline, *options), 0, "3 added")
-        self.assertEqual(self.baseline.read_text(), BASELINE.read_text())
+    def test_format_1_is_upgraded_and_keeps_its_fingerprints(self) -> None:
+        expected = json.loads(BASELINE.read_text())["accepted"]
+        for entry in expected:
+            entry["caps"] = {f"{test}@cipher_test": cap for test, cap in entry["caps"].items()}
+        for flags in ((), ("--tighten",)):
+            shutil.copy(BASELINE, self.baseline)
+            result = leakgate("baseline", REPORT, "-o", self.baseline, *flags)
+            self.check(result, 0, "0 added, 0 raised, 0 lowered, 0 removed.")
+            upgraded = json.loads(self.baseline.read_text())
+            self.assertEqual((upgraded["version"], upgraded["accepted"]), (2, expected))
+            self.check(leakgate("gate", REPORT, "--baseline", self.baseline, "--strict"), 0, "3 acc")
+
+    def test_format_1_holds_in_every_program_and_for_every_test(self) -> None:
+        for old, new in (("cipher_test", "other_test"), ("RoundTrip", "Other")):
+            report = self.edited(old, new)
+            self.check(leakgate("gate", report, "--baseline", BASELINE), 0, "3 accepted")
+            leakgate("baseline", report, "-o", self.baseline, "--tighten")
+            self.check(leakgate("gate", report, "--baseline", self.baseline), 0, "3 accepted")
 
     def test_tighten_lowers_and_never_raises_or_adds(self) -> None:
-        for old, new, cap in (("7168", "9000", 7168), ("Encrypt(", "Decrypt(", None),
-                              ("7168", "100", 100)):
+        other_leak = self.edited("7168", "100", self.edited("Encrypt(", "Decrypt("), "other.json")
+        for report, cap in ((self.edited("7168", "9000", name="more.json"), 7168),
+                            (self.edited("7168", "100", name="less.json"), 100),
+                            (other_leak, None)):
             shutil.copy(BASELINE, self.baseline)
-            result = leakgate("baseline", self.edited(old, new), "-o", self.baseline, "--tighten")
+            result = leakgate("baseline", report, "-o", self.baseline, "--tighten")
             self.check(result, 0, "0 added, 0 raised")
             caps = accepted(self.baseline)
-            self.assertEqual(caps.get("Encrypt", {}).get("Cipher.RoundTrip"), cap)
+            self.assertEqual(caps.get("Encrypt", {}).get("Cipher.RoundTrip@cipher_test"), cap)
             self.assertNotIn("Decrypt", caps)
 
     def test_an_assertion_is_never_accepted(self) -> None:

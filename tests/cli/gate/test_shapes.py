@@ -49,7 +49,9 @@ class Shapes(ConsumerTest):
             baselines.append(folder / "leaks.json")
 
         self.maxDiff = None
-        self.assertEqual({cause: set(caps) for cause, caps in accepted(baselines[0]).items()}, {
+        tests = {cause: {test.removesuffix("@a.out") for test in caps}
+                 for cause, caps in accepted(baselines[0]).items()}
+        self.assertEqual(tests, {
             "shapes::Shape_Direct_Test::TestBody": {"Shape.Direct"},
             "shapes::FileLocal": {"Shape.FileLocal", "Shape.FileLocalFromALambda"},
             "shapes::Xmalloc < shapes::Parse": {"Shape.Wrapper"},

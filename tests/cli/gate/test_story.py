@@ -117,12 +117,16 @@ class Story(ConsumerTest):
         edit(self.source, "// Forgotten.", "std::free(letters);")
         edit(self.source, "return label;", "std::free(text);\n  return label;")
         self.check(self.run_shards(set()), 0, "2 accepted, 1 fixed")
+        edit(self.project / "CMakeLists.txt", "leaks.json PROP", "leaks.json STRICT PROP")
+        self.check(self.run_shards({GATE}), 0, "2 accepted, 1 fixed")
         self.check(
             leakgate("baseline", self.reports, "-o", self.baseline, "--tighten"), 0, "1 removed")
         self.assertEqual(accepted(self.baseline), {
             "inventory::ParseQuantity":
-                {"Quantity.IsTheSecondField": 8, "Quantity.IsZeroWhenAbsent": 7},
-            "inventory::ParseQuantity < inventory::TotalQuantity": {"Total.AddsTheRecords": 15}})
+                {"Quantity.IsTheSecondField@inventory_test": 8,
+                 "Quantity.IsZeroWhenAbsent@inventory_test": 7},
+            "inventory::ParseQuantity < inventory::TotalQuantity":
+                {"Total.AddsTheRecords@inventory_test": 15}})
 
     def a_killed_test_leaves_no_verdict(self) -> None:
         result = self.run_shards({"Name.IsInUpperCase", GATE}, KILL="1")

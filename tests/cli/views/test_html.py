@@ -56,6 +56,17 @@ class PageTest(Workspace):
         self.find("#search")[0].clear()
         self.find("#search")[0].send_keys(text)
 
+    def test_a_run_opens_on_its_verdict_and_then_its_findings(self) -> None:
+        self.open("report", *self.run_with_an_old_and_a_new_leak())
+        self.assertEqual(self.texts("h1.bad"), ["The gate fails. Causes: 1 new."])
+        tops = [self.find(part)[0].location["y"] for part in ("h1", "#list", "#flame")]
+        self.assertEqual(tops, sorted(tops))
+        reports = self.run_with_an_old_and_a_new_leak()[0]
+        self.leakgate("baseline", reports, "-o", "all.json")
+        self.open("report", reports, "--baseline", "all.json")
+        self.assertEqual(self.texts("h1.good"),
+                         ["The gate passes: no finding is new or over its cap."])
+
     def test_causes_new_against_accepted_with_their_source(self) -> None:
         self.open("report", *self.run_with_an_old_and_a_new_leak())
         self.assertEqual(self.texts("#list .badge"), ["new", "accepted"])

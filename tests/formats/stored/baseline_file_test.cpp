@@ -36,7 +36,9 @@ TEST(BaselineFile, AnErrorNamesTheCause) {
       {BaselineWith(R"("caps": {"A.B": {"bytes": -1, "blocks": 1}})"),
        R"("bytes" in A.B must be a whole number)"},
       {"{\n<<<<<<< HEAD\n", "leaks.json:2: the baseline has an unresolved merge conflict"},
-      {R"({"format": "leakgate-baseline", "version": 2})", "upgrade leakgate"},
+      {BaselineWith(R"("caps": {"A.B": {"blocks": 1}})"), "blocks_only"},
+      {R"({"format": "leakgate-baseline", "version": 2, "known_tests": ["A.B"]})", "hexadecimal"},
+      {R"({"format": "leakgate-baseline", "version": 3})", "upgrade leakgate"},
       {"[]", "not a leakgate baseline"}};
   for (const auto& each : cases) {
     EXPECT_THAT([&each] { ParseBaseline(each.first, "leaks.json"); },

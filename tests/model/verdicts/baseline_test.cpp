@@ -55,6 +55,39 @@ TEST(Baseline, AcceptingAgainKeepsReasonsAndTestsThatDidNotRun) {
   EXPECT_EQ(Prune(first, run).entries.begin()->second.caps.size(), 1);
 }
 
+TEST(Baseline, KnowsATestToBeCleanOnlyIfItWasChecked) {
+  Tests tests = {Leaking("A.Old", 10), MakeTest("A.Clean"), MakeTest("A.Skipped"),
+                 MakeTest("A.Failed")};
+  tests[2].status = CheckStatus::kSkipped;
+  tests[3].left_early = true;
+  const Baseline baseline = Accepting(tests);
+  EXPECT_FALSE(Passes(Leaking("A.Clean", 1), baseline));
+  EXPECT_TRUE(Passes(Leaking("A.Skipped", 1), baseline));
+  EXPECT_TRUE(Passes(Leaking("A.Failed", 1), baseline));
+  EXPECT_TRUE(Passes(Leaking("A.Clean", 1), Prune(baseline, Merge({tests[0]}))));
+}
+
+TEST(Baseline, TwoRenamedCausesOfOneSizeKeepTheirOwnReasons) {
+  const auto test = [](const std::string& allocator) {
+    ScopeResult result = MakeTest("A.B", {MakeFinding("Load", 10), MakeFinding("Save", 10)});
+    for (Finding& finding : result.findings) {
+      finding.frames.insert(finding.frames.begin() + 1, support::InModule(allocator, "app_test"));
+    }
+    return result;
+  };
+  Baseline baseline = Accepting({test("Old")});
+  for (auto& [fingerprint, entry] : baseline.entries) entry.reason = entry.frames.back();
+  baseline = FollowRenames(baseline, Merge({test("New")}));
+  ASSERT_EQ(baseline.entries.size(), 2);
+  for (const auto& [fingerprint, entry] : baseline.entries) {
+    EXPECT_EQ(entry.frames, (std::vector<std::string>{"New", entry.reason}));
+  }
+}
+
+TEST(Baseline, TheHashThatFormat2StoresNeverChanges) {
+  EXPECT_EQ(KnownScopes::HashOf("Cipher.RoundTrip@cipher_test"), 0x27E34DF8U);
+}
+
 TEST(Date, FollowsTheCalendar) {
   EXPECT_TRUE(IsDate("2028-02-29"));
   for (const char* text :

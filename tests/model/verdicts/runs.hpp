@@ -33,7 +33,7 @@ inline ScopeResult Leaking(const std::string& test, std::uint64_t bytes, std::ui
 }
 
 inline bool Passes(const ScopeResult& test, const Baseline& baseline) {
-  return !Judge(test, &baseline).fails;
+  return !Judge(test, &baseline, support::MakeReport({}).process).fails;
 }
 
 }  // namespace leakgate::model

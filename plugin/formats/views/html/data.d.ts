@@ -42,6 +42,8 @@ interface Stack {
 
 interface LeakReport {
   inputs: string;
+  /** The gate's, for test reports. */
+  verdict?: { text: string; passes: boolean };
   headline: string;
   background: string[];
   problems: string[];

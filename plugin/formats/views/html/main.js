@@ -7,9 +7,15 @@ const PAGE_SIZE = 100;
  * @returns {void}
  */
 function showHeader(report) {
-  document.title = `leakgate: ${report.headline}`;
+  const { verdict, headline } = report;
+  const heading = verdict ? verdict.text : headline;
+  document.title = `leakgate: ${heading}`;
   byId('inputs').textContent = report.inputs;
-  byId('headline').textContent = report.headline;
+  byId('title').textContent = heading;
+  if (verdict) {
+    byId('title').className = `verdict ${verdict.passes ? 'good' : 'bad'}`;
+    byId('headline').textContent = headline;
+  }
   byId('background').append(...report.background.join(' ').split('`')
     .map((part, index) => (index % 2 ? element('code', '', part) : part)));
   /** @type {(tone: string, title: string, lines: string[]) => void} */
@@ -163,6 +169,8 @@ function main() {
   /** @type {LeakReport} */
   const report = JSON.parse(byId('data').textContent || '');
   showHeader(report);
+  // A dump is read from its flame graph, and a test run from its findings.
+  if (report.isRun) byId('main').append(byId('flame-section'));
   const graph = showFlameGraph(report);
   const list = new FindingList(report);
   const search = /** @type {HTMLInputElement} */ (byId('search'));
