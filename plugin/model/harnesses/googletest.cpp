@@ -75,7 +75,9 @@ Words TestCommand(const Rerun& rerun) {
   const std::string filter = needs_all ? process.filter : FilterFor(tests);
   if (!IsAnyOf(filter, {"", "*"})) command.push_back("--gtest_filter=" + filter);
   if (needs_all || tests.size() > 1) AddOrder(process, command);
-  if (process.runs_disabled || Contains(scope.name, "DISABLED_")) {
+  // CTest passes this flag to every test.
+  const bool may_be_disabled = needs_all || scope.kind == ScopeKind::kSuite;
+  if ((process.runs_disabled && may_be_disabled) || Contains(filter, "DISABLED_")) {
     command.emplace_back("--gtest_also_run_disabled_tests");
   }
   const int rounds = std::max(
