@@ -30,8 +30,8 @@ namespace unit_test = boost::unit_test;
 // observer hears of a unit's end, Boost.Test would count a failure against its parent.
 class BoostTestScope : public unit_test::test_unit_fixture {
  public:
-  BoostTestScope(CheckedRun& run, const unit_test::test_unit& unit, bool is_root)
-      : run_(run), unit_(unit), is_root_(is_root) {}
+  BoostTestScope(CheckedRun& run, const unit_test::test_unit& unit, bool is_root, const void* frame)
+      : run_(run), unit_(unit), is_root_(is_root), frame_(frame) {}
 
   void setup() override {
     if (is_root_) return;  // Its scope is the round.
@@ -39,9 +39,8 @@ class BoostTestScope : public unit_test::test_unit_fixture {
               unit_.full_name().c_str());
   }
 
-  [[gnu::noinline]] void teardown() override {
-    const void* frame = __builtin_frame_address(0);
-    const Failures failures = is_root_ ? run_.End(Ending(), frame) : run_.Close(Ending(), frame);
+  void teardown() override {
+    const Failures failures = is_root_ ? run_.End(Ending(), frame_) : run_.Close(Ending(), frame_);
     const ScopedIgnore ignore;
     for (const leakgate_failure* each = failures.get(); each != nullptr; each = each->next) {
       const std::string file(unit_.p_file_name.begin(), unit_.p_file_name.end());
@@ -60,6 +59,7 @@ class BoostTestScope : public unit_test::test_unit_fixture {
   CheckedRun& run_;
   const unit_test::test_unit& unit_;
   bool is_root_;
+  const void* frame_;
 };
 
 class BoostTestObserver final : public unit_test::test_observer {
@@ -83,11 +83,14 @@ class BoostTestObserver final : public unit_test::test_observer {
     run_.Begin("boost_test", filter, 0);
   }
 
-  void test_unit_start(const unit_test::test_unit& unit) override {
+  // The caller also runs the fixtures, so a scan can start there. The frames between it and
+  // teardown lie where the test's were, and their unused slots still hold its pointers.
+  [[gnu::noinline]] void test_unit_start(const unit_test::test_unit& unit) override {
     const ScopedIgnore ignore;
     auto& fixtures = FixturesOf(unit);
     fixtures.insert(fixtures.begin(),
-                    boost::make_shared<BoostTestScope>(run_, unit, unit.p_id == root_));
+                    boost::make_shared<BoostTestScope>(run_, unit, unit.p_id == root_,
+                                                       __builtin_frame_address(0)));
   }
 
   void test_unit_finish(const unit_test::test_unit& unit, unsigned long /*time*/) override {

@@ -34,5 +34,6 @@
 #if CATCH_VERSION_MAJOR >= 3 || defined(CATCH_CONFIG_EXTERNAL_INTERFACES)
 #include <leakgate/frameworks/catch2_listener.hpp>
 #else
-#error "With Catch2 2, include this where CATCH_CONFIG_MAIN or CATCH_CONFIG_EXTERNAL_INTERFACES is set"
+#error \
+    "With Catch2 2, include this where CATCH_CONFIG_MAIN or CATCH_CONFIG_EXTERNAL_INTERFACES is set"
 #endif

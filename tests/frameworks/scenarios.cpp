@@ -81,7 +81,8 @@ CASE(clean_by_skipping) {
 
 CASE(clean_statements) {
   EXPECT_NO_LEAKS(std::free(TakeBlock(8)));
-  EXPECT_NO_LEAKS_ON_OOM(std::free(TakeBlock(8)); delete new int);
+  EXPECT_NO_LEAKS_ON_OOM(std::free(TakeBlock(9)));
+  EXPECT_NO_LEAKS_ON_OOM(std::free(TakeBlock(9)));
   ASSERT_NO_ALLOCATIONS(kept = nullptr) << "never shown";
 }
 

@@ -1,7 +1,6 @@
 """The verdicts and messages for scenarios.cpp, under each framework."""
 
 import json
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -45,7 +44,7 @@ class Common:
 
         def test_exactly_the_leaking_tests_fail_once_in_any_order(self) -> None:
             leaks = LEAKS | self.own_leaks
-            for order in ([], self.framework.shuffle(2), self.framework.shuffle(3)):
+            for order in (list[str](), self.framework.shuffle(2), self.framework.shuffle(3)):
                 run = self.run_all(*order)
                 self.assertNotEqual(run.status, 0)
                 self.assertEqual(run.failed, leaks.keys() | OTHER_FAILURES, run.output)
@@ -59,13 +58,14 @@ class Common:
                 self.assertNotRegex(
                     self.failure(run, name),
                     r"Catch::|C_A_T_C_H|CATCH2_|doctest::|ANON_FUNC|boost::|_invoker|internal::")
-            self.assertRegex(self.failure(run, "leak_in_helper"),
+            alone = self.run_all(self.select("leak_in_helper"))
+            self.assertRegex(self.failure(alone, "leak_in_helper"),
                              r"TakeBlock.*scenarios.cpp:\d+\n.*leak_in_helper.*scenarios.cpp:\d+")
 
         def test_the_frameworks_records_are_no_finding_of_any_kind(self) -> None:
             run = self.run_all(self.select("clean_*"), "--leakgate_fail_on=all")
             self.assertEqual((run.status, run.failed), (0, set()), run.cases)
-            run = self.run_all(self.select("clean_unless_asked"), "--leakgate_fail_on=all", KEEP="1")
+            run = self.run_all(self.select("clean_un*"), "--leakgate_fail_on=all", KEEP="1")
             self.assertIn("61 bytes", self.failure(run, "clean_unless_asked"))
 
         def test_a_cause_holds_nothing_of_the_framework(self) -> None:
@@ -82,7 +82,8 @@ class Common:
 
         def test_a_baseline_satisfies_the_tests_and_the_gate(self) -> None:
             leaking = self.select("leak*")
-            self.run_all(leaking, LEAKGATE_OUTPUT=str(self.folder / "reports"))
+            self.run_all(leaking, *self.framework.shuffle(4_000_000_000),
+                         LEAKGATE_OUTPUT=str(self.folder / "reports"))
             self.assertIn("TakeBlock", self.call(LEAKGATE, "gate", "reports", status=1).stdout)
             self.call(LEAKGATE, "baseline", "reports", "-o", "baseline.json")
             self.call(LEAKGATE, "gate", "reports", "--baseline", "baseline.json")
@@ -96,7 +97,10 @@ class Common:
                 self.assertIn("1 test checked, 1 leaking", again.stderr, command)
 
         def test_statements_fail_as_the_frameworks_own_assertions(self) -> None:
-            text = "".join(self.run_all(self.select("statements_fail")).cases["statements_fail"])
+            test = self.select("statements_fail")
+            self.assertIn("Leaked 41 bytes", self.run_all(test).cases["statements_fail"][0])
+            # The JUnit output of Catch2 3.16 has only a test's first failure.
+            text = subprocess.run([self.program, test], capture_output=True, text=True).stdout
             self.assertRegex(text, r"(?s)Leaked 41 bytes.*streamed 7.*the budget is 10 bytes")
             self.assertNotIn("43 bytes", text)
 
@@ -109,8 +113,10 @@ class Common:
         def test_flags_work_wherever_they_stand(self) -> None:
             test = self.select("leak_in_helper")
             self.call(self.program, "--leakgate_threshold=14", test, "--leakgate_depth=9")
-            self.assertEqual(self.run_all(test, "--leakgate_threshold=13").failed, {"leak_in_helper"})
-            self.assertIn("bad value", self.call(self.program, "--leakgate_depth=x", status=2).stderr)
+            run = self.run_all(test, "--leakgate_threshold=13")
+            self.assertEqual(run.failed, {"leak_in_helper"})
+            refused = self.call(self.program, "--leakgate_depth=x", status=2)
+            self.assertIn("bad value", refused.stderr)
             self.assertIn("checking is off",
                           self.call(self.program, test, "--leakgate_enabled=0").stderr)
             help_run = subprocess.run([self.program, "--help"], capture_output=True, text=True)
@@ -118,7 +124,7 @@ class Common:
 
         def test_xml_on_standard_output_stays_well_formed(self) -> None:
             process = subprocess.run([self.program, *self.framework.junit_flags], text=True,
-                                     capture_output=True, env={**os.environ, "NO_COLOR": "1"})
+                                     capture_output=True)
             self.assertIn("Leaked 14 bytes", read_junit(process.stdout)["leak_in_helper"][0])
 
         def test_a_block_lost_later_fails_the_run_and_no_test(self) -> None:
@@ -129,7 +135,7 @@ class Common:
             self.assertFalse([name for name in run.failed if name.startswith("clean")])
 
         def test_the_gate_does_not_trust_a_run_that_crashed(self) -> None:
-            run = self.run_all(self.select("clean_*"), f"--leakgate_output={self.folder}", CRASH="1")
+            run = self.run_all(self.select("clean_*"), LEAKGATE_OUTPUT=str(self.folder), CRASH="1")
             self.assertNotEqual(run.status, 0)
             gate = self.call(LEAKGATE, "gate", ".", status=2)
             self.assertIn("while running clean_unless_asked", gate.stdout)

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <leakgate/abi.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <leakgate/flags.hpp>
 #include <leakgate/frameworks/checked_run.hpp>
@@ -17,6 +19,25 @@ using Catch2ListenerBase = Catch::EventListenerBase;
 #else
 using Catch2ListenerBase = Catch::TestEventListenerBase;
 #endif
+
+// The `frame` with which a scan starts at the function that has the variable `local`. The frames
+// below that one lie where the test's were, and their unused slots still hold its pointers.
+[[gnu::noinline]] inline const void* FrameBelow(const void* local) {
+  struct Search {
+    std::uintptr_t local;
+    std::uintptr_t frame;
+  } search{reinterpret_cast<std::uintptr_t>(local),
+           reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0))};
+  const auto visit = [](_Unwind_Context* context, void* argument) {
+    auto& so_far = *static_cast<Search*>(argument);
+    const std::uintptr_t stack_pointer = _Unwind_GetCFA(context);
+    if (stack_pointer > so_far.local) return _URC_END_OF_STACK;
+    so_far.frame = stack_pointer - 1;
+    return _URC_NO_REASON;
+  };
+  _Unwind_Backtrace(visit, &search);
+  return reinterpret_cast<const void*>(search.frame);  // NOLINT(performance-no-int-to-ptr)
+}
 
 class Catch2Listener : public Catch2ListenerBase {
  public:
@@ -40,9 +61,9 @@ class Catch2Listener : public Catch2ListenerBase {
     run_.Open(LEAKGATE_SCOPE_TEST, test_->name.c_str());
   }
 
-  [[gnu::noinline]] void sectionEnded(const Catch::SectionStats& stats) override {
+  void sectionEnded(const Catch::SectionStats& stats) override {
     if (--depth_ != 0) return;
-    const Failures failure = run_.Close(EndingOf(stats.assertions), __builtin_frame_address(0));
+    const Failures failure = run_.Close(EndingOf(stats.assertions), FrameBelow(&stats));
     if (failure != nullptr) Fail(*failure);
     // Catch2 has already counted this pass's assertions. Its JUnit reporter leaves out a test case
     // whose last pass has none.
@@ -65,8 +86,8 @@ class Catch2Listener : public Catch2ListenerBase {
 #endif
 
   // Catch2 takes no failure here, and has already chosen its exit status.
-  [[gnu::noinline]] void testRunEnded(const Catch::TestRunStats& stats) override {
-    const Failures failures = run_.End(LEAKGATE_ENDING_NORMAL, __builtin_frame_address(0));
+  void testRunEnded(const Catch::TestRunStats& stats) override {
+    const Failures failures = run_.End(LEAKGATE_ENDING_NORMAL, FrameBelow(&stats));
     if (PrintFailures(failures.get()) == 0) return;
     auto& totals = const_cast<Catch::Totals&>(stats.totals);
     ++totals.testCases.failed;

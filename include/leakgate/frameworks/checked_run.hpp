@@ -21,7 +21,7 @@ namespace internal {
 
 // One run of the tests, which is one round. Before Begin, and after Abandon, it does nothing.
 // A `frame` is explained in leakgate/abi.h. These frameworks keep their records on the stack, so
-// their frames must be scanned: pass the frame of the function that the framework has called.
+// the frames that outlive a test must be scanned.
 class CheckedRun {
  public:
   // `filter` is empty if every test is selected.

@@ -82,7 +82,9 @@ std::string ProcessJson(const model::ProcessInfo& process) {
                  {"host", process.host},           {"pid", process.pid},
                  {"started", process.started},     {"enabled", process.enabled},
                  {"filter", process.filter},       {"repeat", process.repeat}};
-  if (process.shuffle_seed != 0) object["shuffle_seed"] = process.shuffle_seed;
+  // Catch2 and doctest use all 32 bits of a seed.
+  if (process.shuffle_seed != 0)
+    object["shuffle_seed"] = static_cast<unsigned>(process.shuffle_seed);
   if (process.runs_disabled) object["runs_disabled"] = true;
   if (process.shard) object["shard"] = ToJson(*process.shard);
   if (process.job_shard) object["job_shard"] = ToJson(*process.job_shard);

@@ -119,7 +119,8 @@ model::ProcessInfo ParseProcess(const JsonFields& fields) {
   const bool endless = fields.Has("repeat") && fields.json()["repeat"] < 0;
   process.repeat = endless ? -1 : static_cast<int>(fields.Count("repeat", kLargestInt));
   if (fields.Has("shuffle_seed"))
-    process.shuffle_seed = static_cast<int>(fields.Count("shuffle_seed", kLargestInt));
+    process.shuffle_seed =
+        static_cast<int>(fields.Count("shuffle_seed", std::numeric_limits<unsigned>::max()));
   process.runs_disabled = fields.FlagOrFalse("runs_disabled");
   process.shard = ParseShard(fields, "shard");
   process.job_shard = ParseShard(fields, "job_shard");
