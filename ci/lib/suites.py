@@ -17,8 +17,8 @@ def source_of(package: str) -> Path | None:
     return files[-1].parent if files else None
 
 
-def fetch() -> None:
-    missing = [package for package in DOWNLOADED if not source_of(package)]
+def fetch(packages: Iterable[str] = DOWNLOADED) -> None:
+    missing = [package for package in packages if not source_of(package)]
     if missing:
         building.progress(f"Fetching the sources of {', '.join(missing)}")
         SOURCES.mkdir(parents=True, exist_ok=True)
