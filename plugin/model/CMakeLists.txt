@@ -34,12 +34,18 @@ leakgate_add_layer(leakgate_model STATIC
 # What only the command's views need.
 if(LEAKGATE_BUILD_COMMAND)
   target_sources(leakgate_model PRIVATE
+    heaps/dominators.cpp
+    heaps/heap_profile.cpp
+    heaps/paths.cpp
     processes/process_ranking.cpp
     profiles/diff.cpp
     profiles/frame_label.cpp
+    profiles/java_groups.cpp
+    profiles/named_stacks.cpp
     profiles/profile.cpp
     profiles/run_profile.cpp
     profiles/stack_filter.cpp
-    profiles/top.cpp)
+    profiles/top.cpp
+    values/java_class.cpp)
 endif()
 leakgate_compile_together(leakgate_model BY_FOLDER)

@@ -183,6 +183,7 @@ std::string FingerprintOf(const std::vector<std::uint32_t>& stack,
 }  // namespace
 
 model::Profile NameFrames(model::Dump dump, const std::vector<std::string>& places) {
+  if (!dump.profile.frames.empty()) return std::move(dump.profile);
   Resolver resolver(dump, places);
   model::Profile profile = std::move(dump.profile);
   std::vector<FrameFacts> facts;

@@ -14,6 +14,7 @@
 #include "formats/stored/baseline_file.hpp"
 #include "formats/stored/report_reader.hpp"
 #include "model/profiles/diff.hpp"
+#include "model/profiles/java_groups.hpp"
 #include "model/profiles/run_profile.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/input_error.hpp"
@@ -74,6 +75,7 @@ void Add(model::Profile part, std::optional<model::Profile>& sum) {
     return;
   }
   if (sum->format != part.format) sum->format = "mixed";
+  if (sum->contents != part.contents) sum->contents = model::Contents::kBlocks;
   sum->has_allocated = sum->has_allocated && part.has_allocated;
   sum->footprint.reset();
   sum->processes.clear();
@@ -93,10 +95,15 @@ std::string ListDoubts(const std::vector<std::string>& doubts, const char* separ
 
 const char* SortOf(const model::Profile& profile) {
   if (profile.run) return "test reports";
+  if (profile.contents == model::Contents::kJavaObjects) return "a Java heap dump";
+  if (profile.contents == model::Contents::kJavaClasses) return "a class histogram";
+  if (profile.contents == model::Contents::kJvmMemory) return "Native Memory Tracking";
   return profile.processes.empty() ? "a heap dump" : "a list of processes";
 }
 
-model::Profile PrintingWarnings(model::Profile profile) {
+model::Profile ReadyToShow(const model::StackFilter& filter, model::Profile profile) {
+  model::ApplyFilter(filter, profile);
+  if (profile.counts_objects()) model::GatherRetainedObjects(profile);
   for (const std::string& warning : profile.warnings) PrintWarning(formats::Printable(warning));
   return profile;
 }
@@ -181,9 +188,7 @@ model::Profile ProfileLoader::Read(const std::vector<std::string>& inputs) const
 
 model::Profile ProfileLoader::Load(const std::vector<std::string>& inputs) const {
   RefuseSecondPipe(inputs);
-  model::Profile profile = Read(inputs);
-  model::ApplyFilter(filter_, profile);
-  return PrintingWarnings(std::move(profile));
+  return ReadyToShow(filter_, Read(inputs));
 }
 
 model::Profile ProfileLoader::LoadDifference(const std::string& old_input,
@@ -198,9 +203,7 @@ model::Profile ProfileLoader::LoadDifference(const std::string& old_input,
                             new_inputs[0] + ", " + SortOf(new_profile));
   }
   const Progress progress("Comparing");
-  model::Profile difference = model::Diff(std::move(old_profile), std::move(new_profile));
-  model::ApplyFilter(filter_, difference);
-  return PrintingWarnings(std::move(difference));
+  return ReadyToShow(filter_, model::Diff(std::move(old_profile), std::move(new_profile)));
 }
 
 int ExitStatusFor(const model::Profile& profile) {

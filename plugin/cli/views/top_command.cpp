@@ -51,6 +51,7 @@ class TopCommand : public Command {
     table_.is_difference = profile.is_difference;
     table_.rounded = unit_.empty() ? IsTerminal(path_) : unit_ == "rounded";
     table_.limit = limit_;
+    table_.counts_objects = profile.counts_objects();
     table_.palette = PaletteFor(path_);
     const model::TopTable table = Tabulate(profile, table_.measure, GranularityOf(table_.by));
     WriteOutput(path_, [&](std::ostream& out) {

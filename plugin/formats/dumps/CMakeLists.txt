@@ -5,9 +5,14 @@ leakgate_add_layer(leakgate_dumps STATIC
   dump_builder.cpp
   dump_reader.cpp
   gperftools_reader.cpp
+  histogram_reader.cpp
+  hprof_classes.cpp
+  hprof_reader.cpp
+  hprof_roots.cpp
   jemalloc_reader.cpp
   line_reader.cpp
   map_list.cpp
+  nmt_reader.cpp
   process_capture.cpp
   ps_reader.cpp
   sampling.cpp

@@ -21,19 +21,20 @@ struct Format {
   model::Dump (*read)(LineReader& lines, const ReadOptions& options);
 };
 
-constexpr std::array<Format, 6> kFormats = {{
+constexpr std::array<Format, 8> kFormats = {{
     {"AC", OpensAixReport, ReadAixReport},
     {"AHz", OpensAndroidDump, ReadAndroidDump},
     {"h", OpensGperftoolsProfile, ReadGperftoolsProfile},
     {"h", OpensJemallocProfile, ReadJemallocProfile},
+    {"n", OpensClassHistogram, ReadClassHistogram},
+    {"T", OpensNativeMemoryTracking, ReadNativeMemoryTracking},
     {"P", OpensPsCapture, ReadPsCapture},
     {"PU", OpensSvmonCapture, ReadSvmonCapture},
 }};
 
 // Files that people pass by mistake, by their first bytes.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kMistakes = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kMistakes = {{
     {"\177ELF", "an ELF file, not a heap dump; give a program's folder with --symbols"},
-    {"JAVA PROFILE", "a dump of the Java heap; `am dumpheap -n` dumps the native one"},
     {"PK\3\4", "a zip archive; unpack it first"},
     {"\3757zXZ", "compressed with xz; only gzip is read, so unpack it first"},
     {"BZh", "compressed with bzip2; only gzip is read, so unpack it first"},
@@ -72,6 +73,13 @@ std::string_view Diagnose(std::string_view line) {
     return "the process ran without malloc debug, so Android wrote no dump; set "
            "libc.debug.malloc.options to backtrace and restart it";
   }
+  if (model::StartsWith(line, "Native memory tracking is not enabled")) {
+    return "the JVM tracked no memory; restart it with -XX:NativeMemoryTracking=summary";
+  }
+  if (model::StartsWith(line, "Detail tracking is not enabled")) {
+    return "the JVM tracked no call sites; ask for `summary`, or restart it with "
+           "-XX:NativeMemoryTracking=detail";
+  }
   if (model::StartsWith(line, "heap profile:") || model::StartsWith(line, "heap_v2")) {
     return "the profile's header line is damaged or cut short";
   }
@@ -96,7 +104,8 @@ std::string_view Diagnose(std::string_view line) {
   throw model::InputError(
       input.name(), 1,
       "unknown format: expected a leakgate report, a heap dump in text from AIX, Android, "
-      "gperftools or jemalloc, or a capture of AIX's `ps vg` or `svmon -P`");
+      "gperftools or jemalloc, a JVM's heap dump, class histogram or Native Memory Tracking, or a "
+      "capture of AIX's `ps vg` or `svmon -P`");
 }
 
 void WarnOfIdleOptions(const std::string& name, const ReadOptions& options,
@@ -113,6 +122,11 @@ void WarnOfIdleOptions(const std::string& name, const ReadOptions& options,
 }  // namespace
 
 model::Dump ReadDump(TextStream& input, const ReadOptions& options) {
+  if (IsHprof(input.head())) {
+    model::Dump dump = ReadHprof(input);
+    WarnOfIdleOptions(input.name(), options, dump.profile);
+    return dump;
+  }
   LineReader lines(input);
   bool has_text = false;
   std::optional<std::pair<std::size_t, std::string_view>> diagnosis;

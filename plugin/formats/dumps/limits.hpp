@@ -15,6 +15,7 @@ constexpr std::size_t kMostStoredFrames = 250'000'000;
 constexpr std::size_t kMostLocations = 10'000'000;
 constexpr std::size_t kMostMappings = 2'000'000;
 constexpr std::size_t kMostProcesses = 1'000'000;
-constexpr std::uint64_t kLargestTotal = INT64_MAX;  // Differences are signed.
+constexpr std::size_t kMostJavaReferences = 2'000'000'000;  // And objects.
+constexpr std::uint64_t kLargestTotal = INT64_MAX;          // Differences are signed.
 
 }  // namespace leakgate::formats

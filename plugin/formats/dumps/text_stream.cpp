@@ -27,16 +27,30 @@ TextStream::TextStream(const std::string& path)
     close(descriptor);
     FailToRead(name_, ENOMEM);
   }
-  Decode(head_);
+  first_piece_ = ReadPiece();
+  Decode(first_piece_, head_);
 }
 
 bool TextStream::ReadMore(std::string& text) {
-  if (std::exchange(head_is_read_, true) || head_.empty()) return Decode(text);
+  if (std::exchange(head_is_read_, true) || head_.empty()) return Decode(ReadPiece(), text);
   text += head_;
   return true;
 }
 
-bool TextStream::Decode(std::string& text) {
+bool TextStream::ReadMoreBytes(std::string& bytes) {
+  const std::string piece = std::exchange(head_is_read_, true) ? ReadPiece() : first_piece_;
+  bytes += piece;
+  return !piece.empty();
+}
+
+bool TextStream::Decode(std::string bytes, std::string& text) {
+  const bool is_last = bytes.empty();
+  const std::string piece = decoder_.Decode(std::move(bytes), is_last);
+  text += piece;
+  return !is_last || !piece.empty();
+}
+
+std::string TextStream::ReadPiece() {
   std::string bytes(kPieceSize, '\0');
   const int count = gzread(file_.get(), bytes.data(), kPieceSize);
   int error = Z_OK;
@@ -50,9 +64,7 @@ bool TextStream::Decode(std::string& text) {
     throw model::InputError(name_ + ": is larger than the limit of " +
                             std::to_string(kLargestDump >> 30U) + " GiB");
   }
-  const std::string piece = decoder_.Decode(std::move(bytes), count == 0);
-  text += piece;
-  return count > 0 || !piece.empty();
+  return bytes;
 }
 
 }  // namespace leakgate::formats

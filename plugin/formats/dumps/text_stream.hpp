@@ -27,15 +27,20 @@ class TextStream {
   // Appends the next piece to `text`. False at the end.
   bool ReadMore(std::string& text);
 
+  // The same with no decoding, for a binary file. Use only one of the two.
+  bool ReadMoreBytes(std::string& bytes);
+
   // Whether the compressed data stopped short. Known once the end is reached.
   [[nodiscard]] bool was_cut() const { return was_cut_; }
 
  private:
-  bool Decode(std::string& text);
+  bool Decode(std::string bytes, std::string& text);
+  std::string ReadPiece();
 
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   TextDecoder decoder_;
+  std::string first_piece_;
   std::string head_;
   bool head_is_read_ = false;
   bool was_cut_ = false;

@@ -19,6 +19,7 @@ leakgate_add_layer(leakgate_views STATIC
   github_writer.cpp
   gitlab_writer.cpp
   html_writer.cpp
+  java_wording.cpp
   json_writer.cpp
   junit_writer.cpp
   markdown_writer.cpp

@@ -75,6 +75,8 @@ Json GroupJson(const View& view, const model::Group& group) {
     json["new"] = FiguresJson(view.measure().After(group));
   }
   json["tests"] = group.tests;
+  if (view.profile().contents == model::Contents::kJavaObjects)
+    json["retained_bytes"] = group.retained_bytes;
   if (!group.cause) return json;
   json.update(CauseJson(group));
   if (!is_difference) json["occurrences"] = OccurrencesJson(TestsOf(view.profile(), group));

@@ -22,9 +22,10 @@ std::string Figure(std::int64_t value, const TopOptions& options) {
 }
 
 std::string TotalLine(const model::TopTable& table, const TopOptions& options) {
+  const char* const units = options.counts_objects ? "objects" : "blocks";
   std::string line =
       fmt::format("Total: {}{} {}", options.is_difference && table.total > 0 ? "+" : "",
-                  table.total, options.measure.objects ? "blocks" : "bytes");
+                  table.total, options.measure.objects ? units : "bytes");
   if (!options.measure.objects && model::Magnitude(table.total) >= 1024) {
     line += " (" + RoundedBytes(table.total) + ")";
   }
@@ -53,8 +54,10 @@ void WriteTopText(const model::TopTable& table, const TopOptions& options, std::
     return fmt::format("{1:>{0}} {2:>7} {3:>7}  {4:>{0}} {5:>7}  {6}", width, cells...);
   };
 
+  const std::string rows_are =
+      options.counts_objects && options.by == "function" ? "class" : options.by;
   out << options.palette.Bold(TotalLine(table, options)) << '\n'
-      << options.palette.Dim(line("flat", "flat%", "sum%", "cum", "cum%", options.by)) << '\n';
+      << options.palette.Dim(line("flat", "flat%", "sum%", "cum", "cum%", rows_are)) << '\n';
   std::int64_t sum = 0;
   for (const model::TopRow& row : rows) {
     sum = model::WrappingSum(sum, row.flat);

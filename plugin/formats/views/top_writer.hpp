@@ -14,8 +14,9 @@ struct TopOptions {
   std::string by = "function";  // The heading of the names.
   bool by_cumulative = false;
   bool is_difference = false;
-  bool rounded = false;   // "77.2MiB" instead of exact bytes.
-  std::size_t limit = 0;  // Of rows. 0 for all.
+  bool counts_objects = false;  // Java's, and not blocks.
+  bool rounded = false;         // "77.2MiB" instead of exact bytes.
+  std::size_t limit = 0;        // Of rows. 0 for all.
   Palette palette;
 };
 

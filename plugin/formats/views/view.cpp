@@ -44,8 +44,11 @@ View::View(const model::Profile& profile, ViewOptions options)
       facts_(profile.frames.size()) {
   for (const Group& group : profile.groups) {
     const model::Change change = measure().ChangeOf(group);
-    total_ += change;
+    if (!profile.counts_objects()) total_ += change;
     if (!change.empty()) groups_.push_back(&group);
+  }
+  if (profile.counts_objects()) {
+    for (const model::Sample* part : model::SamplesOf(profile)) total_ += measure().ChangeOf(*part);
   }
   const auto size = [this](const Group* group) {
     const model::Change change = measure().ChangeOf(*group);
@@ -106,6 +109,7 @@ bool View::IsUsers(std::uint32_t frame) const {
 
 std::optional<std::uint32_t> View::Culprit(const Group& group) const {
   if (group.frames.empty()) return std::nullopt;
+  if (profile_.counts_objects()) return group.frames[0];
   for (const std::uint32_t frame : group.frames) {
     if (IsUsers(frame)) return frame;
   }

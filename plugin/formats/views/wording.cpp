@@ -13,6 +13,7 @@
 #include "formats/console/failure_text.hpp"
 #include "formats/console/finding_text.hpp"
 #include "formats/io/printable.hpp"
+#include "formats/views/java_wording.hpp"
 #include "model/profiles/diff.hpp"
 #include "model/profiles/frame_label.hpp"
 #include "model/stacks/user_stack.hpp"
@@ -76,6 +77,7 @@ std::string DescribeTotal(const View& view) {
       total += change;
     }
   }
+  if (view.profile().counts_objects()) total = view.total();
   if (total.empty() && !view.profile().is_difference && view.profile().run) return "";
   std::string text = DescribeChange(view, Kind::kLive, total);
   if (Magnitude(total.bytes) >= 1U << 20U) text += " (" + RoundedBytes(total.bytes) + ")";
@@ -182,12 +184,13 @@ std::string Abbreviate(std::string_view text, std::size_t size) {
 
 std::string DescribeChange(const View& view, Kind kind, const model::Change& change) {
   const model::Amount size{Magnitude(change.bytes), Magnitude(change.blocks)};
-  if (!view.profile().is_difference) return FormatAmount(kind, size);
+  const bool of_objects = view.profile().counts_objects();
+  if (!view.profile().is_difference) return FormatAmount(of_objects ? Kind::kJava : kind, size);
   if (change.bytes == 0 && !IsHeapKind(kind)) {
     return SignOf(change.blocks) + FormatAmount(kind, size);
   }
   return SignOf(change.bytes) + FormatCount(size.bytes, "byte") + ", " + SignOf(change.blocks) +
-         FormatCount(size.blocks, "block");
+         FormatCount(size.blocks, of_objects ? "Java object" : "block");
 }
 
 std::string Headline(const View& view) {
@@ -197,8 +200,10 @@ std::string Headline(const View& view) {
     return count == 0 ? "No change." : total + ": " + CountByStatus(view) + ".";
   }
   if (!view.profile().run) {
-    return total + (view.measure().allocated ? " allocated" : " in use") + ", from " +
-           FormatCount(count, "stack") + ".";
+    return total + (view.measure().allocated ? " allocated, " : " in use, ") +
+           (view.profile().counts_objects() ? "in " + FormatCount(count, "group")
+                                            : "from " + FormatCount(count, "stack")) +
+           ".";
   }
   if (count == 0) {
     return view.problems().empty() ? "No findings." : "No findings, but the check is incomplete.";
@@ -221,6 +226,8 @@ std::vector<std::string> Background(const View& view) {
     lines.push_back("The allocator held " + FormatCount(*profile.footprint, "byte") +
                     " from the system.");
   }
+  if (std::string unheld = DescribeUnheldObjects(view); !unheld.empty())
+    lines.push_back(std::move(unheld));
   for (const std::string& note : profile.notes) lines.push_back(Printable(note));
   return lines;
 }
@@ -231,6 +238,7 @@ std::string CulpritName(const View& view, const Group& group) {
 }
 
 std::string Title(const View& view, const Group& group) {
+  if (view.profile().counts_objects()) return TitleOfObjects(view, group);
   std::string title = DescribeChange(view, group.kind, view.measure().ChangeOf(group)) + " " +
                       StateOf(group.kind, view.measure()) +
                       (group.kind == Kind::kLive ? " by " : " in ") + CulpritName(view, group);
@@ -254,9 +262,12 @@ std::vector<std::string> Remarks(const View& view, const Group& group) {
   std::vector<std::string> remarks;
   const model::Amount& before = view.measure().Before(group);
   const model::Amount& after = view.measure().After(group);
+  const bool of_objects = view.profile().counts_objects();
+  if (of_objects) remarks = RemarksOnObjects(view, group);
   if (before.blocks != 0 && after.blocks != 0) {
-    remarks.push_back("From " + FormatAmount(group.kind, before) + " to " +
-                      FormatAmount(group.kind, after) + ".");
+    const Kind kind = of_objects ? Kind::kJava : group.kind;
+    remarks.push_back("From " + FormatAmount(kind, before) + " to " + FormatAmount(kind, after) +
+                      ".");
   }
   if (!group.cause) return remarks;
   const model::Cause& cause = *group.cause;

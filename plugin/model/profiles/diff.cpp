@@ -16,7 +16,7 @@ namespace {
 // The folder is left out: Android installs each version of an app in a new one.
 std::string PlaceOf(const Frame& frame) {
   return std::string(BaseName(frame.module)) + '\0' + std::to_string(frame.offset) + '\0' +
-         frame.function;
+         frame.function + (frame.is_shared ? "\n" : "");
 }
 
 // Gives equal keys to groups that are the same cause.

@@ -29,7 +29,7 @@ struct Location {
 
 // A heap dump as it was read: grouped by stack, but with addresses in place of frames.
 struct Dump {
-  Profile profile;  // It has no frames yet, and its groups index `locations`.
+  Profile profile;  // Its groups index `locations`, unless the dump's names gave it frames.
   std::vector<Location> locations;
   std::vector<DumpedMapping> mappings;
   bool has_return_addresses = true;  // False if they already point into the call.

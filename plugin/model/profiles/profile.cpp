@@ -43,7 +43,7 @@ std::vector<const Sample*> SamplesOf(const Profile& profile) {
   std::vector<const Sample*> samples;
   samples.reserve(profile.groups.size());
   for (const Group& group : profile.groups) {
-    if (!group.cause) samples.push_back(&group);
+    if (!group.cause && group.parts.empty()) samples.push_back(&group);
     for (const Sample& part : group.parts) samples.push_back(&part);
   }
   return samples;

@@ -28,8 +28,10 @@ struct Group : Sample {
   std::string fingerprint;
   // Only from reports. `frames` is then the stack of its example.
   std::shared_ptr<const Cause> cause;
-  // For a cause: one sample for each stack in each test, sorted by test.
+  // For a cause: one sample for each stack in each test, sorted by test. For Java objects: their
+  // own sample, and those of the objects that they retain.
   std::vector<Sample> parts;
+  std::int64_t retained_bytes = 0;  // By Java objects, including what other groups count.
 
   using Part = std::vector<Sample>::const_iterator;
   // Those of `parts` that are in this test.
@@ -45,9 +47,18 @@ struct ProcessSize {
   std::uint64_t virtual_bytes = 0;
 };
 
+// What a profile counts. Only like can be compared with like.
+enum class Contents : std::uint8_t {
+  kBlocks,
+  kJavaObjects,  // By class and path.
+  kJavaClasses,  // Objects by class alone.
+  kJvmMemory,
+};
+
 // What the command's views work on, whether it came from test reports or from a heap dump.
 struct Profile {
   std::string format;  // "leakgate", "android", "jemalloc" and so on.
+  Contents contents = Contents::kBlocks;
   bool has_allocated = false;
   std::vector<Frame> frames;  // Shared, because a dump repeats few frames in many stacks.
   std::vector<Group> groups;
@@ -63,12 +74,16 @@ struct Profile {
   bool has_baseline = false;
   bool is_difference = false;
   std::optional<std::uint64_t> base_footprint;
+
+  [[nodiscard]] bool counts_objects() const {
+    return contents == Contents::kJavaObjects || contents == Contents::kJavaClasses;
+  }
 };
 
 // Takes over the groups, warnings and notes of `from`.
 void AppendGroups(Profile from, Profile& into);
 
-// A dump's groups and the parts of each cause, for views of whole stacks.
+// The parts of each group, or the group itself if it has none, for views of whole stacks.
 std::vector<const Sample*> SamplesOf(const Profile& profile);
 
 }  // namespace leakgate::model

@@ -11,6 +11,11 @@ namespace leakgate::model {
 namespace {
 
 std::string RowName(const Frame& frame, Granularity granularity) {
+  // So a class's cumulative figure is what its objects retain, through whichever field.
+  if (granularity == Granularity::kFunction && frame.language == Language::kJava &&
+      !frame.symbol.empty()) {
+    return frame.symbol;
+  }
   if (granularity == Granularity::kModule) {
     if (frame.language == Language::kJava) return "(Java)";
     return frame.module.empty() ? "(unknown module)" : frame.module;
@@ -41,7 +46,7 @@ TopTable Tabulate(const Profile& profile, Measure measure, Granularity granulari
     table.total = WrappingSum(table.total, value);
     for (const std::uint32_t frame : stack->frames) {
       const std::uint32_t row = table.row_of_frame[frame];
-      if (last_counted[row] == stack) continue;
+      if (last_counted[row] == stack || profile.frames[frame].is_shared) continue;
       last_counted[row] = stack;
       table.rows[row].cumulative = WrappingSum(table.rows[row].cumulative, value);
     }

@@ -13,7 +13,7 @@ enum class Language : std::uint8_t { kNative, kJava };
 // One call in a stack. Whatever is unknown is empty or zero.
 struct Frame {
   std::string function;  // Demangled, with parameters. For Java, `package.Class.method`.
-  std::string symbol;    // Mangled.
+  std::string symbol;    // Mangled. On a path through the Java heap, the holder's class.
   std::string file;
   std::uint32_t line = 0;
   std::string module;        // Path of the executable or library.
@@ -23,6 +23,7 @@ struct Frame {
   // For a frame without a function, in a library whose file name may differ from run to run: what
   // fingerprints use instead of that name, such as `build-id:3f2a9c1d4e5f`.
   std::string module_id{};
+  bool is_shared = false;  // On a path through the Java heap: there is a way round this step.
 };
 
 // A copy-on-write Frame. One frame has five strings and can occur in thousands of stacks.

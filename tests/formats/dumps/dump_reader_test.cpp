@@ -55,8 +55,13 @@ std::string Everything(const model::Dump& dump) {
   for (const model::Group& group : dump.profile.groups) {
     text << '\n'
          << group.in_use.bytes << ' ' << group.in_use.blocks << ' ' << group.allocated.bytes;
-    for (const std::uint32_t frame : group.frames)
-      text << ' ' << dump.locations[frame].address << dump.locations[frame].function;
+    for (const std::uint32_t frame : group.frames) {
+      if (dump.locations.empty()) {
+        text << ' ' << dump.profile.frames[frame].function;
+      } else {
+        text << ' ' << dump.locations[frame].address << dump.locations[frame].function;
+      }
+    }
   }
   for (const model::DumpedMapping& mapping : dump.mappings)
     text << '\n' << mapping.start << mapping.path;
@@ -247,6 +252,46 @@ TEST(Svmon, UsesTheLastRoundOfARepeatedCapture) {
   EXPECT_THAT(dump.profile.warnings, ElementsAre(HasSubstr("several rounds")));
 }
 
+TEST(ClassHistogram, SpellsClassesAsTheSourceDoes) {
+  EXPECT_EQ(Everything(Read(Sample("histogram"))),
+            "\n10400 10 0 byte[]\n120 3 0 java.lang.String[][]\n80 5 0 shop.Cart$Item"
+            "\n16 1 0 shop.Cart$$Lambda$1");
+}
+
+TEST(NativeMemoryTracking, CallSitesTakeTheirBytesOutOfTheirCategory) {
+  EXPECT_EQ(Everything(Read(Sample("nmt"))),
+            "\n921600 9 0 Unsafe_AllocateMemory0  Other\n102400 0 0 Thread::call_run() Thread"
+            "\n10485760 0 0 Java Heap\n102400 3 0 Other\n0 0 0 Thread");
+  EXPECT_THAT(Refusal("42:\nNative memory tracking is not enabled\n"),
+              HasSubstr("-XX:NativeMemoryTracking"));
+}
+
+std::string Hprof(const std::string& name) {
+  return support::ReadFile(SAMPLES "/../hprof/" + name + ".hprof");
+}
+
+TEST(Hprof, ReadsIdsOfBothSizesAndObjectsThatComeBeforeTheirClass) {
+  for (const char* name : {"ids_of_4", "ids_of_8"}) {
+    const std::string groups = Everything(Read(Hprof(name)));
+    EXPECT_THAT(groups, HasSubstr(" 2 0 Node static Node.HEAD\n"));
+    EXPECT_THAT(groups, HasSubstr(" 1 0 Node Node.run (local variable)"));
+    EXPECT_THAT(groups, HasSubstr(" 1 0 java.lang.ref.Reference static Node.item"));
+    EXPECT_THAT(groups, HasSubstr("32 1 0 byte[] (no strong path)"));
+  }
+}
+
+TEST(Hprof, ACutAnywhereIsSaidAndDamageIsRefused) {
+  const std::string whole = Hprof("ids_of_8");
+  for (std::size_t size = sizeof "JAVA PROFILE"; size < whole.size(); ++size) {
+    const std::string cut = whole.substr(0, size);
+    const std::string refusal = Refusal(cut);
+    EXPECT_THAT(refusal == "accepted" ? Everything(Read(cut)) : refusal, HasSubstr("cut short"));
+  }
+  EXPECT_THAT(Refusal(std::string(whole).replace(31, 1, "x")),
+              HasSubstr("damaged before byte 40: a record has the unknown tag 120"));
+  EXPECT_THAT(Refusal(Replaced(whole, "1.0.2", "1.0.3")), HasSubstr("Android"));
+}
+
 class EveryFormat : public testing::TestWithParam<const char*> {};
 
 TEST_P(EveryFormat, ReadsTheSameHoweverItWasSavedOrPasted) {
@@ -282,10 +327,10 @@ TEST_P(EveryFormat, ACutAnywhereGivesWhatIsLeftAndSaysSo) {
   const std::string whole = Sample(GetParam());
   const std::string format = GetParam();
   const std::uint64_t total = TotalBytes(Read(whole));
-  // A capture needs one whole process, and a dump only its first line.
-  const std::map<std::string, std::string> first_process = {{"ps", "init"}, {"svmon", "java"}};
-  const std::size_t least =
-      first_process.count(format) != 0 ? whole.find(first_process.at(format)) : 0;
+  // A capture needs one whole process, and a dump only its opening line.
+  const std::map<std::string, std::string> first_words = {
+      {"ps", "init"}, {"svmon", "java"}, {"histogram", "num"}, {"nmt", "Heap"}};
+  const std::size_t least = first_words.count(format) != 0 ? whole.find(first_words.at(format)) : 0;
   for (std::size_t size = whole.find('\n', least); size < whole.size(); ++size) {
     const std::string text = whole.substr(0, size);
     model::Dump dump;
@@ -302,8 +347,8 @@ TEST_P(EveryFormat, ACutAnywhereGivesWhatIsLeftAndSaysSo) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, EveryFormat,
-                         testing::Values("aix", "android", "gperftools", "jemalloc", "ps",
-                                         "svmon"));
+                         testing::Values("aix", "android", "gperftools", "histogram", "jemalloc",
+                                         "nmt", "ps", "svmon"));
 
 TEST(Pasted, StacksMayBeWrappedAtAnyColumn) {
   for (const char* format : {"android", "gperftools", "jemalloc"}) {
@@ -378,6 +423,8 @@ TEST(BadInput, IsRefusedWithFileLineAndCause) {
             "dump:3: a profile's record without the header"},
            {"jemalloc", "  t*: 1: 1048576 [0: 0]\n", "", "dump:4: the stack has no 't*:' line"},
            {"jemalloc", "\n@\n", "\n", "dump:7: a 't*:' line without an '@' line"},
+           {"histogram", "120 ", "1x0 ", "dump:5: expected a number of objects"},
+           {"nmt", "committed=1000KB", "committed=-1KB", "dump:12: expected a size"},
            {"ps", "91200", "91x00", "dump:4: expected a size under SIZE, found '91x00'"},
            {"svmon", "sm    480", "xl    480", "dump:14: expected a page size"},
        }) {

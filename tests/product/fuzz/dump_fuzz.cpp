@@ -1,25 +1,11 @@
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstdint>
 #include <cstdlib>
-#include <string>
 
 #include "formats/dumps/dump_reader.hpp"
 #include "model/values/input_error.hpp"
+#include "product/fuzz/input_file.hpp"
 #include "symbols/dump_frames.hpp"
 #include "symbols/zip_archive.hpp"
-
-namespace {
-
-std::string FileHolding(const std::uint8_t* data, std::size_t size) {
-  static const int kFile = memfd_create("dump", MFD_CLOEXEC);
-  if (ftruncate(kFile, 0) != 0 || pwrite(kFile, data, size, 0) != static_cast<ssize_t>(size))
-    std::abort();
-  return "/proc/self/fd/" + std::to_string(kFile);
-}
-
-}  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using leakgate::model::Group;
