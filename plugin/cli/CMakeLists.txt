@@ -30,6 +30,10 @@ add_executable(leakgate_command
   views/report_command.cpp
   views/top_command.cpp
   views/view_output.cpp
+  watch/direct_buffers.cpp
+  watch/jvm_sampler.cpp
+  watch/mappings.cpp
+  watch/perf_counters.cpp
   watch/proc_files.cpp
   watch/watch_command.cpp
   watch/watcher.cpp
@@ -40,6 +44,7 @@ target_link_libraries(leakgate_command PRIVATE
   leakgate_cli
   leakgate_fmt
   leakgate_gate_formats
+  leakgate_symbols
   leakgate_views
   leakgate_watch_writers
 )

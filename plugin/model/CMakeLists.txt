@@ -9,6 +9,7 @@ leakgate_add_layer(leakgate_model STATIC
   harnesses/rerun.cpp
   harnesses/whole_program.cpp
   processes/growth.cpp
+  processes/jvm_growth.cpp
   processes/watch.cpp
   stacks/fingerprint.cpp
   stacks/frame_role.cpp

@@ -2,6 +2,7 @@ leakgate_add_test(model_test
   SOURCES
     heaps/dominators_test.cpp
     processes/growth_test.cpp
+    processes/jvm_growth_test.cpp
     processes/watch_test.cpp
     profiles/diff_test.cpp
     stacks/fingerprint_test.cpp

@@ -15,14 +15,6 @@ namespace fs = std::filesystem;
 
 std::string FolderOf(int pid) { return "/proc/" + std::to_string(pid); }
 
-std::string ReadOrEmpty(const std::string& path) {
-  try {
-    return formats::ReadFileBytes(path);
-  } catch (const model::InputError&) {
-    return {};  // The process has ended.
-  }
-}
-
 // Lists what it can: entries vanish while it reads.
 std::optional<std::vector<std::string>> NamesIn(const std::string& folder) {
   std::error_code error;
@@ -54,6 +46,14 @@ std::optional<std::string> LiveFolder(int pid, std::string& status) {
 }
 
 }  // namespace
+
+std::string ReadOrEmpty(const std::string& path) {
+  try {
+    return formats::ReadFileBytes(path);
+  } catch (const model::InputError&) {
+    return {};  // The process has ended.
+  }
+}
 
 std::optional<ProcessIdentity> IdentifyProcess(int pid) {
   constexpr int kFieldsBetweenParentAndStart = 17;

@@ -20,6 +20,7 @@ struct ProcessIdentity {
 std::optional<ProcessIdentity> IdentifyProcess(int pid);
 std::optional<model::WatchSample> SampleProcess(const ProcessIdentity& process);
 std::string CommandLineOf(int pid);
+std::string ReadOrEmpty(const std::string& path);
 
 std::vector<ProcessIdentity> AllProcesses();
 

@@ -59,7 +59,8 @@ class WatchCommand : public Command {
     parameters.details =
         "Samples resident, private and virtual size, threads and descriptors until the processes "
         "end, the duration is over or you press Ctrl-C. Exits with 1 if one of them grows, "
-        "steadily or in steps.";
+        "steadily or in steps. On a JVM it says whether that is the Java heap, classes, threads, "
+        "direct buffers or other native memory.";
     parameters.trailing_command = &command_;
     parameters.Option("-p,--pid", "PID", &pids_,
                       "A running process. Repeat it, or list several with commas");
@@ -74,7 +75,8 @@ class WatchCommand : public Command {
     parameters.Option("--threshold", "SIZE", &threshold_,
                       "A smaller rise in size is no growth. By default 1MiB");
     parameters.Option("--fail-on", "LIST", &fail_on_,
-                      "all, none, or some of resident, private, virtual, threads and descriptors");
+                      "all, none, or some of resident, private, virtual, threads, descriptors, "
+                      "java_heap, classes, buffers and native");
     parameters
         .Option("-f,--format", "FORMAT", &format_, "By default what FILE's name suggests, or text")
         .OneOf({"text", "json", "csv", "svg"});
@@ -127,6 +129,7 @@ class WatchCommand : public Command {
       bool is_known = name == "none";
       for (std::size_t metric = 0; metric < model::kMetrics.size(); ++metric) {
         if (name == "all" || name == model::kMetrics[metric].name) fails_[metric] = is_known = true;
+        if (name == model::kMetrics[metric].name) limits_.is_named[metric] = true;
       }
       if (!is_known) throw UsageError("--fail-on does not know '" + std::string(name) + "'");
     }
@@ -194,6 +197,14 @@ class WatchCommand : public Command {
     if (child_status != 0)
       PrintWarning(command_[0] + " ended with status " + std::to_string(child_status));
     if (grows) return kFindings;
+    const auto is_uncollected = [](const model::WatchedProcess& process) {
+      return process.growth[model::kJavaHeap].shape == model::Shape::kUncollected;
+    };
+    if (child_status == 0 && limits_.is_named[model::kJavaHeap] &&
+        std::any_of(processes.begin(), processes.end(), is_uncollected)) {
+      PrintError("too few collections for a verdict on java_heap: watch for longer");
+      return kUnusable;
+    }
     if (child_status != 0 || !is_too_short) return child_status;
     PrintError("too few samples for a verdict, which takes " +
                std::to_string(model::kFewestReadings) +

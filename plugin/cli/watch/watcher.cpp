@@ -29,6 +29,8 @@ bool Watcher::SampleAll(double seconds) {
     if (!sample) continue;
     any_runs = any_runs || entry.is_named;
     sample->seconds = seconds;
+    entry.jvm.AddTo(*sample);
+    process.is_jvm = entry.jvm.has_found_jvm();
     process.history.Add(*sample);
     // The command line changes when a launcher script executes the real program.
     std::string command = CommandLineOf(process.pid);
@@ -65,7 +67,7 @@ bool Watcher::IsFollowing(int pid) const {
 }
 
 void Watcher::Add(const ProcessIdentity& identity, bool is_named) {
-  entries_.push_back({identity, is_named, {}});
+  entries_.push_back({identity, is_named, {}, JvmSampler(identity.pid)});
   entries_.back().process.pid = identity.pid;
 }
 

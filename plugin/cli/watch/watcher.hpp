@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "cli/watch/jvm_sampler.hpp"
 #include "cli/watch/proc_files.hpp"
 #include "model/processes/watch.hpp"
 
@@ -29,6 +30,7 @@ class Watcher {
     ProcessIdentity identity;
     bool is_named;
     model::WatchedProcess process;
+    JvmSampler jvm;
   };
 
   [[nodiscard]] bool IsFollowing(int pid) const;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <ostream>
 
@@ -16,7 +17,7 @@ double ToTheMillisecond(double seconds) { return std::round(seconds * 1000) / 10
 // All but the samples.
 Json ProcessJson(const model::WatchedProcess& process) {
   Json json = {{"pid", process.pid}, {"command", process.command}, {"ended", process.ended}};
-  for (std::size_t metric = 0; metric < model::kMetrics.size(); ++metric) {
+  for (std::size_t metric = 0; metric < process.CountMetrics(); ++metric) {
     const model::Growth& growth = process.growth[metric];
     Json& verdict = json["metrics"][std::string(model::kMetrics[metric].name)];
     verdict = {{"verdict", model::ShapeName(growth.shape)}, {"grows", growth.grows()}};
@@ -25,6 +26,7 @@ Json ProcessJson(const model::WatchedProcess& process) {
       verdict["settled_at"] = ToTheMillisecond(growth.settled_at);
     }
   }
+  if (process.is_jvm) json["advice"] = AdviceOnJvm(process);
   return json;
 }
 
@@ -52,13 +54,18 @@ void WriteWatchJson(const WatchedProcesses& processes, std::ostream& out) {
 }
 
 void WriteWatchCsv(const WatchedProcesses& processes, std::ostream& out) {
+  std::size_t columns = 0;
+  for (const model::WatchedProcess& process : processes)
+    columns = std::max(columns, process.CountMetrics());
   out << "pid,seconds";
-  for (const model::Metric& metric : model::kMetrics) out << ',' << metric.name;
+  for (std::size_t metric = 0; metric < columns; ++metric)
+    out << ',' << model::kMetrics[metric].name;
   out << '\n';
   for (const model::WatchedProcess& process : processes) {
     for (const model::WatchSample& sample : process.history.samples()) {
       out << fmt::format("{},{:.3f}", process.pid, sample.seconds);
-      for (const auto& value : sample.values) out << ',' << (value ? std::to_string(*value) : "");
+      for (std::size_t metric = 0; metric < columns; ++metric)
+        out << ',' << (sample.values[metric] ? std::to_string(*sample.values[metric]) : "");
       out << '\n';
     }
   }

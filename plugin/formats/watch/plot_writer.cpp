@@ -17,7 +17,6 @@ constexpr double kTitleHeight = 36;
 constexpr double kRowHeight = 112;
 constexpr double kChartHeight = 76;
 constexpr double kAxisHeight = 24;
-constexpr double kProcessHeight = kTitleHeight + model::kMetrics.size() * kRowHeight + kAxisHeight;
 
 constexpr const char* kStyle = R"(
 svg { background: #fff; font: 12px system-ui, sans-serif; fill: #24292f }
@@ -66,8 +65,9 @@ void AddChart(pugi::xml_node svg, const model::WatchedProcess& process, std::siz
   const char* style = growth.grows() ? "grows" : "";
   const std::vector<model::Reading> readings = process.history.Readings(index);
   AddText(svg, kLeft, top + 20, "start",
-          fmt::format("{}: {}", metric.name,
-                      readings.empty() ? "not shown to this user" : DescribeGrowth(metric, growth)),
+          fmt::format(
+              "{}: {}", metric.name,
+              readings.empty() ? std::string(WhyUnsampled(index)) : DescribeGrowth(metric, growth)),
           style);
 
   double peak = 0;
@@ -93,11 +93,13 @@ void AddChart(pugi::xml_node svg, const model::WatchedProcess& process, std::siz
 
 void WriteWatchPlot(const WatchedProcesses& processes, std::ostream& out) {
   double seconds = 0.1;
-  for (const model::WatchedProcess& process : processes)
+  double height = 0;
+  for (const model::WatchedProcess& process : processes) {
     seconds = std::max(seconds, process.history.samples().back().seconds);
+    height += kTitleHeight + static_cast<double>(process.CountMetrics()) * kRowHeight + kAxisHeight;
+  }
 
   pugi::xml_document document;
-  const double height = static_cast<double>(processes.size()) * kProcessHeight;
   pugi::xml_node svg = Add(document, "svg", "", {{"width", kWidth}, {"height", height}});
   svg.append_attribute("xmlns") = "http://www.w3.org/2000/svg";
   svg.append_attribute("viewBox") = fmt::format("0 0 {} {}", kWidth, height).c_str();
@@ -108,7 +110,7 @@ void WriteWatchPlot(const WatchedProcesses& processes, std::ostream& out) {
   for (const model::WatchedProcess& process : processes) {
     AddText(svg, 12, top + 26, "start", DescribeProcess(process), "title");
     top += kTitleHeight;
-    for (std::size_t metric = 0; metric < model::kMetrics.size(); ++metric, top += kRowHeight) {
+    for (std::size_t metric = 0; metric < process.CountMetrics(); ++metric, top += kRowHeight) {
       AddChart(svg, process, metric, top, seconds);
     }
     for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {

@@ -46,8 +46,7 @@ void WriteMetric(const model::WatchedProcess& process, std::size_t index, const 
   const model::Metric& metric = model::kMetrics[index];
   const std::vector<model::Reading> readings = process.history.Readings(index);
   if (readings.empty()) {
-    out << fmt::format("  {:<11}  not judged: the system does not show them to this user\n",
-                       metric.name);
+    out << fmt::format("  {:<11}  not judged: {}\n", metric.name, WhyUnsampled(index));
     return;
   }
   const model::Growth& growth = process.growth[index];
@@ -63,6 +62,13 @@ void WriteMetric(const model::WatchedProcess& process, std::size_t index, const 
 std::string DescribeValue(const model::Metric& metric, double value) {
   return metric.is_bytes ? RoundedBytes(std::llround(value))
                          : model::FormatCount(std::llround(value));
+}
+
+std::string_view WhyUnsampled(std::size_t metric) {
+  if (metric == model::kDirectBuffers)
+    return "their counter cannot be read, so they count as native";
+  if (metric == model::kNative) return "it cannot be told from the Java heap";
+  return "the system does not show them to this user";
 }
 
 std::string DescribeTime(double seconds) {
@@ -85,6 +91,12 @@ std::string DescribeGrowth(const model::Metric& metric, const model::Growth& gro
       return "grows steadily, " + DescribeRate(metric, growth.per_second);
     case model::Shape::kSteps:
       return "grows in steps, " + DescribeRate(metric, growth.per_second);
+    case model::Shape::kOverhead:
+      return "rose as much as the JVM's own work explains";
+    case model::Shape::kSplit:
+      return "see its parts below";
+    case model::Shape::kUncollected:
+      return "too few collections to tell";
   }
   return {};
 }
@@ -101,8 +113,9 @@ void WriteWatchText(const WatchedProcesses& processes, const Palette& palette, s
         << model::FormatCount(samples.size(), "sample") << " in "
         << DescribeTime(samples.back().seconds - samples.front().seconds)
         << (process.ended ? ", ended\n" : "\n");
-    for (std::size_t metric = 0; metric < model::kMetrics.size(); ++metric)
+    for (std::size_t metric = 0; metric < process.CountMetrics(); ++metric)
       WriteMetric(process, metric, palette, out);
+    for (const std::string& advice : AdviceOnJvm(process)) out << '\n' << advice << '\n';
   }
 }
 

@@ -17,8 +17,12 @@ void WriteWatchJson(const WatchedProcesses& processes, std::ostream& out);
 void WriteWatchCsv(const WatchedProcesses& processes, std::ostream& out);
 void WriteWatchPlot(const WatchedProcesses& processes, std::ostream& out);  // SVG.
 
+// Which part of a JVM grows, and what to run next. An item can have several lines.
+std::vector<std::string> AdviceOnJvm(const model::WatchedProcess& process);
+
 // "12.5 MiB", or a count.
 std::string DescribeValue(const model::Metric& metric, double value);
+std::string_view WhyUnsampled(std::size_t metric);
 // "4.2 s", "12 min", "3.5 h"
 std::string DescribeTime(double seconds);
 // "grows steadily, 3.1 MiB/s"

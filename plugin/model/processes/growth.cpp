@@ -140,8 +140,9 @@ Growth JudgeGrowth(const Readings& readings, double least_rise) {
 }
 
 std::string_view ShapeName(Shape shape) {
-  constexpr std::array<std::string_view, 6> kNames = {"too_short", "flat",   "levelled",
-                                                      "unsettled", "steady", "steps"};
+  constexpr std::array<std::string_view, 9> kNames = {"too_short", "flat",   "levelled",
+                                                      "unsettled", "steady", "steps",
+                                                      "overhead",  "split",  "uncollected"};
   return kNames[static_cast<std::size_t>(shape)];
 }
 

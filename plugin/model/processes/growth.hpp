@@ -21,6 +21,10 @@ enum class Shape : std::uint8_t {
   kUnsettled,  // It rose near the end: too late to tell whether it goes on.
   kSteady,
   kSteps,
+  // Only on a JVM.
+  kOverhead,     // It rose by no more than the JVM's own work explains.
+  kSplit,        // A total whose parts are judged in its place.
+  kUncollected,  // The heap was collected too seldom to tell.
 };
 
 constexpr std::size_t kFewestReadings = 10;
@@ -38,7 +42,7 @@ struct Growth {
 // rise of less than `least_rise`.
 Growth JudgeGrowth(const std::vector<Reading>& readings, double least_rise);
 
-// "too_short", "flat", "levelled", "unsettled", "steady", "steps"
+// "too_short", "flat", "levelled", "unsettled", "steady", "steps" and so on
 std::string_view ShapeName(Shape shape);
 
 }  // namespace leakgate::model

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "model/processes/jvm_growth.hpp"
+
 namespace leakgate::model {
 namespace {
 
 constexpr std::size_t kMostSamples = 8192;
-constexpr double kLeastHandles = 3;
 
 }  // namespace
 
@@ -50,8 +51,9 @@ void Judge(WatchedProcess& process, const WatchLimits& limits) {
     }
     process.growth[metric] =
         JudgeGrowth(readings, kMetrics[metric].is_bytes ? static_cast<double>(limits.least_bytes)
-                                                        : kLeastHandles);
+                                                        : kMetrics[metric].least_rise);
   }
+  if (process.Has(kJavaHeap)) JudgeJvm(process, limits);
 }
 
 }  // namespace leakgate::model
