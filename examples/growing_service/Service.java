@@ -1,3 +1,5 @@
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,22 +13,25 @@ public final class Service {
   }
 
   /** Code that is loaded anew for each use. */
-  public interface Plugin {}
+  static final class Plugin {}
+
+  static final class PluginLoader extends ClassLoader {
+    Class<?> load() throws IOException {
+      try (InputStream file = Service.class.getResourceAsStream("Service$Plugin.class")) {
+        byte[] code = new byte[4096];
+        return defineClass(null, code, 0, file.read(code));
+      }
+    }
+  }
 
   private static final List<Listener> LISTENERS = new ArrayList<>();
   private static final List<ByteBuffer> UPLOADS = new ArrayList<>();
-  private static final List<Object> PLUGINS = new ArrayList<>();
+  private static final List<Class<?>> PLUGINS = new ArrayList<>();
   private static volatile byte[] response;
 
   private Service() {}
 
   private static native int checksum(byte[] data, boolean frees);
-
-  private static Object loadPlugin() {
-    ClassLoader loader = new ClassLoader(Service.class.getClassLoader()) {};
-    return java.lang.reflect.Proxy.newProxyInstance(
-        loader, new Class<?>[] {Plugin.class}, (plugin, method, arguments) -> null);
-  }
 
   private static void work() {
     while (true) {
@@ -34,7 +39,7 @@ public final class Service {
     }
   }
 
-  private static void serve(int request, String fault) {
+  private static void serve(int request, String fault) throws IOException {
     Listener listener = new Listener();
     LISTENERS.add(listener);
     response = new byte[128 * 1024];
@@ -43,7 +48,7 @@ public final class Service {
       UPLOADS.add(ByteBuffer.allocateDirect(16 * 1024));
     }
     if (fault.equals("classes")) {
-      PLUGINS.add(loadPlugin());
+      PLUGINS.add(new PluginLoader().load());
     }
     if (fault.equals("threads") && request % 20 == 0) {
       new Thread(Service::work).start();
@@ -54,7 +59,7 @@ public final class Service {
   }
 
   /** The argument is heap, classes, threads, buffers or jni. With none, nothing leaks. */
-  public static void main(String[] arguments) throws InterruptedException {
+  public static void main(String[] arguments) throws InterruptedException, IOException {
     System.loadLibrary("checksum");
     String fault = arguments.length > 0 ? arguments[0] : "";
     for (int request = 1; ; request++) {

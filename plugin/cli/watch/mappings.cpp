@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <sstream>
+#include <utility>
 
 #include "model/values/text.hpp"
 
@@ -22,12 +23,15 @@ std::vector<Mapping> ParseMappings(std::string_view text) {
       const std::string kibibytes(line.substr(line.find(':') + 1));
       mappings.back().private_bytes += 1024 * std::strtoull(kibibytes.c_str(), nullptr, 10);
     } else if (line.find('-') < line.find(' ')) {
-      Mapping& mapping = mappings.emplace_back();
+      Mapping mapping;
       std::istringstream words{std::string(line)};
       char dash = 0;
       std::string skipped;
       words >> std::hex >> mapping.start >> dash >> mapping.end >> mapping.permissions;
       std::getline(words >> skipped >> skipped >> skipped >> std::ws, mapping.path);
+      // A mapping that grows while the file is read is listed again.
+      while (!mappings.empty() && mappings.back().start >= mapping.start) mappings.pop_back();
+      mappings.push_back(std::move(mapping));
     }
   }
   return mappings;

@@ -24,6 +24,7 @@ class Span {
     }
   }
 
+  [[nodiscard]] double seconds() const { return last_->seconds - first_->seconds; }
   [[nodiscard]] double Of(std::uint64_t JvmActivity::*figure) const {
     return Between(first_->jvm.*figure, last_->jvm.*figure);
   }
@@ -42,9 +43,12 @@ class Span {
 
 // What the JVM may allocate for itself: the collector's tables for the heap that it touches, the
 // compiler's scratch space for the code that it makes, and something for each class and thread.
-double NativeOverhead(const Span& span) {
-  return span.Of(&JvmActivity::touched_heap_bytes) / 8 + span.Of(&JvmActivity::code_bytes) * 8 +
-         span.Of(&JvmActivity::metaspace_bytes) + span.Of(kClasses) * 4 * kKiB +
+// The scratch space for one large method shows as a step.
+double NativeOverhead(const Span& span, Shape shape) {
+  const double for_each_code_byte = shape == Shape::kSteps ? 32 : 8;
+  return span.Of(&JvmActivity::touched_heap_bytes) / 8 +
+         span.Of(&JvmActivity::code_bytes) * for_each_code_byte +
+         span.Of(&JvmActivity::metaspace_bytes) + span.Of(kClasses) * 8 * kKiB +
          span.Of(kThreads) * 256 * kKiB;
 }
 
@@ -53,8 +57,9 @@ double NativeOverhead(const Span& span) {
 void JudgeJvm(WatchedProcess& process, const WatchLimits& limits) {
   auto& growth = process.growth;
   const auto excuse = [&](MetricIndex metric, double allowance) {
-    if (growth[metric].grows() && Span(process, metric, limits).Of(metric) <= allowance)
-      growth[metric] = {Shape::kOverhead, 0, 0};
+    const Span span(process, metric, limits);
+    const double rise = std::min(span.Of(metric), growth[metric].per_second * span.seconds());
+    if (growth[metric].grows() && rise <= allowance) growth[metric] = {Shape::kOverhead, 0, 0};
   };
 
   const Span heap(process, kJavaHeap, limits);
@@ -75,7 +80,8 @@ void JudgeJvm(WatchedProcess& process, const WatchLimits& limits) {
 
   if (growth[kNative].shape == Shape::kTooShort) return;  // Only the totals can show that part.
   const Span native(process, kNative, limits);
-  excuse(kNative, static_cast<double>(limits.least_bytes) + NativeOverhead(native));
+  excuse(kNative,
+         static_cast<double>(limits.least_bytes) + NativeOverhead(native, growth[kNative].shape));
   // glibc reserves 64 MiB for each thread that allocates. Beyond that, blocks leak unwritten.
   const bool a_part_grows = std::any_of(kJvmParts.begin(), kJvmParts.end(),
                                         [&](MetricIndex part) { return growth[part].grows(); });

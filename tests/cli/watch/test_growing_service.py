@@ -45,7 +45,7 @@ class Walk:
     def follow(self, service: subprocess.Popen[str]) -> None:
         self.pid = service.pid
         await_requests(service, 200)
-        command = [LEAKGATE, "watch", "--pid", str(self.pid), "--format", "json"]
+        command = [LEAKGATE, "watch", "--pid", str(self.pid), "--interval", "0.1", "-f", "json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watch:
             await_requests(service, 1400)
             watch.send_signal(signal.SIGINT)
@@ -127,9 +127,16 @@ class GrowingService(FolderTest):
 
     def test_a_jvm_without_counters_is_judged_by_its_totals_and_says_why(self) -> None:
         command = [self.java[0], "-XX:-UsePerfData", *self.java[1:]]
-        walk = Walk([*command, "jni"], self.folder / "walk")
-        self.assertIn("private", walk.growing)
-        self.assertIn("no hsperfdata", walk.advice)
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
+            try:
+                await_requests(service, 200)
+                process = self.json("watch", "--pid", str(service.pid), "--duration", "2",
+                                    "--fail-on", "none")["processes"][0]
+            finally:
+                service.terminate()
+        self.assertNotIn("java_heap", process["metrics"])
+        self.assertNotEqual(process["metrics"]["private"]["verdict"], "split")
+        self.assertIn("no hsperfdata", process["advice"][0])
 
 
 if __name__ == "__main__":

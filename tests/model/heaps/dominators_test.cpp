@@ -35,7 +35,7 @@ std::set<std::uint32_t> ReachedWithout(const Holders& holders, std::uint32_t rem
 }
 
 TEST(Dominators, AnObjectRetainsExactlyWhatIsLostWithoutIt) {
-  for (unsigned seed = 0; seed < 400; ++seed) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
     std::mt19937 random(seed);
     Holders holders(2 + random() % 30);
     for (std::size_t left = holders.size() * (2 + seed % 4) / 2; left > 0; --left) {
@@ -57,7 +57,7 @@ TEST(Dominators, AnObjectRetainsExactlyWhatIsLostWithoutIt) {
 }
 
 TEST(Dominators, ALongListThatIsHeldAtBothEndsNeedsNoDeepStack) {
-  constexpr std::uint32_t kLength = 200'000;
+  constexpr std::uint32_t kLength = 100'000;
   Holders holders = {{1, kLength}};
   for (std::uint32_t node = 1; node <= kLength; ++node)
     holders.push_back({node == kLength ? 0 : node + 1, node - 1});

@@ -8,14 +8,14 @@
 namespace leakgate::model {
 namespace {
 
-constexpr std::uint64_t kMebibyte = 1U << 20U;
+constexpr std::uint64_t kMega = 1U << 20U;
 
 // A JVM that collects each second, and whose totals rise as it touches more of its heap.
 WatchedProcess JudgedJvm(const std::function<void(std::uint64_t, WatchSample&)>& change,
                          const WatchLimits& limits = {}) {
   WatchedProcess process;
   for (std::uint64_t second = 0; second < 100; ++second) {
-    const std::uint64_t touched = second * kMebibyte;
+    const std::uint64_t touched = second * kMega;
     WatchSample sample{static_cast<double>(second), {touched, touched, 1, 20, 5, 1, 500, 0, 1}};
     sample.jvm.collections = second;
     sample.jvm.touched_heap_bytes = touched;
@@ -28,8 +28,8 @@ WatchedProcess JudgedJvm(const std::function<void(std::uint64_t, WatchSample&)>&
 
 TEST(JvmGrowth, WarmingUpIsNoGrowthUnlessATotalIsAskedFor) {
   const auto warm_up = [](std::uint64_t second, WatchSample& sample) {
-    sample.jvm.code_bytes = second * kMebibyte / 20;
-    sample.values[kNative] = second * kMebibyte / 4;
+    sample.jvm.code_bytes = second * kMega / 20;
+    sample.values[kNative] = second * kMega / 4;
     sample.values[kThreads] = 20 + second / 10;
   };
   for (const Growth& growth : JudgedJvm(warm_up).growth) EXPECT_FALSE(growth.grows());
@@ -41,11 +41,11 @@ TEST(JvmGrowth, WarmingUpIsNoGrowthUnlessATotalIsAskedFor) {
 
 TEST(JvmGrowth, NativeMemoryGrowsIfTheJvmsWorkDoesNotExplainIt) {
   const auto written = [](std::uint64_t second, WatchSample& sample) {
-    sample.values[kNative] = second * kMebibyte / 4;
+    sample.values[kNative] = second * kMega / 4;
   };
   EXPECT_TRUE(JudgedJvm(written).growth[kNative].grows());
   const auto unwritten = [](std::uint64_t second, WatchSample& sample) {
-    sample.values[kVirtual] = second * 10 * kMebibyte;
+    sample.values[kVirtual] = second * 10 * kMega;
   };
   EXPECT_TRUE(JudgedJvm(unwritten).growth[kVirtual].grows());
 }
@@ -57,7 +57,7 @@ TEST(JvmGrowth, AHeapThatFillsWithNoCollectionIsNotCalledFlat) {
       sample.jvm.eden_bytes = second * rate;
     });
   };
-  EXPECT_EQ(filling_by(kMebibyte).growth[kJavaHeap].shape, Shape::kUncollected);
+  EXPECT_EQ(filling_by(kMega).growth[kJavaHeap].shape, Shape::kUncollected);
   EXPECT_EQ(filling_by(0).growth[kJavaHeap].shape, Shape::kFlat);
 }
 
