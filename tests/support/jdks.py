@@ -19,7 +19,7 @@ def all_jdks() -> list[Path]:
 
 def run_tool(jdk: Path, tool: str, *arguments: str | Path) -> str:
     command = [jdk / "bin" / tool, *(f"-J{flag}" for flag in QUICK_START), *arguments]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, timeout=300).stdout
+    return subprocess.check_output(command, text=True, timeout=300)
 
 
 def compile_java(source: Path, folder: Path) -> None:

@@ -52,7 +52,8 @@ class JavaHeap(FolderTest):
     def grown(self, name: str) -> list[Any]:
         """For each JDK, the largest group of that class in the difference."""
         if not self.differences:
-            self.differences += [self.json("diff", d / "1.hprof", d / "2.hprof") for d in self.dumps]
+            self.differences += [
+                self.json("diff", folder / "1.hprof", folder / "2.hprof") for folder in self.dumps]
         return [next(group for group in difference["groups"] if path_of(group)[0] == name)
                 for difference in self.differences]
 
@@ -68,7 +69,7 @@ class JavaHeap(FolderTest):
             self.assertNotIn("HeapShapes$Config", [path_of(g)[0] for g in difference["groups"]])
 
     def test_soft_references_hold_nothing(self) -> None:
-        text = self.call(LEAKGATE, "diff", self.dumps[0] / "1.hprof", self.dumps[0] / "2.hprof").stdout
+        text = self.call(LEAKGATE, "diff", *sorted(self.dumps[0].glob("*.hprof"))).stdout
         self.assertIn("grown: +5,000 HeapShapes$Listener objects, retaining +5,280,000 bytes", text)
         self.assertRegex(text, r"Not listed: \+10,\d{3},\d{3} bytes .* no strong reference")
         self.assertNotIn("Cached", text)
@@ -104,7 +105,8 @@ class JavaHeap(FolderTest):
     def test_counts_and_sizes_agree_with_the_histogram(self) -> None:
         for folder in self.dumps:
             for measure in "--inuse_objects", "--inuse_space":
-                dump, histogram = (self.rows(folder / f"2.{end}", measure) for end in ("hprof", "histo"))
+                dump = self.rows(folder / "2.hprof", measure)
+                histogram = self.rows(folder / "2.histo", measure)
                 names = [name for name in histogram if name.startswith("HeapShapes$")]
                 self.assertEqual(len(names), 8)
                 for name in *names, "java.util.LinkedList$Node", "java.nio.DirectByteBuffer":
@@ -116,7 +118,7 @@ class JavaHeap(FolderTest):
             self.assertEqual((folder / "2.histo").read_text().split()[-2:],
                              [str(totals["blocks"]), str(totals["bytes"])])
             self.assertIn("+5,000 HeapShapes$Listener objects, taking +80,000 bytes",
-                          self.call(LEAKGATE, "diff", folder / "1.histo", folder / "2.histo").stdout)
+                          self.call(LEAKGATE, "diff", *sorted(folder.glob("*.histo"))).stdout)
 
     def test_native_memory_tracking_has_its_total_and_shows_the_buffers(self) -> None:
         for folder in self.dumps:
@@ -131,7 +133,8 @@ class JavaHeap(FolderTest):
     def test_gzip_in_several_members_reads_the_same(self) -> None:
         plain = self.dumps[0] / "1.hprof"
         data = plain.read_bytes()
-        (self.folder / "gz").write_bytes(gzip.compress(data[:99999], 1) + gzip.compress(data[99999:], 1))
+        members = gzip.compress(data[:99999], 1), gzip.compress(data[99999:], 1)
+        (self.folder / "gz").write_bytes(b"".join(members))
         self.assertEqual(self.json("top", "gz"), self.json("top", plain))
 
     def test_a_cut_dump_gives_what_it_has_and_says_so(self) -> None:

@@ -1,4 +1,4 @@
-"""The walk of docs/growing-service.md: from "it grows" to the line, for each leak of the example."""
+"""The walk of docs/growing-service.md: from "it grows" to the line, for each of the leaks."""
 
 import json
 import os
@@ -103,7 +103,8 @@ class GrowingService(FolderTest):
 
     def test_a_leak_of_direct_buffers_leads_to_the_field(self) -> None:
         path = self.first_path(self.walk("buffers", "buffers"))
-        self.assertEqual((path[0], path[-1]), ("java.nio.DirectByteBuffer", "static Service.UPLOADS"))
+        self.assertEqual((path[0], path[-1]),
+                         ("java.nio.DirectByteBuffer", "static Service.UPLOADS"))
 
     def test_a_leak_of_threads_leads_to_the_line(self) -> None:
         place = f"Service.work(Service.java:{line_of('Service.java', 'LockSupport.park')})"
