@@ -18,7 +18,8 @@ def all_jdks() -> list[Path]:
 
 
 def run_tool(jdk: Path, tool: str, *arguments: str | Path) -> str:
-    command = [jdk / "bin" / tool, *(f"-J{flag}" for flag in QUICK_START), *arguments]
+    flags = [f"-J{flag}" for flag in QUICK_START]
+    command: list[str | Path] = [jdk / "bin" / tool, *flags, *arguments]
     return subprocess.check_output(command, text=True, timeout=300)
 
 

@@ -73,6 +73,7 @@ void HprofClasses::ReadClassDump() {
 std::vector<std::uint32_t> HprofClasses::ReadStatics(const std::string& class_name,
                                                      Contents& contents) {
   std::vector<std::uint32_t> nodes;
+  const std::string prefix = "static " + class_name + ".";
   const bool is_unsafe =
       model::IsAnyOf(class_name, {"jdk.internal.misc.Unsafe", "sun.misc.Unsafe"});
   for (std::uint64_t statics = input_.Number(2); statics > 0; --statics) {
@@ -82,7 +83,7 @@ std::vector<std::uint32_t> HprofClasses::ReadStatics(const std::string& class_na
     if (basic_type == kHprofObject) {
       ++contents.references;
       if (value == 0) continue;
-      model::Frame field = model::ClassFrame("static " + class_name + "." + name);
+      model::Frame field = model::ClassFrame(prefix + name);
       nodes.push_back(numbers_.AddHolder(std::move(field), {numbers_.Of(value)}));
       continue;
     }
@@ -141,7 +142,7 @@ bool HprofClasses::AddFields(std::uint64_t class_id, InstanceLayout& layout,
     const auto found = classes_.find(class_id);
     if (found == classes_.end()) return false;
     const std::string owner = ClassName(class_id);
-    is_final_reference = is_final_reference || owner == "java.lang.ref.FinalReference";
+    is_final_reference |= owner == "java.lang.ref.FinalReference";
     for (const Field& field : found->second.fields)
       fields.emplace_back(owner + "." + Name(field.name), field);
     if (depth > kMostSuperclasses || fields.size() > kMostFields)

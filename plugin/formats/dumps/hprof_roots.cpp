@@ -7,13 +7,13 @@ namespace {
 
 enum RootTag : std::uint8_t {
   kJniGlobal = 1,
-  kJniLocal,
-  kJavaFrame,
-  kNativeStack,
-  kStickyClass,
-  kThreadBlock,
-  kMonitorUsed,
-  kThreadObject,
+  kJniLocal = 2,
+  kJavaFrame = 3,
+  kNativeStack = 4,
+  kStickyClass = 5,
+  kThreadBlock = 6,
+  kMonitorUsed = 7,
+  kThreadObject = 8,
   kUnknownRoot = 0xFF,
 };
 

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "formats/io/printable.hpp"
+#include "model/profiles/frame_label.hpp"
 #include "model/profiles/java_groups.hpp"
-#include "model/profiles/top.hpp"
 #include "model/values/byte_size.hpp"
 
 namespace leakgate::formats {

@@ -72,17 +72,17 @@ class DominatorSearch {
   }
 
  private:
-  // Of `rank` and its ancestors with ranks above `limit`, the one with the least semidominator.
-  std::uint32_t BestBelow(std::uint32_t limit, std::uint32_t rank) {
+  // Of `node` and its ancestors with ranks above `limit`, the one with the least semidominator.
+  std::uint32_t BestBelow(std::uint32_t limit, std::uint32_t node) {
     // The links are turned round on the way up, so that the way down needs no stack.
     std::uint32_t below = kUnranked;
-    while (ancestor_[rank] > limit)
-      below = std::exchange(rank, std::exchange(ancestor_[rank], below));
+    while (ancestor_[node] > limit)
+      below = std::exchange(node, std::exchange(ancestor_[node], below));
     while (below != kUnranked) {
-      if (semi_[best_[rank]] < semi_[best_[below]]) best_[below] = best_[rank];
-      rank = std::exchange(below, std::exchange(ancestor_[below], ancestor_[rank]));
+      if (semi_[best_[node]] < semi_[best_[below]]) best_[below] = best_[node];
+      node = std::exchange(below, std::exchange(ancestor_[below], ancestor_[node]));
     }
-    return best_[rank];
+    return best_[node];
   }
 
   Column ancestor_;

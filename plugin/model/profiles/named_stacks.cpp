@@ -15,7 +15,10 @@ std::uint32_t NamedStacks::Intern(const Frame& frame) {
 
 std::uint32_t NamedStacks::Shared(std::uint32_t frame) {
   const auto [entry, is_new] = shared_frames_.try_emplace(frame, profile_.frames.size());
-  if (is_new) profile_.frames.emplace_back(Frame(profile_.frames[frame])).is_shared = true;
+  if (is_new) {
+    profile_.frames.push_back(profile_.frames[frame]);
+    profile_.frames.back().is_shared = true;
+  }
   return entry->second;
 }
 
