@@ -67,8 +67,8 @@ std::string SharedFunctions::NarrowRule(const model::Stack& frames) {
   for (const model::Frame* frame : outline.frames) {
     const std::string name = model::BareName(frame->function);
     const bool is_test = model::AnyHarness(&model::Harness::IsInTestBody, name);
-    // A generated name has a number, which the next new test changes.
-    if (name == "main" || model::IsGeneratedTestBody(model::StableName(frame->function))) break;
+    // A name that a framework has numbered changes with the next new test.
+    if (name == "main" || model::StableName(frame->function) != name) break;
     if (name.empty() || name == "{lambda}" ||
         (!is_test && (LooksLikeAllocator(name) || IsShared(*frame))))
       continue;

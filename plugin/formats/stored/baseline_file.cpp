@@ -25,7 +25,7 @@ BaselineEntry ParseEntry(const JsonFields& fields) {
       {"fingerprint", "kind", "frames", "reason", "expires", "blocks_only", "any_test", "caps"});
   BaselineEntry entry;
   entry.kind = fields.FindingKind(fields.Text("kind"));
-  entry.frames = fields.Texts("frames");
+  entry.frames = model::UpgradeCause(fields.Texts("frames"));
   entry.reason = fields.TextOrEmpty("reason");
   entry.expires = fields.TextOrEmpty("expires");
   if (!entry.expires.empty() && !model::IsDate(entry.expires)) {

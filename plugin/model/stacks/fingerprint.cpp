@@ -80,6 +80,15 @@ std::vector<std::string> CauseFrames(const Stack& frames) {
   return names;
 }
 
+std::vector<std::string> UpgradeCause(std::vector<std::string> names) {
+  for (std::string& name : names) {
+    for (const Harness* harness : AllHarnesses()) name = harness->StableName(std::move(name));
+  }
+  const auto body = std::find_if(names.begin(), names.end(), IsInTestBody);
+  if (body != names.end()) names.erase(body == names.begin() ? body + 1 : body, names.end());
+  return names;
+}
+
 // 64-bit FNV-1a.
 std::uint64_t StableHash(std::string_view bytes) {
   std::uint64_t hash = 0xCBF29CE484222325;

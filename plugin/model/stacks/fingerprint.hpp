@@ -16,6 +16,10 @@ namespace leakgate::model {
 // allocates directly.
 std::vector<std::string> CauseFrames(const Stack& frames);
 
+// A stored cause as CauseFrames gives it today. A release that did not know a framework kept its
+// numbered test bodies in a cause, and the frames outside them.
+std::vector<std::string> UpgradeCause(std::vector<std::string> names);
+
 // Users keep values made from this hash in their baselines, so it must never change.
 std::uint64_t StableHash(std::string_view bytes);
 

@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "model/stacks/fingerprint.hpp"
 #include "model/values/input_error.hpp"
+#include "support/findings.hpp"
 
 namespace leakgate::formats {
 namespace {
@@ -17,6 +19,21 @@ using testing::ThrowsMessage;
 std::string BaselineWith(const std::string& members) {
   return R"({"format": "leakgate-baseline", "version": 1, "accepted": [{"kind": "lost", "frames": ["f"], )" +
          members + "}]}";
+}
+
+TEST(BaselineFile, ACauseWithANumberedTestBodyStillMatches) {
+  const auto accepts = [](const std::string& stored, const model::Stack& frames) {
+    const std::string text =
+        R"({"format": "leakgate-baseline", "version": 1, "accepted": [{"kind": "lost", "caps": {}, "frames": [)" +
+        stored + "]}]}";
+    return ParseBaseline(text, "leaks.json")
+               .entries.count(model::Fingerprint(model::Kind::kLost, frames)) == 1;
+  };
+  const model::Frame body = support::MakeFrame("DOCTEST_ANON_FUNC_21()");
+  EXPECT_TRUE(accepts(R"("Load", "DOCTEST_ANON_FUNC_19", "doctest::Context::run")",
+                      {support::HookFrame(), support::MakeFrame("Load()"), body}));
+  EXPECT_TRUE(
+      accepts(R"("DOCTEST_ANON_FUNC_19", "doctest::Context::run")", {support::HookFrame(), body}));
 }
 
 TEST(BaselineFile, CombinesTheSameCauseFromTwoBranches) {
