@@ -9,6 +9,8 @@
   <properties>
     <leakgatePrefix>/usr/local</leakgatePrefix>
     <leakgateLibrary>${leakgatePrefix}/lib/libleakgate.so</leakgateLibrary>
+    <!-- JaCoCo and other plugins put their JVM options here. -->
+    <argLine></argLine>
     <junitVersion>5.9.2</junitVersion>
     <surefireVersion>3.2.5</surefireVersion>
     <maven.compiler.release>17</maven.compiler.release>
@@ -38,7 +40,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>${surefireVersion}</version>
         <configuration>
-          <argLine>-agentpath:${leakgateLibrary} -Djava.library.path=${project.basedir}/build</argLine>
+          <argLine>@{argLine} -agentpath:${leakgateLibrary} -Djava.library.path=${project.basedir}/build</argLine>
           <environmentVariables>
             <LD_PRELOAD>${leakgateLibrary}</LD_PRELOAD>
           </environmentVariables>

@@ -26,7 +26,9 @@ if(NOT LEAKGATE_WITH_JVM OR NOT LEAKGATE_JNI_INCLUDE_DIR)
 endif()
 
 leakgate_add_layer(leakgate_jvm OBJECT
+  agent/agent.cpp
   agent/discovery.cpp
+  agent/exit_status.cpp
   agent/hotspot_support.cpp
   agent/junit_natives.cpp
   heap/collection.cpp

@@ -42,7 +42,9 @@ std::string ListOf(const std::set<std::string>& paths) {
 class Resolver {
  public:
   Resolver(const model::Dump& dump, const std::vector<std::string>& places)
-      : has_return_addresses_(dump.has_return_addresses), search_(places) {
+      : has_return_addresses_(dump.has_return_addresses),
+        java_frames_(dump.java_frames),
+        search_(places) {
     for (const std::string& place : places) symbolizer_.AddDebugRoot(place);
     for (const model::DumpedMapping& mapping : dump.mappings) {
       ranges_.Add(mapping.start, mapping.end, &mapping);
@@ -52,6 +54,8 @@ class Resolver {
   }
 
   model::Stack Frames(const model::Location& location) {
+    const auto java = java_frames_.find(location.address);
+    if (java != java_frames_.end()) return {java->second};
     model::Stack frames = FromMaps(location.address);
     if (frames.back()->function.empty() && !location.module.empty())
       frames = FromNamedModule(location);
@@ -129,6 +133,7 @@ class Resolver {
   }
 
   bool has_return_addresses_;
+  const std::map<std::uint64_t, model::Frame>& java_frames_;
   ModuleSearch search_;
   Symbolizer symbolizer_;
   RangeIndex<const model::DumpedMapping*> ranges_;

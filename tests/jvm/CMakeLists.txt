@@ -23,10 +23,13 @@ list(JOIN jars ":" class_path)
 file(GLOB sources CONFIGURE_DEPENDS subject/*.java)
 set(extension ${PROJECT_BINARY_DIR}/share/java/leakgate-junit.jar)
 add_custom_command(OUTPUT classes/subject/Scenarios.class DEPENDS ${sources} leakgate_junit
-  COMMAND ${Java_JAVAC_EXECUTABLE} --release 17 -nowarn -cp ${extension}:${class_path} -d classes
+  COMMAND ${Java_JAVAC_EXECUTABLE} --release 8 -nowarn -cp ${extension}:${class_path} -d classes
     ${sources}
   VERBATIM)
+# For JDK 8: see harnesses.py.
+file(ARCHIVE_EXTRACT INPUT /usr/share/java/junit-platform-reporting.jar
+  DESTINATION ${CMAKE_CURRENT_BINARY_DIR}/reporting PATTERNS org)
 add_custom_target(jvm_subjects ALL DEPENDS classes/subject/Scenarios.class)
 add_dependencies(jvm_subjects subject_natives subject_leaky embedding_harness)
 
-leakgate_add_python_tests(embedded examples junit)
+leakgate_add_python_tests(embedded examples junit junit4_and_testng run)

@@ -1,5 +1,6 @@
 """Runs scenarios in a real JVM, embedded in GoogleTest or under JUnit's console launcher."""
 
+import functools
 import os
 import re
 import shutil
@@ -20,20 +21,32 @@ CLEAN_SUITE = [f"work{number}" for number in range(300)]
 AUTODETECT = "-Djunit.jupiter.extensions.autodetection.enabled=true"
 
 
+@functools.cache
 def feature_version(jdk: Path) -> int:
-    return int(re.findall(r'JAVA_VERSION="(\d+)', (jdk / "release").read_text())[0])
+    said = subprocess.run([jdk / "bin/java", "-fullversion"], capture_output=True, text=True)
+    return int(re.findall(r'"(?:1\.)?(\d+)', said.stderr)[0])
+
+
+def libjvm_of(jdk: Path) -> Path | None:
+    found = [*jdk.glob("lib/server/libjvm.so"), *jdk.glob("jre/lib/*/server/libjvm.so")]
+    return found[0] if found else None
 
 
 def installed_jdks() -> list[Path]:
-    """Every JDK from 17 on: that of javac, then those in TEST_JDKS and in /usr/lib/jvm."""
+    """Every JDK from 8 on: that of javac, then those in TEST_JDKS and in /usr/lib/jvm."""
     homes = [Path(shutil.which("javac") or "javac").resolve().parents[1]]
     homes += [Path(home) for home in os.environ.get("TEST_JDKS", "").split(":") if home]
     homes += sorted(Path("/usr/lib/jvm").glob("*"))
     return [
         home
         for home in dict.fromkeys(home.resolve() for home in homes)
-        if (home / "lib/server/libjvm.so").exists() and feature_version(home) >= 17
+        if libjvm_of(home) and feature_version(home) >= 8
     ]
+
+
+def collectors_of(jdk: Path) -> list[str]:
+    third = "-XX:+UseZGC" if feature_version(jdk) >= 17 else "-XX:+UseParallelGC"
+    return ["-XX:+UseG1GC", "-XX:+UseSerialGC", third]
 
 
 @dataclass
@@ -61,11 +74,16 @@ class Harnesses:
     def jvm_options(self) -> list[str]:
         class_path = [f"{self.tree}/tests/jvm/classes",
                       f"{self.tree}/share/java/leakgate-junit.jar"]
+        jars = JARS
+        if feature_version(self.jdk) == 8:
+            # Debian's reporting jar registers a listener that needs JDK 11. Use its classes alone.
+            jars = [f"{self.tree}/tests/jvm/reporting" if jar.endswith("platform-reporting.jar")
+                    else jar for jar in JARS]
         library_path = [self.tree / "tests/subjects", *Path("/usr/lib").glob("*/jni")]
         return [
-            "-Djava.class.path=" + ":".join(class_path + JARS),
+            "-Djava.class.path=" + ":".join(class_path + jars),
             "-Djava.library.path=" + ":".join(map(str, library_path)),
-            "--enable-native-access=ALL-UNNAMED",
+            *(["--enable-native-access=ALL-UNNAMED"] if feature_version(self.jdk) >= 17 else []),
             "-Xmx256m",
         ]
 
@@ -96,7 +114,7 @@ class Harnesses:
         name = "embedding_harness" if self.checked else "plain_harness"
         program = self.tree / "tests/subjects" / name
         variables = {
-            "LIBJVM": str(self.jdk / "lib/server/libjvm.so"),
+            "LIBJVM": str(libjvm_of(self.jdk)),
             "JVM_OPTIONS": "\n".join([*self.jvm_options(), *options]),
             "SCENARIOS": ",".join(scenarios),
             "CREATE_IN": create_in,
@@ -108,6 +126,15 @@ class Harnesses:
                     failures = [failure.text or "" for failure in test.iter("failure")]
                     run.failures[test.attrib["name"]] = "\n".join(failures)
         return run
+
+    def java(
+        self, arguments: Sequence[str], folder: str, variables: Mapping[str, str] | None = None
+    ) -> Run:
+        command = [str(self.jdk / "bin/java"), *self.jvm_options()]
+        if self.checked:
+            command.append(f"-agentpath:{self.library}")
+            variables = {"LD_PRELOAD": self.library, **(variables or {})}
+        return self.start([*command, *arguments], variables or {}, folder)
 
     def junit(
         self,
@@ -124,15 +151,11 @@ class Harnesses:
     def junit_class(
         self, name: str, options: Sequence[str] = (), variables: Mapping[str, str] | None = None
     ) -> Run:
-        command = [str(self.jdk / "bin/java"), *self.jvm_options(), *options]
-        if self.checked:
-            command.append(f"-agentpath:{self.library}")
-            variables = {"LD_PRELOAD": self.library, **(variables or {})}
-        command += ["org.junit.platform.console.ConsoleLauncher", "--disable-ansi-colors"]
+        command = [*options, "org.junit.platform.console.ConsoleLauncher", "--disable-ansi-colors"]
         command += ["--reports-dir=.", "--details=summary"]
         command += [f"--select-class=subject.{each}" for each in name.split()]
         with tempfile.TemporaryDirectory() as folder:
-            run = self.start(command, variables or {}, folder)
+            run = self.java(command, folder, variables)
             for report in Path(folder).glob("TEST-junit-jupiter.xml"):
                 for test in ElementTree.parse(report).iter("testcase"):
                     shown = re.findall(r"display-name: (\w+)", test.findtext("system-out", ""))[0]

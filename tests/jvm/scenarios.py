@@ -10,9 +10,9 @@ JDKS = [Harnesses(TREE, jdk) for jdk in installed_jdks()]
 DEFAULT = JDKS[0]
 
 
-def place_of(text: str) -> str:
-    lines = (HERE / "subject/Scenarios.java").read_text().splitlines()
-    return f"Scenarios.java:{next(n for n, line in enumerate(lines, 1) if text in line)}"
+def place_of(text: str, file: str = "Scenarios.java") -> str:
+    lines = (HERE / "subject" / file).read_text().splitlines()
+    return f"{file}:{next(n for n, line in enumerate(lines, 1) if text in line)}"
 
 
 # What each failure must say, in order.
@@ -32,6 +32,9 @@ LEAKS = {
     "loadLeakyLibrary": [
         "333 bytes in 2 blocks (", "JNI_OnLoad", "loadLeaky", "ConstructLibrary", "loadLeaky"],
     "dropConnection": ["NativeDB", "dropConnection", place_of("DriverManager.getConnection")],
+    "dropJdkUnsafeMemory": ["4,000 bytes in 1 block", "Unsafe.allocateMemory", "dropJdkUnsafe"],
+    "dropJdkResizedMemory": ["6,000 bytes in 1 block", "Unsafe.reallocateMemory", "dropJdkResized"],
+    "dropJnaMemory": ["555 bytes in 1 block", "com.sun.jna.Native.malloc", "dropJnaMemory"],
     "keepCharacters": ["GetStringChars", "borrowCharacters", "Call ReleaseStringChars"],
     "keepBytes": ["GetByteArrayElements", "borrowBytes", "JNI_COMMIT"],
     "stayCritical": ["1 JNI resource", "GetPrimitiveArrayCritical", "stayCritical"],
@@ -56,9 +59,12 @@ CLEAN = [
     "holdOnVirtualThread",
     "freeInSlowCleaner",
     "freeInFinalizer",
+    "holdJdkMemory",
+    "leaveJdkMemoryToCleaners",
+    "useJna",
     "collect",
 ]
-ALL = [*LEAKS, *CLEAN]
+ALL = ["useJna_first", *LEAKS, *CLEAN]
 
 
 class VerdictTest(unittest.TestCase):

@@ -1,12 +1,13 @@
 """A GoogleTest program that embeds a JVM."""
 
+import dataclasses
 import subprocess
 import tempfile
 from pathlib import Path
 
-from harnesses import CLEAN_SUITE
+from harnesses import CLEAN_SUITE, collectors_of
 from paths import TREE
-from scenarios import ALL, DEFAULT, JDKS, LEAKS, VerdictTest
+from scenarios import ALL, DEFAULT, JDKS, LEAKS, VerdictTest, place_of
 
 GROWTH = {
     "growObjects": ["3 Java objects", "Growth$Entry", "field subject.Growth.HISTORY", "Java side"],
@@ -14,6 +15,7 @@ GROWTH = {
     "growClasses": ["Java side", "classes", "subject.Growth$Plugin"],
     "growBuffers": ["native side grows: 5,000 bytes a round"],
     "growUnsafeMemory": ["native side grows: 7,000 bytes a round"],
+    "growDeflaters": ["Deflater.<init>", place_of("new Deflater", "Growth.java"), "Growth.HISTORY"],
     "growHandles": ["300 bytes", "growHandles", "java.lang.Long.value", "subject.Growth.HISTORY"],
 }
 
@@ -21,7 +23,7 @@ GROWTH = {
 class Embedded(VerdictTest):
     def test_verdicts_on_each_jdk_and_collector(self) -> None:
         for harness in JDKS:
-            for option in ("-XX:+UseG1GC", "-XX:+UseSerialGC", "-XX:+UseZGC", "-Xcheck:jni"):
+            for option in (*collectors_of(harness.jdk), "-Xcheck:jni"):
                 with self.subTest(jdk=harness.jdk.name, option=option):
                     run = harness.embedded(ALL, [option])
                     self.assert_verdicts(run, ALL, "Scenario::TestBody")
@@ -59,7 +61,7 @@ class Embedded(VerdictTest):
     def test_destroyed_jvm(self) -> None:
         scenarios = ["holdInField", "endAttached", "stayCritical", "destroyJvm", "afterJvm"]
         for harness in JDKS:
-            for option in ("-XX:+UseG1GC", "-XX:+UseZGC"):
+            for option in collectors_of(harness.jdk)[::2]:
                 self.assert_verdicts(harness.embedded(scenarios, [option]), scenarios)
 
     def test_the_thread_that_created_the_jvm_may_end_attached(self) -> None:
@@ -81,9 +83,15 @@ class Embedded(VerdictTest):
 
     def test_retained_names_the_field(self) -> None:
         scenarios = ["nothing", "work4", "holdInField", "holdInStatic", "freeInSlowCleaner"]
+        scenarios += ["holdJdkMemory", "leaveJdkMemoryToCleaners"]
         for harness in JDKS:
             run = harness.embedded(scenarios, flags=["--leakgate_fail_on=retained"])
-            self.assertEqual(run.failed, ["holdInField", "holdInStatic"], run.output)
+            expected = ["holdInField", "holdInStatic", "holdJdkMemory"]
+            self.assertEqual(run.failed, expected, run.output)
+            for line in ("KEPT.add(new Deflater", "KEPT.add(new Inflater", "KEPT.add(ByteBuffer"):
+                # Within one finding, which has no blank line.
+                pattern = place_of(line, "JdkMemory.java") + r"(\n.+)*Held by .*JdkMemory.KEPT"
+                self.assertRegex(run.failures["holdJdkMemory"], pattern)
             self.assert_says(run.failures["holdInField"], "$Owner.handle", "Scenarios.KEPT")
             self.assertIn("field subject.Scenarios.staticHandle", run.failures["holdInStatic"])
 
@@ -103,6 +111,19 @@ class Embedded(VerdictTest):
         run = DEFAULT.embedded(["afterJvm"], flags=["--leakgate_fail_on=java", "--gtest_repeat=3"])
         self.assertEqual(run.status, 1)
         self.assertIn("has created no JVM", run.output)
+
+    def test_refuses_a_jvm_that_is_not_supported(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            # The default JDK, with a JVM that calls itself Zero.
+            home = Path(folder, "jdk")
+            subprocess.check_call(["cp", "--recursive", "--symbolic-link", DEFAULT.jdk, home])
+            libjvm = home / "lib/server/libjvm.so"
+            renamed = libjvm.read_bytes().replace(b"Bit Server VM\0", b"Bit Zero VM\0\0\0")
+            libjvm.unlink()
+            libjvm.write_bytes(renamed)
+            run = dataclasses.replace(DEFAULT, jdk=home).embedded(["nothing"], create_in="main")
+        self.assertEqual(run.status, 1, run.output)
+        self.assert_says(run.output, "Zero VM", "is not supported", "1 inconclusive")
 
     def test_library_does_not_depend_on_a_jvm(self) -> None:
         needed = subprocess.check_output(["ldd", TREE / "lib/libleakgate.so"], text=True)

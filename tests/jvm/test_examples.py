@@ -47,11 +47,15 @@ class Examples(ConsumerTest):
         self.assert_junit_verdicts(run("ctest", "--output-on-failure", cwd=self.junit / "build"))
 
     def test_maven(self) -> None:
+        # JaCoCo passes its agent in this property. Here an option with a visible effect stands in.
+        pom, log = self.junit / "pom.xml", self.folder / "gc.log"
+        pom.write_text(pom.read_text().replace("<argLine><", f"<argLine>-Xlog:gc:file={log}<"))
         repository = self.folder / "repository"
         succeed("cp", "--recursive", "--symbolic-link", DEBIAN_JARS, repository)
         self.assert_junit_verdicts(run(
             "mvn", "--offline", "--batch-mode", f"-Dmaven.repo.local={repository}",
             f"-DleakgatePrefix={self.prefix}", "-DsurefireVersion=2.22.3", "test", cwd=self.junit))
+        self.assertTrue(log.exists())
 
     @unittest.skipUnless(shutil.which("gradle"), "Gradle 7 or later is not on PATH")
     def test_gradle(self) -> None:

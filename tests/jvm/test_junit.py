@@ -27,6 +27,10 @@ class ForeignCases {
 
   @Test void drops() throws Throwable { find("malloc").invoke(77L); }
 
+  @Test void dropsArena() { Arena.ofConfined().allocate(88); }
+
+  @Test void leavesArenaToCollector() { Arena.ofAuto().allocate(88); }
+
   @Test void freesWhatTheLibraryAllocated() throws Throwable {
     try (Arena arena = Arena.ofConfined()) {
       find("free").invoke((long) find("strdup").invoke(arena.allocateFrom("text").address()));
@@ -120,7 +124,9 @@ class Junit(VerdictTest):
                 subprocess.check_call(
                     [harness.jdk / "bin/javac", "-cp", ":".join(JARS), "-d", classes, source])
             run = harness.junit_class("ForeignCases", [AUTODETECT])
-            self.assertEqual((len(run.failures), run.failed), (3, ["drops"]), run.output)
+            self.assertEqual((len(run.failures), run.failed),
+                             (5, ["drops", "dropsArena"]), run.output)
+            self.assert_says(run.failures["dropsArena"], "88 bytes", "ForeignCases.dropsArena")
             self.assert_says(run.failures["drops"], "77 bytes", "ForeignCases.drops")
 
     def test_options_and_report(self) -> None:
@@ -153,6 +159,11 @@ class Junit(VerdictTest):
         ):
             self.assertEqual(run.status, 1, run.output)
             self.assertIn(reason, run.output)
+
+    def test_a_run_that_checks_nothing_fails(self) -> None:
+        run = DEFAULT.junit_class("InstanceCases$Unannotated")
+        self.assertEqual((run.status, run.failed), (1, []), run.output)
+        self.assert_says(run.output, "no test was checked", AUTODETECT)
 
     def test_turned_off(self) -> None:
         for harness in (DEFAULT, UNLOADED):

@@ -49,8 +49,8 @@ bool IsForProgramsThreadLocals(const model::Stack& frames) {
 
 Requester RequesterOf(const model::Stack& frames) {
   for (const model::Frame& frame : frames) {
+    if (model::WorksForCaller(frame)) continue;
     const FrameRole role = model::RoleOf(frame);
-    if (role == FrameRole::kAllocator || role == FrameRole::kStandardLibrary) continue;
     // A test body that ends in a tail call leaves no frame, so its caller stands in for it.
     if (role == FrameRole::kUser || AnyHarness(&Harness::CallsTestBody, frame)) {
       return Requester::kProgram;

@@ -1,5 +1,8 @@
 // heap profile: <live blocks>: <live bytes> [<all blocks>: <all bytes>] @ <kind>
 // <live blocks>: <live bytes> [<all blocks>: <all bytes>] @ 0x<address> ...
+// A snapshot of leakgate's also has these lines:
+// # footprint: <bytes>
+// # java: 0x<address> <line> <method><tab><file>
 
 #include "formats/dumps/dump_builder.hpp"
 #include "formats/dumps/readers.hpp"
@@ -40,8 +43,23 @@ bool ResemblesRecord(const LineReader& lines, const Scanner& stopped) {
          (stopped.RanOut() || model::Contains(text, "@") || model::Contains(text, " 0x"));
 }
 
+bool TakeJavaFrame(Scanner line, model::Dump& dump) {
+  std::uint64_t address = 0;
+  std::uint64_t number = 0;
+  if (!line.Take("# java:") || !line.HexWord(address) || !line.Decimal(number)) return false;
+  const std::string_view names = model::Trim(line.rest());
+  const std::size_t tab = names.find('\t');
+  model::Frame& frame = dump.java_frames[address];
+  frame.language = model::Language::kJava;
+  frame.function = names.substr(0, tab);
+  if (tab != std::string_view::npos) frame.file = names.substr(tab + 1);
+  frame.line = static_cast<std::uint32_t>(number);
+  return true;
+}
+
 void TakeNonRecord(LineReader& lines, const Scanner& stopped, DumpBuilder& builder) {
   Scanner comment(lines.text());
+  if (TakeJavaFrame(comment, builder.dump())) return;
   std::uint64_t footprint = 0;
   if (comment.Take("# footprint:") && comment.Decimal(footprint)) {
     builder.dump().profile.footprint = footprint;
@@ -97,6 +115,11 @@ model::Dump ReadGperftoolsProfile(LineReader& lines, const ReadOptions& options)
   if (model::StartsWith(kind, "growth")) {
     profile.notes.emplace_back(
         "A growth profile: these stacks made the heap grow, and their blocks may be free by now.");
+  }
+  if (!builder.dump().java_frames.empty()) {
+    profile.notes.emplace_back(
+        "A snapshot of a JVM has its native memory only. For the Java heap, compare two files from "
+        "`jcmd PID GC.heap_dump FILE`.");
   }
   return builder.Finish();
 }

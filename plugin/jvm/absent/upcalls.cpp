@@ -18,4 +18,6 @@ Origin upcall::CaptureBesideJvm(CallSite site, EntryPoint entry) {
   return CaptureNativeOrigin(site, entry);
 }
 
+JavaFrameName upcall::NameOfJavaFrame(std::uint32_t /*id*/) { return {}; }
+
 }  // namespace leakgate::runtime

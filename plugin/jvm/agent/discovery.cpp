@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <cstdio>
@@ -14,8 +15,10 @@
 #include "jvm/jni/jni_hooks.hpp"
 #include "jvm/jni/jni_resources.hpp"
 #include "jvm/origins/origins.hpp"
+#include "jvm/origins/unsafe_memory.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
+#include "model/values/text.hpp"
 #include "runtime/hooks/hook.hpp"
 
 namespace leakgate::jvm {
@@ -27,7 +30,7 @@ using runtime::Load;
 using runtime::NextFunction;
 
 std::atomic<bool> is_found{false};
-bool has_refused = false;
+const std::string* why_refused = nullptr;
 
 // The offset of JavaThread::_thread_state, from the table of its own structures that HotSpot
 // exports for debuggers.
@@ -86,12 +89,42 @@ void ListenForEvents() {
   }
 }
 
-bool Hook(JavaVM* vm, void* libjvm) {
+std::string PropertyOfJvm(const char* name) {
+  JvmtiArray<char> value;
+  java_vm.jvmti->GetSystemProperty(name, &value.items);
+  return TextOf(value);
+}
+
+// Only HotSpot exports the table of its structures. Its variant Zero interprets Java inside libjvm,
+// so that every block would seem to be the JVM's own.
+bool IsSupported(JavaVM* vm, void* libjvm) {
+  void* env = nullptr;
+  return vm->GetEnv(&env, JNI_VERSION_1_8) == JNI_OK &&
+         dlsym(libjvm, "gHotSpotVMStructs") != nullptr &&
+         !model::Contains(PropertyOfJvm("java.vm.name"), "Zero");
+}
+
+int JdkVersion() {
+  jint version = 0;
+  java_vm.jvmti->GetVersionNumber(&version);
+  // JVMTI has had the JDK's number since 9.
+  return std::max(8, (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR);
+}
+
+constexpr const char* kNoJvmti = "this JVM does not offer JVMTI, through which leakgate sees Java.";
+
+// Returns why the JVM cannot be hooked, or an empty string.
+std::string Hook(JavaVM* vm, void* libjvm) {
   void* jvmti = nullptr;
-  if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return false;
+  if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return kNoJvmti;
   java_vm.vm = vm;
   java_vm.invoke = *vm->functions;
   java_vm.jvmti = static_cast<jvmtiEnv*>(jvmti);
+  if (!IsSupported(vm, libjvm)) {
+    return "this JVM (" + PropertyOfJvm("java.vm.name") + " " + PropertyOfJvm("java.vm.version") +
+           ") is not supported. Use HotSpot's server or client VM, from JDK 8 or later.";
+  }
+  java_vm.jdk_version = JdkVersion();
   jvmtiCapabilities capabilities{};
   capabilities.can_get_line_numbers = 1;
   capabilities.can_get_source_file_name = 1;
@@ -99,25 +132,39 @@ bool Hook(JavaVM* vm, void* libjvm) {
   jniNativeInterface* original = nullptr;
   if (java_vm.jvmti->AddCapabilities(&capabilities) != JVMTI_ERROR_NONE ||
       java_vm.jvmti->GetJNIFunctionTable(&original) != JVMTI_ERROR_NONE) {
-    return false;
+    return kNoJvmti;
   }
   java_vm.jni = original;
   java_vm.alive.store(true);
   LearnThreadLayout(Visit().env(), libjvm);
   ListenForEvents();
-  return InstallJniHooks();
+  if (!InstallJniHooks()) return kNoJvmti;
+  return WrapUnsafe(Visit().env()) ? "" : "this JVM's class Unsafe is not one that is known.";
 }
 
-bool HookFromAnyThread(JavaVM* vm, void* libjvm) {
+std::string HookFromAnyThread(JavaVM* vm, void* libjvm) {
   void* env = nullptr;
-  if (vm->GetEnv(&env, JNI_VERSION_1_8) == JNI_OK) return Hook(vm, libjvm);
-  if (vm->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) return false;
-  const bool hooked = Hook(vm, libjvm);
+  if (vm->GetEnv(&env, JNI_VERSION_1_2) == JNI_OK) return Hook(vm, libjvm);
+  if (vm->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) {
+    return "the checking thread could not attach to the JVM.";
+  }
+  std::string problem = Hook(vm, libjvm);
   vm->DetachCurrentThread();
-  return hooked;
+  return problem;
 }
 
-void HookCreatedJvm() {
+// Whether a JVM that is running Java code on this thread is JDK 8, and has finished its start-up.
+bool IsStartedJdk8(JavaVM* vm, void* libjvm) {
+  void* jvmti = nullptr;
+  if (dlsym(libjvm, "JVM_DefineModule") != nullptr ||
+      vm->GetEnv(&jvmti, JVMTI_VERSION_1_2) != JNI_OK) {
+    return false;
+  }
+  static_cast<jvmtiEnv*>(jvmti)->DisposeEnvironment();
+  return true;
+}
+
+void HookCreatedJvm(bool only_jdk8 = false) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   void* libjvm = is_found.load() ? nullptr : dlopen(LibjvmPath().c_str(), RTLD_LAZY | RTLD_NOLOAD);
@@ -126,11 +173,12 @@ void HookCreatedJvm() {
       reinterpret_cast<decltype(JNI_GetCreatedJavaVMs)*>(dlsym(libjvm, "JNI_GetCreatedJavaVMs"));
   JavaVM* vm = nullptr;
   jsize count = 0;
-  if (list == nullptr || list(&vm, 1, &count) != JNI_OK || count == 0) {
+  if (list == nullptr || list(&vm, 1, &count) != JNI_OK || count == 0 ||
+      (only_jdk8 && !IsStartedJdk8(vm, libjvm))) {
     dlclose(libjvm);
     return;
   }
-  has_refused = !HookFromAnyThread(vm, libjvm);
+  why_refused = new std::string(HookFromAnyThread(vm, libjvm));
   is_found.store(true);
 }
 
@@ -152,9 +200,22 @@ LEAKGATE_NEXT(next_fflush, fflush);
 
 }  // namespace
 
-bool FindJvm() {
+std::string FindJvm() {
   if (!is_found.load()) HookCreatedJvm();
-  return !has_refused;
+  return is_found.load() ? *why_refused : "";
+}
+
+// JDK 8 does not flush as described below. It is found when it defines the program's first class,
+// which is before any of the program's Java code runs.
+void NoticeAllocationByLibjava(Address caller) {
+  if (is_found.load()) return;
+  runtime::LeaveRuntime();
+  Dl_info place{};
+  if (dladdr(runtime::PointerTo(caller), &place) != 0 && place.dli_sname != nullptr &&
+      model::StartsWith(place.dli_sname, "Java_java_lang_ClassLoader_defineClass")) {
+    HookCreatedJvm(/*only_jdk8=*/true);
+  }
+  runtime::EnterRuntime();
 }
 
 // Detects a new JVM. The last thing that JNI_CreateJavaVM does is to flush stderr. At that moment

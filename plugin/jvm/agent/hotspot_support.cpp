@@ -101,7 +101,9 @@ class HotSpotSupport : public check::JvmSupport {
 
   std::string DescribeGivenRoot(runtime::Address value) override {
     if (!java_vm.alive.load()) return "a Java object, when the JVM ended";
-    if (!handle_holders_) handle_holders_ = JavaHolders(Visit().env()).DescribeHandles();
+    if (!handle_holders_) {
+      handle_holders_ = JavaHolders(Visit().env(), /*strong_paths_first=*/true).DescribeHandles();
+    }
     const auto holder = handle_holders_->find(value);
     return holder == handle_holders_->end() ? "a Java object" : holder->second;
   }
@@ -118,9 +120,7 @@ class HotSpotSupport : public check::JvmSupport {
   bool CatchUp() {
     if (!IsJvmLoaded()) return false;
     if (!std::exchange(has_disowned_, true)) DisownEarlyJvmBlocks();
-    if (!FindJvm()) {
-      throw check::Inconclusive("this JVM does not offer JVMTI, through which leakgate sees Java.");
-    }
+    if (const std::string refusal = FindJvm(); !refusal.empty()) throw check::Inconclusive(refusal);
     return true;
   }
 

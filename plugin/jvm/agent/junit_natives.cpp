@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "check/session/with_session.hpp"
+#include "jvm/agent/exit_status.hpp"
+#include "jvm/agent/java_bytes.hpp"
 #include "jvm/heap/heap_walk.hpp"
 #include "runtime/blocks/settings.hpp"
 
@@ -40,23 +42,6 @@ struct Console {
   std::string text;
   std::FILE* stream = fopencookie(this, "w", {nullptr, Write, nullptr, nullptr});
 };
-
-std::string TextFrom(JNIEnv* env, jbyteArray bytes) {
-  const jsize size = env->GetArrayLength(bytes);
-  std::string text(size, '\0');
-  env->GetByteArrayRegion(bytes, 0, size, reinterpret_cast<jbyte*>(text.data()));
-  return text;
-}
-
-// Null if `text` is empty.
-jbyteArray ToBytes(JNIEnv* env, const std::string& text) {
-  const auto size = static_cast<jsize>(text.size());
-  jbyteArray bytes = size == 0 ? nullptr : env->NewByteArray(size);
-  if (bytes != nullptr) {
-    env->SetByteArrayRegion(bytes, 0, size, reinterpret_cast<const jbyte*>(text.data()));
-  }
-  return bytes;
-}
 
 std::string Joined(const std::vector<Failure>& failures) {
   std::string text;
@@ -102,7 +87,7 @@ std::string EndRun(Session& session, const void* frame) {
       HasKindWithRounds(session.inspector().options.named_kinds)) {
     error =
         "option fail_on names growing or java, which take three rounds or more to judge, but no "
-        "test is a @RepeatedTest(3) or more.";
+        "test is a @RepeatedTest(3), or has TestNG's invocationCount = 3, or more.";
     failures.push_back({{"", 0, "leakgate: " + error}, {}});
     session.reporter().FinishReport(error);
   }
@@ -117,18 +102,6 @@ std::string EndRun(Session& session, const void* frame) {
 
 // NOLINTBEGIN(readability-identifier-naming): the JVM looks these names up.
 extern "C" {
-
-// Does nothing but reject options: the JVM is found and hooked as in any other process. The library
-// is an agent only because the JVM searches agents for native methods.
-// NOLINTNEXTLINE(readability-non-const-parameter): as jvmti.h declares it.
-JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* /*vm*/, char* options, void* /*reserved*/) {
-  if (options == nullptr || *options == '\0') return JNI_OK;
-  std::fputs(
-      "leakgate: the agent takes no options. Use variables, such as LEAKGATE_THRESHOLD, or system "
-      "properties, such as -Dleakgate.threshold.\n",
-      stderr);
-  return JNI_ERR;
-}
 
 JNIEXPORT jboolean JNICALL Java_leakgate_junit_Library_answer(JNIEnv* /*env*/, jclass /*type*/) {
   return JNI_TRUE;
@@ -161,6 +134,7 @@ JNIEXPORT void JNICALL Java_leakgate_junit_Library_openTest(JNIEnv* env, jclass 
                                                             jbyteArray name, jint round,
                                                             jint rounds) {
   WithSession([=](Session& session) {
+    NoteCheckedTest();
     has_judged_rounds |= rounds >= check::RepeatedGrowth::kFewestRounds;
     session.OpenScope(model::ScopeKind::kTest, TextFrom(env, name),
                       check::Repetition{round, rounds});
@@ -169,6 +143,7 @@ JNIEXPORT void JNICALL Java_leakgate_junit_Library_openTest(JNIEnv* env, jclass 
 
 JNIEXPORT jbyteArray JNICALL Java_leakgate_junit_Library_closeScope(JNIEnv* env, jclass /*type*/,
                                                                     jint ending, jobject instances,
+                                                                    jboolean look_back,
                                                                     jlongArray counted) {
   const void* frame = __builtin_frame_address(0);
   return WithSession([=](Session& session) {
@@ -176,7 +151,8 @@ JNIEXPORT jbyteArray JNICALL Java_leakgate_junit_Library_closeScope(JNIEnv* env,
     std::vector<Failure> failures = session.CloseScope(static_cast<leakgate_ending>(ending), frame);
     // Look for blocks that were lost after their test ended after each class, and not only at the
     // end of the run: Maven Surefire overlooks a failure that belongs to no class.
-    if (session.inspector().scopes.Innermost().result.kind == model::ScopeKind::kEnvironment) {
+    if (look_back == JNI_TRUE &&
+        session.inspector().scopes.Innermost().result.kind == model::ScopeKind::kEnvironment) {
       session.ReportLostLater(frame);
     }
     test_instances = nullptr;
@@ -204,6 +180,18 @@ JNIEXPORT void JNICALL Java_leakgate_junit_Library_skipCheck(JNIEnv* env, jclass
                                                              jbyteArray reason) {
   const InternalWork work;
   leakgate_skip_check(TextFrom(env, reason).c_str());
+}
+
+JNIEXPORT void JNICALL Java_leakgate_junit_Library_failAtExit(JNIEnv* env, jclass /*type*/,
+                                                              jbyteArray reason) {
+  const InternalWork work;
+  FailAtExit(TextFrom(env, reason));
+}
+
+JNIEXPORT void JNICALL Java_leakgate_junit_Library_requireCheckedTest(JNIEnv* env, jclass /*type*/,
+                                                                      jbyteArray reason) {
+  const InternalWork work;
+  RequireCheckedTest(TextFrom(env, reason));
 }
 
 }  // extern "C"

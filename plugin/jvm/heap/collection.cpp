@@ -1,6 +1,7 @@
 #include "jvm/heap/collection.hpp"
 
 #include <cstdint>
+#include <utility>
 
 #include "check/session/reporter.hpp"
 #include "jvm/heap/java_threads.hpp"
@@ -48,15 +49,17 @@ bool IsCollectorBlocked() {
 void WaitForReferenceProcessing(JNIEnv* env, runtime::Nanoseconds deadline) {
   const JNINativeInterface_& jni = *java_vm.jni;
   jclass type = jni.FindClass(env, "java/lang/ref/Reference");
-  jmethodID wait = type == nullptr
-                       ? nullptr
-                       : jni.GetStaticMethodID(env, type, "waitForReferenceProcessing", "()Z");
+  // Both return true while there is more to do. JDK 8's takes an argument, "wait for more".
+  const auto [name, signature] = java_vm.jdk_version == 8
+                                     ? std::pair{"tryHandlePending", "(Z)Z"}
+                                     : std::pair{"waitForReferenceProcessing", "()Z"};
+  jmethodID wait = type == nullptr ? nullptr : jni.GetStaticMethodID(env, type, name, signature);
   // Do not wait on an interrupted thread: the wait would consume the program's interrupt.
   jint state = 0;
   java_vm.jvmti->GetThreadState(nullptr, &state);
   bool more = wait != nullptr && (state & JVMTI_THREAD_STATE_INTERRUPTED) == 0;
   while (more && runtime::ReadClock() < deadline) {
-    more = jni.CallStaticBooleanMethod(env, type, wait) == JNI_TRUE;
+    more = jni.CallStaticBooleanMethod(env, type, wait, JNI_FALSE) == JNI_TRUE;
     if (jni.ExceptionCheck(env) == JNI_TRUE) break;
   }
   jni.ExceptionClear(env);

@@ -48,15 +48,19 @@ std::string NameOfField(JNIEnv* env, jclass type, jint index) {
 
 }  // namespace
 
-JavaHolders::JavaHolders(JNIEnv* env) : env_(env) {
+JavaHolders::JavaHolders(JNIEnv* env, bool strong_paths_first) : env_(env) {
+  jclass reference = java_vm.jni->FindClass(env, "java/lang/ref/Reference");
   JvmtiArray<jclass> loaded;
   Require(java_vm.jvmti->GetLoadedClasses(&loaded.count, &loaded.items), "list its classes");
   for (jclass type : loaded) {
     std::string name = NameOfClass(type);
     const bool is_applications = IsApplicationName(name);
-    classes_.push_back({type, std::move(name), is_applications});
+    const bool is_reference = java_vm.jni->IsAssignableFrom(env, type, reference) == JNI_TRUE;
+    classes_.push_back({type, std::move(name), is_applications, is_reference});
     Tag(type, static_cast<jlong>(classes_.size()));
   }
+  if (strong_paths_first) Run();
+  enters_references_ = true;
   Run();
 }
 
@@ -81,6 +85,9 @@ std::size_t JavaHolders::PathThrough(const Source& source) {
 
 bool JavaHolders::OnReference(const Source& source, Object object) {
   if (object.tag != 0) return true;
+  if (!enters_references_ && object.class_tag > 0 && classes_[object.class_tag - 1].is_reference) {
+    return false;
+  }
   const std::size_t path = PathThrough(source);
   object.tag = -static_cast<jlong>(path) - 1;
   if (IsApplications(object.class_tag)) {

@@ -25,7 +25,9 @@ class JavaHolders : private HeapWalk {
   };
 
   // Walks the heap. A Visit must exist for the life of this object. Throws check::Inconclusive.
-  explicit JavaHolders(JNIEnv* env);
+  // With `strong_paths_first`, an extra walk leaves out every java.lang.ref.Reference. Otherwise an
+  // object that has a Cleaner can be reached through that first, and not through its holder.
+  explicit JavaHolders(JNIEnv* env, bool strong_paths_first = false);
 
   // Describes each `long` that points into a block: `the Java field Owner.handle, under ...`.
   std::map<runtime::Address, std::string> DescribeHandles();
@@ -40,6 +42,7 @@ class JavaHolders : private HeapWalk {
     jclass type;
     std::string name;
     bool is_applications;
+    bool is_reference;
   };
 
   struct Field {
@@ -69,6 +72,7 @@ class JavaHolders : private HeapWalk {
   std::string Describe(const Path& path);
 
   JNIEnv* env_;
+  bool enters_references_ = false;
   // A class's tag is its index in `classes_` plus one. Any other object's tag is -1 less its index
   // in `paths_`.
   std::vector<Class> classes_;

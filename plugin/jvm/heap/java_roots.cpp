@@ -31,12 +31,7 @@ constexpr jlong kReferenceClass = kIsThread << 3;
 // The class that stores a parked virtual thread's frames. Null in a JDK without virtual threads.
 jclass FindStackChunkClass(JNIEnv* env) {
   constexpr jint kFirstWithVirtualThreads = 19;
-  jint version = 0;
-  java_vm.jvmti->GetVersionNumber(&version);
-  if ((version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR <
-      kFirstWithVirtualThreads) {
-    return nullptr;
-  }
+  if (java_vm.jdk_version < kFirstWithVirtualThreads) return nullptr;
   jclass type = java_vm.jni->FindClass(env, "jdk/internal/vm/StackChunk");
   java_vm.jni->ExceptionClear(env);
   return type;
@@ -63,9 +58,9 @@ void ReferToValuesOfClasses(JNIEnv* env) {
 // handles. The JDK's other native records, such as a thread's or an Inflater's, hold stale
 // pointers.
 bool CanHoldHandles(const runtime::Block& block, jlong holder_tag) {
-  return !runtime::IsJvmBlock(block) ||
-         (runtime::stack_depot[block.stack].java_frame() != kJdkFrame &&
-          (holder_tag & kIsThread) == 0);
+  if (!runtime::IsJvmBlock(block)) return true;
+  const std::uint32_t allocator = runtime::stack_depot[block.stack].java_frame();
+  return (allocator == kUnsafeFrame || allocator == kLibjvmFrame) && (holder_tag & kIsThread) == 0;
 }
 
 class RootWalk : public HeapWalk {

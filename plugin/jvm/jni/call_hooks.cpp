@@ -137,7 +137,6 @@ void HookCalls(Table& table) {
   LEAKGATE_WRAP(GetStaticFieldID, Call);
 
   LEAKGATE_WRAP(ExceptionOccurred, MakeLocal);
-  LEAKGATE_WRAP(GetModule, MakeLocal);
   LEAKGATE_WRAP(GetObjectArrayElement, MakeLocal);
   LEAKGATE_WRAP(GetObjectClass, MakeLocal);
   LEAKGATE_WRAP(GetObjectField, MakeLocal);
@@ -150,6 +149,10 @@ void HookCalls(Table& table) {
   LEAKGATE_WRAP(NewStringUTF, MakeLocal);
   LEAKGATE_WRAP(ToReflectedField, MakeLocal);
   LEAKGATE_WRAP(ToReflectedMethod, MakeLocal);
+  // JDK 8's table ends before this slot.
+  if (java_vm.jdk_version > 8) {
+    LEAKGATE_WRAP(GetModule, MakeLocal);
+  }
   table.DeleteLocalRef = DeleteLocalReference;
   table.PopLocalFrame = PopLocalFrame;
 }

@@ -3,11 +3,14 @@
 // give the same handle to another thread at once.
 #include "jvm/jni/jni_hooks.hpp"
 
+#include <type_traits>
+
 #include "check/inspect/internal_work.hpp"
 #include "jvm/jni/fresh_references.hpp"
 #include "jvm/jni/jni_resources.hpp"
 #include "jvm/origins/java_frames.hpp"
 #include "jvm/origins/origins.hpp"
+#include "jvm/origins/unsafe_memory.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
 #include "runtime/blocks/block_table.hpp"
@@ -50,7 +53,7 @@ Result JNICALL AcquireAndRecord(JNIEnv* env, Arguments... arguments) {
   const Result handle = AcquireFromJvm<kResource, kSlot>(env, arguments...);
   if (handle == nullptr || origin.context == runtime::kNoContext) return handle;
   JniResource resource{kResource, name_of<kSlot>, origin, Disguised(handle)};
-  if constexpr (kResource == ResourceKind::kGlobalReference) resource.is_to_class = IsClass(handle);
+  if constexpr (std::is_same_v<Result, jobject>) resource.is_to_class = IsClass(handle);
   JniResources::Get().Acquire(resource);
   return handle;
 }
@@ -200,6 +203,7 @@ bool InstallJniHooks() {
   if (java_vm.jvmti->GetJNIFunctionTable(&table.items) != JVMTI_ERROR_NONE) return false;
   HookResources(*table.items);
   HookCalls(*table.items);
+  table.items->RegisterNatives = RegisterNativesAndWrapUnsafe;
   HookAttachments();
   return java_vm.jvmti->SetJNIFunctionTable(table.items) == JVMTI_ERROR_NONE;
 }

@@ -72,7 +72,6 @@ void WaitForFinishingThreads(std::size_t expected) {
 
 JavaGrowth::Snapshot JavaGrowth::TakeSnapshot() {
   const Visit visit;
-  WatchUnsafeMemory(visit.env());
   CollectAndClean(visit.env());
   Snapshot snapshot;
   snapshot.threads = NamesOfJavaThreads(visit.env());

@@ -61,10 +61,10 @@ bool IsLeaked(const JniResource& resource, const runtime::ScanRequest& request) 
                      [&](const runtime::IdleThread& idle) { return idle.tid == resource.tid; });
 }
 
-// Whether this is a global reference that keeps a class loaded, made once in JNI_OnLoad or a static
-// initialiser. Code that caches a method id needs one. Often nothing reads the reference again, so
+// Whether this is a global or weak reference to a class, made once in JNI_OnLoad or a static
+// initialiser. Code that caches a method id makes one. Often nothing reads the reference again, so
 // the optimiser removes its variable and it looks lost.
-bool PinsClassOnce(const JniResource& resource, check::StackNames& names) {
+bool CachesClassOnce(const JniResource& resource, check::StackNames& names) {
   if (!resource.is_to_class) return false;
   const model::Stack& frames = names.Frames(resource.origin.stack);
   return std::any_of(frames.begin(), frames.end(), [](const model::Frame& frame) {
@@ -168,7 +168,7 @@ void UnreleasedResources::Report(const runtime::ScanRequest& request,
   std::map<std::tuple<runtime::ContextId, runtime::StackId, std::string_view>, model::Finding>
       by_origin;
   for (const JniResource& resource : resources_) {
-    if (PinsClassOnce(resource, inspector_.names)) continue;
+    if (CachesClassOnce(resource, inspector_.names)) continue;
     const auto [place, is_new] =
         by_origin.try_emplace({resource.origin.context, resource.origin.stack, resource.function});
     model::Finding& finding = place->second;

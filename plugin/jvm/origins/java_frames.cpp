@@ -1,9 +1,11 @@
 #include "jvm/origins/java_frames.hpp"
 
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 
@@ -12,6 +14,8 @@
 #include "jvm/vm/this_java_thread.hpp"
 #include "model/stacks/frame_role.hpp"
 #include "model/values/text.hpp"
+#include "runtime/base/id_table.hpp"
+#include "runtime/core/upcalls.hpp"
 
 namespace leakgate::jvm {
 namespace {
@@ -32,8 +36,24 @@ struct FrameTable {
 
   std::mutex mutex;
   std::unordered_map<Place, JavaFrame, HashPlace> by_place;
-  std::vector<model::Frame> names{kUnsafeFrame + 1};
 };
+
+// Indexed by a frame's id less the reserved ids. Written under the FrameTable's mutex. A snapshot
+// reads it from inside malloc, where that mutex may be held.
+runtime::IdTable<const model::Frame*, 24> frame_names;
+
+// In the order of their ids.
+constexpr std::array<std::string_view, kLeakgateFrame> kReservedNames{
+    "(the JDK's native code)", "(the JVM)", "(the JDK's buffers)", "(leakgate)"};
+
+// The id, or kJdkFrame if ids have run out.
+std::uint32_t StoreName(model::Frame named) {
+  const auto* stored = new model::Frame(std::move(named));
+  const std::uint32_t index = frame_names.Add();
+  if (index == 0) return kJdkFrame;
+  frame_names[index] = stored;
+  return kLeakgateFrame + index;
+}
 
 __thread std::vector<jobject>* deferred_references __attribute__((tls_model("initial-exec")));
 
@@ -73,6 +93,26 @@ model::Frame Name(JNIEnv* env, const jvmtiFrameInfo& frame) {
   return named;
 }
 
+// Only zlib's first blocks count. It allocates an Inflater's window later, for whoever reads then,
+// which can be the program reading from a stream that the JDK owns.
+bool TakesMemory(std::string_view method) {
+  return model::StartsWithAny(method, {"jdk.internal.misc.Unsafe.", "sun.misc.Unsafe."}) ||
+         model::IsAnyOf(method, {"java.util.zip.Deflater.init", "java.util.zip.Inflater.init"});
+}
+
+// Left out is all that keeps the memory for the JDK's own use, such as ZipFile and the channels.
+bool HandsMemoryOn(std::string_view method) {
+  return model::StartsWithAny(
+      method,
+      {"jdk.internal.misc.Unsafe.", "sun.misc.Unsafe.", "java.nio.DirectByteBuffer.<init>",
+       "java.nio.ByteBuffer.allocateDirect", "java.util.zip.Deflater", "java.util.zip.Inflater",
+       "java.util.zip.GZIP", "java.util.zip.ZipInputStream.", "java.util.zip.ZipOutputStream.",
+       "java.util.jar.JarInputStream.", "java.util.jar.JarOutputStream.", "java.lang.foreign.",
+       "jdk.internal.foreign.ArenaImpl.", "jdk.internal.foreign.MemorySessionImpl",
+       "jdk.internal.foreign.NativeMemorySegmentImpl.", "jdk.internal.foreign.SegmentFactories.",
+       "java.lang.invoke."});
+}
+
 JavaFrame Classify(const model::Frame& named, jlocation location) {
   using model::StartsWithAny;
   const std::string& name = named.function;
@@ -81,16 +121,22 @@ JavaFrame Classify(const model::Frame& named, jlocation location) {
   frame.is_jdks = IsJdkName(name);
   frame.is_generated = model::Contains(name, "$$Lambda") ||
                        StartsWithAny(name, {"java.lang.invoke.", "jdk.internal.foreign.abi."});
+  const bool is_reflection =
+      StartsWithAny(name, {"java.lang.reflect.", "jdk.internal.reflect.", "sun.reflect."});
   frame.only_forwards =
-      frame.is_generated ||
-      StartsWithAny(name, {"java.lang.reflect.", "jdk.internal.reflect.", "jdk.internal.loader.",
-                           "java.lang.ClassLoader.loadLibrary", "java.lang.Runtime.load",
+      frame.is_generated || is_reflection ||
+      StartsWithAny(name, {"jdk.internal.loader.", "java.lang.ClassLoader.loadLibrary",
+                           "java.lang.ClassLoader$NativeLibrary.", "java.lang.Runtime.load",
                            "java.lang.System.load", "java.lang.foreign."});
   frame.loads_library =
       frame.is_native && StartsWithAny(name, {"jdk.internal.loader.NativeLibraries.load",
-                                              "jdk.internal.loader.RawNativeLibraries.load"});
+                                              "jdk.internal.loader.RawNativeLibraries.load",
+                                              "java.lang.ClassLoader$NativeLibrary.load"});
   frame.is_test_runner = model::IsTestRunner(named);
-  frame.waits = StartsWithAny(name, {"java.lang.Object.wait", "jdk.internal.misc.Unsafe.park"});
+  frame.waits = StartsWithAny(
+      name, {"java.lang.Object.wait", "jdk.internal.misc.Unsafe.park", "sun.misc.Unsafe.park"});
+  frame.takes_memory = frame.is_native && TakesMemory(name);
+  frame.hands_memory_on = is_reflection || HandsMemoryOn(name);
   frame.runs_cleanup = model::IsAnyOf(
       name, {"jdk.internal.ref.CleanerImpl.run", "java.lang.ref.Finalizer$FinalizerThread.run"});
   frame.awaits_references = model::StartsWith(name, "java.lang.ref.ReferenceQueue.remove");
@@ -111,8 +157,7 @@ void LookUpFrames(JNIEnv* env, const jvmtiFrameInfo* frames, jint count,
       model::Frame named = Name(env, *frame);
       JavaFrame classified = Classify(named, frame->location);
       lock.lock();
-      classified.id = static_cast<std::uint32_t>(table.names.size());
-      table.names.push_back(std::move(named));
+      classified.id = StoreName(std::move(named));
       known = table.by_place.try_emplace(place, classified).first;
     }
     found.push_back(known->second);
@@ -151,9 +196,23 @@ void DeleteDeferredReferences(JNIEnv* env) {
 }
 
 model::Frame NameJavaFrame(std::uint32_t id) {
-  FrameTable& table = FrameTable::Get();
-  const std::scoped_lock lock(table.mutex);
-  return table.names.at(id);
+  const runtime::JavaFrameName name = runtime::upcall::NameOfJavaFrame(id);
+  model::Frame frame;
+  frame.language = model::Language::kJava;
+  frame.function = name.function;
+  frame.file = name.file;
+  frame.line = name.line;
+  return frame;
 }
 
 }  // namespace leakgate::jvm
+
+namespace leakgate::runtime {
+
+JavaFrameName upcall::NameOfJavaFrame(std::uint32_t id) {
+  if (id <= jvm::kLeakgateFrame) return {jvm::kReservedNames[id - 1], {}, 0};
+  const model::Frame& frame = *jvm::frame_names[id - jvm::kLeakgateFrame];
+  return {frame.function, frame.file, frame.line};
+}
+
+}  // namespace leakgate::runtime

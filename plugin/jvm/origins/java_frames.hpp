@@ -12,10 +12,11 @@
 
 namespace leakgate::jvm {
 
-// Reserved ids. Each stands in for the whole stack of a block that the JVM or the JDK allocated.
+// Reserved ids. Each stands in for the whole stack of a block that the program did not allocate.
 constexpr std::uint32_t kJdkFrame = 1;
 constexpr std::uint32_t kLibjvmFrame = 2;
-constexpr std::uint32_t kUnsafeFrame = 3;  // Used only after WatchUnsafeMemory.
+constexpr std::uint32_t kUnsafeFrame = 3;
+constexpr std::uint32_t kLeakgateFrame = 4;
 
 struct JavaFrame {
   std::uint32_t id = 0;
@@ -28,6 +29,8 @@ struct JavaFrame {
   bool waits = false;           // Object.wait or Unsafe.park.
   bool runs_cleanup = false;    // The loop of a Cleaner's thread or the Finalizer's.
   bool awaits_references = false;
+  bool takes_memory = false;     // A native method of the JDK's that allocates for its caller.
+  bool hands_memory_on = false;  // Part of the JDK that gives such memory to its own caller.
 };
 
 // Call these inside a check::InternalWork.

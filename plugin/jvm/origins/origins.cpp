@@ -6,7 +6,6 @@
 #include "check/inspect/internal_work.hpp"
 #include "jvm/origins/java_frames.hpp"
 #include "jvm/origins/last_java_stack.hpp"
-#include "jvm/origins/unsafe_memory.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
 #include "runtime/blocks/block_table.hpp"
@@ -156,9 +155,45 @@ void NoteLibraryLoad() {
   this_java_thread.library_loader = IsProgramsCall(java.frames()) ? java.Join() : kEmptyStack;
 }
 
-Origin FromJdk(Origin native, const Survey& survey) {
+// For a stack that has no native frame to carry the allocation function's name.
+StackId WithEntry(StackId java, EntryPoint entry) {
+  const runtime::StackNode& innermost = stack_depot[java];
+  return stack_depot.Extend(innermost.caller, runtime::MakeFrameKey(innermost.key, entry));
+}
+
+// The Java stack, if the JDK is allocating memory that the program has asked for and will own.
+// Otherwise kEmptyStack.
+StackId ProgramsRequestToJdk(EntryPoint entry) {
+  const JavaStack java(Depth());
+  const std::vector<JavaFrame>& frames = java.frames();
+  const auto caller = std::find_if(frames.begin(), frames.end(),
+                                   [](const JavaFrame& frame) { return !frame.hands_memory_on; });
+  if (caller == frames.end() || caller->is_jdks || !frames[0].takes_memory) return kEmptyStack;
+  const StackId stack = java.Join();
+  return stack == kEmptyStack ? stack : WithEntry(stack, entry);
+}
+
+// libjvm uses libzip too, to load classes. Asking it for frames then would overwrite its handles.
+bool IsJavaCallingLibzip(StackId stack, const Survey& survey) {
+  if (survey.jdk_caller != ModuleRole::kLibzip || survey.in_loader) return false;
+  for (; stack != kEmptyStack; stack = stack_depot[stack].caller) {
+    const runtime::ModuleId module = stack_depot[stack].module;
+    if (module == runtime::kNoModule) return true;
+    if (RoleOfModule(module) == ModuleRole::kLibjvm) break;
+  }
+  return false;
+}
+
+Origin FromJdk(Origin native, const Survey& survey, EntryPoint entry) {
+  if (this_java_thread.jdk_critical_sections == 0 && IsJavaCallingLibzip(native.stack, survey)) {
+    const StackId request = ProgramsRequestToJdk(entry);
+    if (request != kEmptyStack) return {request, native.context};
+  }
   const bool in_libjava = survey.jdk_caller == ModuleRole::kLibjava && !survey.in_loader;
-  if (in_libjava && survey.frames == 0) NoteLibraryLoad();
+  if (in_libjava && survey.frames == 0) {
+    NoticeAllocationByLibjava(stack_depot[native.stack].return_address());
+    NoteLibraryLoad();
+  }
   if (survey.has_other_code && survey.in_loader && survey.jdk_caller == ModuleRole::kLibjvm &&
       this_java_thread.library_loader != kEmptyStack) {
     return Under(this_java_thread.library_loader, native, survey);
@@ -199,9 +234,7 @@ Origin FromGeneratedCode(Origin native, const Survey& survey, EntryPoint entry) 
   if (survey.frames != 0 || stack == kEmptyStack) {
     return Under(stack, native, survey);
   }
-  const runtime::StackNode& innermost = stack_depot[stack];
-  return {stack_depot.Extend(innermost.caller, runtime::MakeFrameKey(innermost.key, entry)),
-          native.context};
+  return {WithEntry(stack, entry), native.context};
 }
 
 }  // namespace
@@ -222,6 +255,14 @@ Origin OriginOutsideJava(const CallSite& site) {
   const runtime::ScopedRuntime in_runtime;
   const Origin origin = runtime::CaptureNativeOrigin(site, EntryPoint::kNone);
   return Survey(origin.stack).from_java() ? Origin{} : origin;
+}
+
+Origin OriginOfUnsafeMemory(const CallSite& site) {
+  const Origin native = runtime::CaptureNativeOrigin(site, EntryPoint::kNone);
+  if (native.context == runtime::kNoContext) return JvmOwn(kUnsafeFrame);
+  const check::InternalWork work;
+  const StackId request = ProgramsRequestToJdk(EntryPoint::kMalloc);
+  return request == kEmptyStack ? JvmOwn(kUnsafeFrame) : Origin{request, native.context};
 }
 
 void DisownEarlyJvmBlocks() {
@@ -249,21 +290,18 @@ Upcall::Upcall(const CallSite& site) {
 namespace leakgate::runtime {
 
 Origin upcall::CaptureBesideJvm(CallSite site, EntryPoint entry) {
-  if (jvm::libjvm_extent.Contains(site.return_address)) {
-    return jvm::JvmOwn(jvm::IsUnsafeAllocation(site) ? jvm::kUnsafeFrame : jvm::kLibjvmFrame);
-  }
+  if (jvm::libjvm_extent.Contains(site.return_address)) return jvm::JvmOwn(jvm::kLibjvmFrame);
   if (this_thread.internal_depth != 0) {
     // Keep leakgate's own blocks from being scanned. They hold the address of every suspect, and
     // one of the JVM's many stale pointers on the stack could lead to them.
-    const bool unscanned =
-        jvm::IsOwnCode(site.return_address) || jvm::IsJdkCode(site.return_address);
-    return unscanned ? jvm::JvmOwn() : Origin{};
+    if (jvm::IsOwnCode(site.return_address)) return jvm::JvmOwn(jvm::kLeakgateFrame);
+    return jvm::IsJdkCode(site.return_address) ? jvm::JvmOwn() : Origin{};
   }
   const Origin native = CaptureNativeOrigin(site, entry);
   const jvm::Survey survey(native.stack);
   if (!survey.from_java()) return native;
   const check::InternalWork work;
-  return survey.from_jdk() ? jvm::FromJdk(native, survey)
+  return survey.from_jdk() ? jvm::FromJdk(native, survey, entry)
                            : jvm::FromGeneratedCode(native, survey, entry);
 }
 

@@ -18,9 +18,17 @@ runtime::Origin OriginOfJniCall(const runtime::CallSite& site);
 // Like OriginOfJniCall, but a call from inside a native method gets no context either.
 runtime::Origin OriginOutsideJava(const runtime::CallSite& site);
 
+// The origin of what Unsafe has just allocated: the Java caller's if that is the program, as
+// through ByteBuffer.allocateDirect or an Arena, and otherwise the JDK's. Call it inside a
+// ScopedRuntime.
+runtime::Origin OriginOfUnsafeMemory(const runtime::CallSite& site);
+
 // The JVM allocates its first blocks before leakgate has recognised it, so they are recorded as the
 // program's. This marks them as the JVM's.
 void DisownEarlyJvmBlocks();
+
+// Defined in agent/discovery.cpp. Called inside an allocation hook, and may call LeaveRuntime.
+void NoticeAllocationByLibjava(runtime::Address caller);
 
 // Exists while native code calls Java. No native unwinder gets past Java frames, so the native
 // stack of the caller is saved here.

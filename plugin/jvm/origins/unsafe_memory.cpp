@@ -1,40 +1,81 @@
 #include "jvm/origins/unsafe_memory.hpp"
 
-#include <array>
-#include <atomic>
-#include <utility>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "check/inspect/inconclusive.hpp"
 #include "jvm/origins/java_frames.hpp"
 #include "jvm/origins/origins.hpp"
 #include "jvm/vm/java_vm.hpp"
+#include "model/values/text.hpp"
+#include "runtime/accounting/stack_counts.hpp"
 #include "runtime/blocks/block_table.hpp"
+#include "runtime/hooks/hook.hpp"
 
 namespace leakgate::jvm {
 namespace {
 
-using runtime::Address;
+const char* UnsafeClass() {
+  return java_vm.jdk_version == 8 ? "sun/misc/Unsafe" : "jdk/internal/misc/Unsafe";
+}
 
-// libjvm does not export the functions behind Unsafe. So WatchUnsafeMemory calls each once, and
-// records the address from which it allocates.
-std::atomic<bool> is_watching{false};
-std::array<std::atomic<Address>, 2> unsafe_callers;
-__thread Address last_caller __attribute__((tls_model("initial-exec")));
+void ChargeToJavaCaller(const runtime::CallSite& site, jlong address) {
+  if (address == 0 || !runtime::ShouldTrack()) return;
+  const runtime::ScopedRuntime in_runtime;
+  const runtime::Origin origin = OriginOfUnsafeMemory(site);
+  // Native Memory Tracking puts a header before the address that Java gets.
+  runtime::Block block;
+  if (!runtime::block_table.FindAround(address, block)) return;
+  runtime::Block charged = block;
+  charged.stack = origin.stack;
+  charged.context = origin.context;
+  runtime::block_table.Insert(charged);
+  if (runtime::IsCountingStacks()) runtime::RecountAllocation(block, charged);
+}
 
-// The return address in the libjvm function that Java code called, or 0.
-Address EntryIntoLibjvm(const runtime::CallSite& site) {
-  const std::uint32_t internal_depth = std::exchange(runtime::this_thread.internal_depth, 0);
-  runtime::StackId stack = CaptureNativeStack(site);
-  runtime::this_thread.internal_depth = internal_depth;
-  constexpr int kMostFrames = 8;
-  Address entry = 0;
-  for (int count = 0; count < kMostFrames && stack != runtime::kEmptyStack; ++count) {
-    const runtime::StackNode& node = runtime::stack_depot[stack];
-    if (node.module == runtime::kNoModule) return entry;
-    entry = node.return_address();
-    stack = node.caller;
+// allocateMemory takes one number, and reallocateMemory two.
+template <typename... Numbers>
+struct UnsafeMethod {
+  static jlong JNICALL Wrapper(JNIEnv* env, jobject unsafe, Numbers... numbers) {
+    const jlong address = original(env, unsafe, numbers...);
+    ChargeToJavaCaller(runtime::ThisCallSite(), address);
+    return address;
   }
-  return 0;
+
+  // The JDK has added a 0 to the names since 9.
+  static void WrapIfNamed(std::string_view name, JNINativeMethod& method) {
+    if (!model::StartsWith(method.name, name)) return;
+    original = reinterpret_cast<decltype(original)>(method.fnPtr);
+    method.fnPtr = reinterpret_cast<void*>(Wrapper);
+  }
+
+  static inline jlong(JNICALL* original)(JNIEnv*, jobject, Numbers...) = nullptr;
+};
+
+using AllocateMemory = UnsafeMethod<jlong>;
+using ReallocateMemory = UnsafeMethod<jlong, jlong>;
+
+// How many calls of RegisterAgain are running on this thread.
+__thread int registering_depth __attribute__((tls_model("initial-exec")));
+
+// libjvm does not export the functions behind Unsafe. But Unsafe.registerNatives passes them to
+// RegisterNatives, which is hooked.
+void RegisterAgain(JNIEnv* env, jclass unsafe) {
+  jmethodID method = java_vm.jni->GetStaticMethodID(env, unsafe, "registerNatives", "()V");
+  if (method == nullptr) return;
+  ++registering_depth;
+  java_vm.jni->CallStaticVoidMethod(env, unsafe, method);
+  --registering_depth;
+}
+
+bool IsFromUnsafe(const runtime::Block& block) {
+  if (block.stack == runtime::kEmptyStack) return false;
+  const runtime::StackNode& innermost = runtime::stack_depot[block.stack];
+  return innermost.is_java_frame() &&
+         (innermost.java_frame() == kUnsafeFrame ||
+          model::Contains(runtime::upcall::NameOfJavaFrame(innermost.java_frame()).function,
+                          ".misc.Unsafe."));
 }
 
 template <typename T>
@@ -43,53 +84,49 @@ T* Known(T* found) {
   return found;
 }
 
+jobject TheUnsafe(JNIEnv* env, jclass type) {
+  const std::string signature = std::string("L") + UnsafeClass() + ";";
+  return java_vm.jni->GetStaticObjectField(
+      env, type, Known(java_vm.jni->GetStaticFieldID(env, type, "theUnsafe", signature.c_str())));
+}
+
 }  // namespace
 
 Unsafe::Unsafe(JNIEnv* env)
     : env_(env),
-      type_(Known(java_vm.jni->FindClass(env, "jdk/internal/misc/Unsafe"))),
-      object_(java_vm.jni->GetStaticObjectField(
-          env, type_,
-          Known(java_vm.jni->GetStaticFieldID(env, type_, "theUnsafe",
-                                              "Ljdk/internal/misc/Unsafe;")))) {}
+      type_(Known(java_vm.jni->FindClass(env, UnsafeClass()))),
+      object_(TheUnsafe(env, type_)) {}
 
 jmethodID Unsafe::Method(const char* name, const char* signature) const {
   return Known(java_vm.jni->GetMethodID(env_, type_, name, signature));
 }
 
-void WatchUnsafeMemory(JNIEnv* env) {
-  if (is_watching.exchange(true)) return;
-  const JNINativeInterface_& jni = *java_vm.jni;
-  const Unsafe unsafe(env);
-  jmethodID allocate = unsafe.Method("allocateMemory0", "(J)J");
-  jmethodID reallocate = unsafe.Method("reallocateMemory0", "(JJ)J");
-  jmethodID release = unsafe.Method("freeMemory0", "(J)V");
-
-  jlong memory = jni.CallLongMethod(env, unsafe.object(), allocate, jlong{8});
-  unsafe_callers[0].store(last_caller);
-  if (jni.ExceptionCheck(env) == JNI_TRUE) return;
-  memory = jni.CallLongMethod(env, unsafe.object(), reallocate, memory, jlong{16});
-  unsafe_callers[1].store(last_caller);
-  if (jni.ExceptionCheck(env) == JNI_TRUE) return;
-  jni.CallVoidMethod(env, unsafe.object(), release, memory);
-  jni.ExceptionClear(env);
+bool WrapUnsafe(JNIEnv* env) {
+  if (jclass unsafe = java_vm.jni->FindClass(env, UnsafeClass())) RegisterAgain(env, unsafe);
+  return AllocateMemory::original != nullptr && ReallocateMemory::original != nullptr;
 }
 
-bool IsUnsafeAllocation(const runtime::CallSite& site) {
-  if (!is_watching.load(std::memory_order_relaxed)) return false;
-  const Address caller = EntryIntoLibjvm(site);
-  if (caller == 0) return false;
-  last_caller = caller;
-  return caller == unsafe_callers[0].load() || caller == unsafe_callers[1].load();
+jint JNICALL RegisterNativesAndWrapUnsafe(JNIEnv* env, jclass type, const JNINativeMethod* methods,
+                                          jint count) {
+  if (registering_depth == 0) return java_vm.jni->RegisterNatives(env, type, methods, count);
+  if (registering_depth == 1) {
+    // HotSpot prints a warning for each method unless the JDK's own code has called
+    // registerNatives. In a nested call, it has.
+    RegisterAgain(env, type);
+    return JNI_OK;
+  }
+  std::vector<JNINativeMethod> wrapped(methods, methods + count);
+  for (JNINativeMethod& method : wrapped) {
+    AllocateMemory::WrapIfNamed("allocateMemory", method);
+    ReallocateMemory::WrapIfNamed("reallocateMemory", method);
+  }
+  return java_vm.jni->RegisterNatives(env, type, wrapped.data(), count);
 }
 
 model::Amount OutstandingUnsafeMemory() {
   model::Amount amount;
   runtime::block_table.ForEach([&amount](const runtime::Block& block) {
-    if (runtime::IsJvmBlock(block) &&
-        runtime::stack_depot[block.stack].java_frame() == kUnsafeFrame) {
-      amount += {block.size, 1};
-    }
+    if (IsFromUnsafe(block)) amount += {block.size, 1};
   });
   return amount;
 }

@@ -5,12 +5,10 @@
 #include <jni.h>
 
 #include "model/values/finding.hpp"
-#include "runtime/unwind/call_site.hpp"
 
 namespace leakgate::jvm {
 
-// The JDK's instance of jdk.internal.misc.Unsafe, valid for the current Visit. Throws
-// check::Inconclusive.
+// The JDK's instance of Unsafe, valid for the current Visit. Throws check::Inconclusive.
 class Unsafe {
  public:
   explicit Unsafe(JNIEnv* env);
@@ -24,12 +22,14 @@ class Unsafe {
   jobject object_;
 };
 
-// From now on, Unsafe's blocks are told apart from libjvm's other blocks. That costs a stack
-// capture for every allocation by libjvm.
-void WatchUnsafeMemory(JNIEnv* env);
+// Wraps the native methods by which Unsafe allocates, so that each block is charged to its Java
+// caller. The malloc hook cannot do that: it is called from inside the JVM, where Java frames
+// cannot be asked for. False if Unsafe has no such methods.
+bool WrapUnsafe(JNIEnv* env);
 
-// Call it inside an allocation hook whose caller is libjvm.
-bool IsUnsafeAllocation(const runtime::CallSite& site);
+// The hook of RegisterNatives, which WrapUnsafe needs.
+jint JNICALL RegisterNativesAndWrapUnsafe(JNIEnv* env, jclass type, const JNINativeMethod* methods,
+                                          jint count);
 
 model::Amount OutstandingUnsafeMemory();
 

@@ -51,7 +51,7 @@ std::string SourceFileOf(jclass type) {
 bool IsJdkName(std::string_view name) {
   return model::StartsWithAny(name, {"java.", "javax.", "jdk.", "sun.", "org.w3c.dom.",
                                      "org.xml.sax.", "org.ietf.jgss.", "org.jcp."}) ||
-         (model::StartsWith(name, "com.sun.") && !model::StartsWith(name, "com.sun.jna."));
+         (model::StartsWith(name, "com.sun.") && !model::IsJnaName(name));
 }
 
 bool IsApplicationName(std::string_view name) {

@@ -18,6 +18,7 @@ struct JavaVm {
   // The original JNI functions, from before the hooks. leakgate's own calls use these.
   const JNINativeInterface_* jni = nullptr;
   JNIInvokeInterface_ invoke{};
+  int jdk_version = 0;                         // Such as 8 or 21.
   std::optional<std::ptrdiff_t> state_offset;  // From a JNIEnv to its thread's state in HotSpot.
   std::atomic<bool> alive{false};              // Set last, and cleared when the JVM dies.
 };

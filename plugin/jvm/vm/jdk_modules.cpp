@@ -36,9 +36,13 @@ std::string RealPath(const runtime::Module& module) {
 
 std::string_view Parent(std::string_view path) { return path.substr(0, path.rfind('/')); }
 
-// HOME, for HOME/lib/server/libjvm.so. In any other layout, the library's own folder.
+// HOME, for HOME/lib/server/libjvm.so and for JDK 8's HOME/lib/amd64/server/libjvm.so. In any other
+// layout, the library's own folder.
 std::string HomeOf(std::string_view libjvm) {
-  const std::string_view libraries = Parent(Parent(libjvm));
+  std::string_view libraries = Parent(Parent(libjvm));
+  if (model::IsAnyOf(model::BaseName(libraries), {"amd64", "aarch64"})) {
+    libraries = Parent(libraries);
+  }
   const bool usual = model::BaseName(libraries) == "lib";
   return std::string(usual ? Parent(libraries) : Parent(libjvm)) + "/";
 }
@@ -54,8 +58,11 @@ ModuleRole FindRole(const runtime::Module& module) {
   if (role == model::FrameRole::kAllocator || role == model::FrameRole::kStandardLibrary) {
     return ModuleRole::kSystem;
   }
-  if (!model::StartsWith(frame.module, *jdk_home)) return ModuleRole::kOther;
-  return model::BaseName(frame.module) == "libjava.so" ? ModuleRole::kLibjava : ModuleRole::kJdk;
+  const std::string_view file = model::BaseName(frame.module);
+  // JDK 8 has a copy of the launcher's library outside its home, which is the folder `jre`.
+  if (!model::StartsWith(frame.module, *jdk_home) && file != "libjli.so") return ModuleRole::kOther;
+  if (file == "libzip.so") return ModuleRole::kLibzip;
+  return file == "libjava.so" ? ModuleRole::kLibjava : ModuleRole::kJdk;
 }
 
 ModuleRole RoleAt(Address address) {

@@ -19,6 +19,7 @@ enum class ModuleRole : std::uint8_t {
   kLoader,
   kLibjvm,
   kLibjava,
+  kLibzip,
   kJdk,  // Any other module below the JDK's home.
 };
 

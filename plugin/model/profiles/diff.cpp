@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/profiles/frame_label.hpp"
+#include "model/stacks/frame_role.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/text.hpp"
 
@@ -116,7 +117,12 @@ std::string SignedBytes(std::int64_t bytes) {
   return (bytes < 0 ? "-" : "+") + FormatCount(Magnitude(bytes), "byte");
 }
 
-std::string ExplainFootprint(std::int64_t footprint_change, std::int64_t live_change) {
+bool IsJvmsOwn(const Group& group, const std::vector<Frame>& frames) {
+  return group.frames.size() == 1 && RoleOf(frames[group.frames[0]]) == FrameRole::kJvm;
+}
+
+std::string ExplainFootprint(std::int64_t footprint_change, std::int64_t live_change,
+                             std::int64_t jvm_change) {
   const std::string figures = "The allocator's footprint changed by " +
                               SignedBytes(footprint_change) + " and live blocks by " +
                               SignedBytes(live_change) + ". ";
@@ -126,6 +132,11 @@ std::string ExplainFootprint(std::int64_t footprint_change, std::int64_t live_ch
     return figures +
            "Most of the growth is not in live blocks: it is fragmentation, or freed memory that "
            "the allocator keeps.";
+  }
+  if (live_change > 0 && jvm_change > live_change / 2) {
+    return figures +
+           "Most of the growth is in the JVM's own blocks, as when it compiles code or loads "
+           "classes.";
   }
   return figures + (live_change > 0 ? "The growth is in live blocks, as with a leak."
                                     : "Live blocks did not grow.");
@@ -164,16 +175,19 @@ Profile Diff(Profile old_profile, Profile new_profile) {
 
   difference.groups.clear();
   std::int64_t live_change = 0;
+  std::int64_t jvm_change = 0;
   for (Sided& sided : groups) {
     if (!sided.in_old && !sided.in_new) continue;
     KeepTestsThatChanged(sided.group);
-    live_change = WrappingSum(live_change, Measure{}.ValueOf(sided.group));
+    const std::int64_t change = Measure{}.ValueOf(sided.group);
+    live_change = WrappingSum(live_change, change);
+    if (IsJvmsOwn(sided.group, difference.frames)) jvm_change = WrappingSum(jvm_change, change);
     difference.groups.push_back(std::move(sided.group));
   }
   if (difference.footprint && difference.base_footprint) {
     const auto change =
         static_cast<std::int64_t>(*difference.footprint - *difference.base_footprint);
-    difference.notes.push_back(ExplainFootprint(change, live_change));
+    difference.notes.push_back(ExplainFootprint(change, live_change, jvm_change));
   }
   return difference;
 }

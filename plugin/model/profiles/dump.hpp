@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,7 +33,8 @@ struct Dump {
   Profile profile;  // Its groups index `locations`, unless the dump's names gave it frames.
   std::vector<Location> locations;
   std::vector<DumpedMapping> mappings;
-  bool has_return_addresses = true;  // False if they already point into the call.
+  std::map<std::uint64_t, Frame> java_frames;  // By the addresses that stand in for them.
+  bool has_return_addresses = true;            // False if they already point into the call.
 };
 
 }  // namespace leakgate::model

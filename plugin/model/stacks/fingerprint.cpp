@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "model/harnesses/harness.hpp"
+#include "model/stacks/frame_role.hpp"
 #include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/function_name.hpp"
@@ -64,10 +65,19 @@ std::size_t CountBelowTest(const std::vector<std::string>& names, const StackOut
   return count;
 }
 
+// Every call through JNA passes the same frames, so they would crowd out those that tell leaks
+// apart.
+void DropJnaFrames(std::vector<const Frame*>& frames) {
+  const auto is_jnas = [](const Frame* frame) { return IsJnaName(frame->function); };
+  if (std::all_of(frames.begin(), frames.end(), is_jnas)) return;
+  frames.erase(std::remove_if(frames.begin(), frames.end(), is_jnas), frames.end());
+}
+
 }  // namespace
 
 std::vector<std::string> CauseFrames(const Stack& frames) {
-  const StackOutline outline = Outline(frames);
+  StackOutline outline = Outline(frames);
+  DropJnaFrames(outline.frames);
   std::vector<std::string> names;
   for (const Frame* frame : outline.frames) {
     // Recursion, thunks and split functions repeat a name as often as the optimiser likes.

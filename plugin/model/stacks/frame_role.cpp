@@ -14,7 +14,9 @@ namespace {
 FrameRole RoleOfJavaFrame(const Frame& frame) {
   const std::string_view method = frame.function;
   if (AnyHarness(&Harness::IsOwnFrame, frame, method)) return FrameRole::kFramework;
-  if (StartsWithAny(method, {"java.", "javax.", "jdk.", "sun.", "com.sun."}) ||
+  // A name in parentheses, such as "(the JVM)", stands in for a whole stack.
+  if ((StartsWithAny(method, {"java.", "javax.", "jdk.", "sun.", "com.sun.", "("}) &&
+       !IsJnaName(method)) ||
       Contains(method, "$$Lambda")) {
     return FrameRole::kJvm;
   }
@@ -110,7 +112,15 @@ FrameRole RoleOf(const Frame& frame) {
   return AnyHarness(&Harness::IsOwnFrame, frame, name) ? FrameRole::kFramework : FrameRole::kUser;
 }
 
+bool WorksForCaller(const Frame& frame) {
+  const FrameRole role = RoleOf(frame);
+  return role == FrameRole::kAllocator || role == FrameRole::kStandardLibrary ||
+         (role == FrameRole::kJvm && frame.language == Language::kJava);
+}
+
 bool IsLeakgateFrame(const Frame& frame) { return LibraryName(frame.module) == "libleakgate"; }
+
+bool IsJnaName(std::string_view name) { return StartsWith(name, "com.sun.jna."); }
 
 bool IsTestRunner(const Frame& frame) { return AnyHarness(&Harness::IsRunner, frame); }
 

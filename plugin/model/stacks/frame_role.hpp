@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "model/values/frame.hpp"
 
@@ -19,8 +20,16 @@ enum class FrameRole : std::uint8_t {
 // Judges by whatever the frame has: its name, its source file or only its module.
 FrameRole RoleOf(const Frame& frame);
 
+// Whether the frame allocates for whoever calls it: the allocator, the C and C++ libraries, and the
+// JDK's classes.
+bool WorksForCaller(const Frame& frame);
+
 // Whether the frame is a hook or a wrapper in libleakgate.so.
 bool IsLeakgateFrame(const Frame& frame);
+
+// Whether a Java class or method is JNA's. That is a library like any other, although its package
+// looks like one of the JDK's.
+bool IsJnaName(std::string_view name);
 
 // Whether the frame is the part of a harness that calls tests and fixtures.
 bool IsTestRunner(const Frame& frame);

@@ -12,6 +12,7 @@ namespace {
 
 // glibc's debug data gives its functions their internal names, such as `__GI___strdup`.
 std::string PublicName(const Frame& frame) {
+  if (frame.language == Language::kJava) return frame.function;
   std::string name = BareName(frame.function);
   if (StartsWith(name, "std::")) {
     ReplaceAll(name, "basic_string", "string");
@@ -85,10 +86,10 @@ std::string EntryName(const Stack& frames) {
   const Frame* entry = nullptr;
   for (const SharedFrame& shared : frames) {
     const Frame& frame = shared;
-    const FrameRole role = RoleOf(frame);
-    if (role == FrameRole::kUser) break;
+    if (RoleOf(frame) == FrameRole::kUser) break;
     const bool first = &shared == &frames.front();
-    if (!first && role != FrameRole::kAllocator && role != FrameRole::kStandardLibrary) break;
+    if (!first && !WorksForCaller(frame)) break;
+    if (frame.language == Language::kJava && Contains(frame.function, ".reflect.")) break;
     const bool wrapper = !first && IsLeakgateFrame(frame);
     if (!frame.function.empty() && !wrapper) entry = &frame;
   }

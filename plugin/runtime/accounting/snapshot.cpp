@@ -7,11 +7,13 @@
 #include <cerrno>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "runtime/accounting/footprint.hpp"
 #include "runtime/accounting/stack_counts.hpp"
 #include "runtime/base/locks.hpp"
 #include "runtime/blocks/settings.hpp"
+#include "runtime/core/upcalls.hpp"
 #include "runtime/process/memory_map.hpp"
 
 namespace leakgate::runtime {
@@ -79,15 +81,41 @@ void AddHeader(const MappedVector<StackCount>& counts, std::optional<std::uint64
   if (footprint) text.Add("# footprint: ").Number(*footprint).Add("\n");
 }
 
-void AddRecord(const StackCount& count, Text& text) {
-  AddCounts(count, text);
-  StackId stack = count.stack;
+template <typename Visit>
+void ForEachFrame(StackId stack, Visit visit) {
   for (std::uint32_t left = settings.depth.load(); left != 0 && stack != kEmptyStack;
        --left, stack = stack_depot[stack].caller) {
-    // The format has no place for a Java frame.
-    const StackNode& node = stack_depot[stack];
-    if (!node.is_java_frame()) text.Add(" 0x").Number(node.return_address(), 16);
+    visit(stack_depot[stack]);
   }
+}
+
+// The format has only addresses. So a Java frame gets one at which no code can lie, and a comment
+// line that names it. They are apart because pprof subtracts 1 from a return address.
+Address AddressInSnapshot(const StackNode& node) {
+  constexpr Address kFirstJavaAddress = Address{1} << 60;
+  return node.is_java_frame() ? kFirstJavaAddress + Address{node.java_frame()} * 16
+                              : node.return_address();
+}
+
+// Adds the comment lines for those Java frames of `stack` that are not yet `named`.
+void NameJavaFrames(StackId stack, MappedVector<bool>& named, Text& text) {
+  ForEachFrame(stack, [&](const StackNode& node) {
+    if (!node.is_java_frame()) return;
+    while (named.size() <= node.java_frame()) {
+      if (!named.Append(false)) return;
+    }
+    if (std::exchange(named[node.java_frame()], true)) return;
+    const JavaFrameName name = upcall::NameOfJavaFrame(node.java_frame());
+    text.Add("# java: 0x").Number(AddressInSnapshot(node), 16).Add(" ").Number(name.line);
+    text.Add(" ").Add(name.function).Add("\t").Add(name.file).Add("\n");
+  });
+}
+
+void AddRecord(const StackCount& count, Text& text) {
+  AddCounts(count, text);
+  ForEachFrame(count.stack, [&text](const StackNode& node) {
+    text.Add(" 0x").Number(AddressInSnapshot(node), 16);
+  });
   text.Add("\n");
 }
 
@@ -97,7 +125,9 @@ long WriteProfile(long file, std::optional<std::uint64_t> footprint) {
   CopyStackCounts(counts);
   Text text;
   AddHeader(counts, footprint, text);
+  MappedVector<bool> named;
   for (const StackCount& count : counts) {
+    NameJavaFrames(count.stack, named, text);
     AddRecord(count, text);
     if (text.size() < kBytesAtOnce) continue;
     if (const long error = text.MoveTo(file)) return error;

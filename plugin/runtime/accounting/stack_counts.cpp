@@ -74,6 +74,14 @@ void CountFree(const Block& block) {
   if (Counters* counters = CountersOf(block.stack)) counters->freed.Add(block);
 }
 
+void RecountAllocation(const Block& was, const Block& now) {
+  if (Counters* counters = CountersOf(was.stack)) {
+    counters->allocated.blocks.fetch_sub(1);
+    counters->allocated.bytes.fetch_sub(was.size);
+  }
+  CountAllocation(now);
+}
+
 void CopyStackCounts(MappedVector<StackCount>& counts) {
   for (std::size_t high = 0; high < chunks.size(); ++high) {
     const Chunk* chunk = chunks[high].load(std::memory_order_acquire);

@@ -27,6 +27,8 @@ void StartCountingStacks();
 // False for leakgate's own blocks, which have no stack.
 bool CountAllocation(const Block& block);
 void CountFree(const Block& block);
+// For a block that was counted, and has since been given another stack.
+void RecountAllocation(const Block& was, const Block& now);
 
 // The stacks that have allocated anything.
 void CopyStackCounts(MappedVector<StackCount>& counts);

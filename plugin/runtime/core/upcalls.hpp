@@ -5,6 +5,7 @@
 // ours could register a callback.
 
 #include <cstdint>
+#include <string_view>
 
 namespace leakgate::runtime {
 
@@ -12,6 +13,12 @@ enum class EntryPoint : std::uint8_t;
 struct CallSite;
 struct Module;
 struct Origin;
+
+struct JavaFrameName {
+  std::string_view function;
+  std::string_view file;
+  std::uint32_t line = 0;
+};
 
 namespace upcall {
 
@@ -26,6 +33,9 @@ void NoticeModule(const Module& module);
 // Replaces CaptureOrigin once a JVM is loaded. It tells the JVM's own allocations from the
 // program's, and adds Java frames to the program's stacks. It may briefly call LeaveRuntime.
 Origin CaptureBesideJvm(CallSite site, EntryPoint entry);
+
+// Takes no lock and does not allocate.
+JavaFrameName NameOfJavaFrame(std::uint32_t id);
 
 }  // namespace upcall
 }  // namespace leakgate::runtime

@@ -1,7 +1,5 @@
 package subject;
 
-import java.lang.ref.Cleaner;
-import java.lang.ref.Reference;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -10,10 +8,10 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Threads that never end, and never leak, but keep handles moving between stacks and objects. */
 final class BusyThreads {
-  private static final Cleaner CLEANER = Cleaner.create();
   private static final BlockingQueue<Long> FIRST = new ArrayBlockingQueue<>(16);
   private static final BlockingQueue<Long> SECOND = new ArrayBlockingQueue<>(16);
   private static final ExecutorService POOL = Executors.newCachedThreadPool(Scenarios::daemon);
+  private static volatile int lastOwnerHash;
 
   private BusyThreads() {}
 
@@ -35,9 +33,9 @@ final class BusyThreads {
   private static void leaveToCleaner() {
     long handle = Natives.allocate(128);
     Object owner = new Object();
-    CLEANER.register(owner, () -> Natives.release(handle));
+    Cleaners.register(owner, () -> Natives.release(handle));
     // The JDK loses the action of an object that is collected while it is being registered.
-    Reference.reachabilityFence(owner);
+    lastOwnerHash = System.identityHashCode(owner);
   }
 
   private static void repeat(Step step) {

@@ -2,6 +2,7 @@ package subject;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.Pipe;
@@ -35,7 +36,7 @@ import org.xerial.snappy.Snappy;
 /** Work that keeps the JVM and three real JNI libraries busy, and leaks nothing. */
 final class CleanWork {
   private static final List<Work> KINDS =
-      List.of(
+      Arrays.asList(
           CleanWork::compile,
           CleanWork::makeGarbage,
           CleanWork::loadClasses,
@@ -72,7 +73,7 @@ final class CleanWork {
   private static void compile(int seed) throws Exception {
     int[] sorted = new Random(seed).ints(20_000).sorted().toArray();
     require(IntStream.range(1, sorted.length).allMatch(at -> sorted[at - 1] <= sorted[at]));
-    require(new String(text(seed), StandardCharsets.UTF_8).replaceAll("\\d+", "").isBlank());
+    require(new String(text(seed), StandardCharsets.UTF_8).replaceAll("\\d+", "").trim().isEmpty());
     require(MessageDigest.getInstance("SHA-256").digest(text(seed)).length == 32);
   }
 
@@ -110,7 +111,9 @@ final class CleanWork {
       out.write(text(seed));
     }
     try (GZIPInputStream in = new GZIPInputStream(new ByteArrayInputStream(packed.toByteArray()))) {
-      require(Arrays.equals(in.readAllBytes(), text(seed)));
+      byte[] unpacked = new byte[text(seed).length];
+      new DataInputStream(in).readFully(unpacked);
+      require(Arrays.equals(unpacked, text(seed)));
     }
     new Deflater().setInput(text(seed)); // Left to its Cleaner.
   }

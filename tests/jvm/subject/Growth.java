@@ -1,6 +1,5 @@
 package subject;
 
-import java.lang.reflect.Field;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.ByteBuffer;
@@ -9,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.zip.Deflater;
 
 /** Scenarios that show only over rounds. */
 final class Growth {
@@ -18,7 +18,13 @@ final class Growth {
 
   private Growth() {}
 
-  private record Entry(int number) {}
+  private static final class Entry {
+    private final int number;
+
+    Entry(int number) {
+      this.number = number;
+    }
+  }
 
   /** Loaded again by {@link #growClasses}. */
   static final class Plugin {}
@@ -44,9 +50,11 @@ final class Growth {
   }
 
   static void growUnsafeMemory() throws Exception {
-    Field field = Class.forName("sun.misc.Unsafe").getDeclaredField("theUnsafe");
-    field.setAccessible(true);
-    field.getType().getMethod("allocateMemory", long.class).invoke(field.get(null), 7000L);
+    JdkMemory.callUnsafe("allocateMemory", 7000L);
+  }
+
+  static void growDeflaters() {
+    HISTORY.add(new Deflater());
   }
 
   static void growHandles() {

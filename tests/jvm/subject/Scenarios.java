@@ -1,15 +1,12 @@
 package subject;
 
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.lang.ref.Cleaner;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,12 +21,11 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Each method is one test's body, for both harnesses. scenarios.py has the right verdicts. */
 final class Scenarios {
-  private static final Cleaner CLEANER = Cleaner.create();
   private static final List<Object> KEPT = new ArrayList<>();
   private static final Map<Object, Object> WEAKLY_KEPT = new WeakHashMap<>();
   private static final ExecutorService POOL = Executors.newSingleThreadExecutor(Scenarios::daemon);
   private static final ClassValue<Owner> OWNERS =
-      new ClassValue<>() {
+      new ClassValue<Owner>() {
         @Override
         protected Owner computeValue(Class<?> type) {
           return new Owner();
@@ -56,7 +52,7 @@ final class Scenarios {
     private long more;
   }
 
-  /** Runs a method of this class or of Growth, or "work123". A suffix from "_" on is ignored. */
+  /** Runs a method of this class or a neighbour, or "work123". From "_" on, `test` is ignored. */
   static void run(String test) throws Throwable {
     String name = test.split("_")[0];
     if (name.matches("work\\d+")) {
@@ -64,6 +60,9 @@ final class Scenarios {
       return;
     }
     Class<?> owner = name.matches("(grow|steady).*") ? Growth.class : Scenarios.class;
+    if (name.matches(".*(Jdk|Jna).*")) {
+      owner = name.contains("Jdk") ? JdkMemory.class : JnaWork.class;
+    }
     try {
       owner.getDeclaredMethod(name).invoke(null);
     } catch (InvocationTargetException thrown) {
@@ -96,8 +95,8 @@ final class Scenarios {
   }
 
   private static boolean isNamed(File task, String name) {
-    try (InputStream comm = new FileInputStream(new File(task, "comm"))) {
-      return new String(comm.readAllBytes(), StandardCharsets.UTF_8).strip().equals(name);
+    try {
+      return Files.readAllLines(task.toPath().resolve("comm")).contains(name);
     } catch (IOException ended) {
       return false;
     }
@@ -132,7 +131,7 @@ final class Scenarios {
 
   static void dropHandleInCleaner() {
     long handle = Natives.allocate(1000);
-    CLEANER.register(new Object(), () -> Long.hashCode(handle));
+    Cleaners.register(new Object(), () -> Long.hashCode(handle));
   }
 
   static void dropReference() {
@@ -247,10 +246,15 @@ final class Scenarios {
   static void holdInOtherWays() {
     KEPT.add(Natives.allocate(100));
     KEPT.add(new long[] {Natives.allocate(100)});
-    KEPT.add(Natives.wrap(100).position(50).slice());
+    KEPT.add(secondHalf(Natives.wrap(100)));
     KEPT.add(Natives.makeReference(new Owner()));
     ByteBuffer table = ByteBuffer.allocateDirect(8).order(ByteOrder.nativeOrder());
     KEPT.add(table.putLong(Natives.allocate(100)));
+  }
+
+  private static ByteBuffer secondHalf(ByteBuffer buffer) {
+    buffer.position(buffer.capacity() / 2);
+    return buffer.slice();
   }
 
   static void holdInClassValue() {
@@ -272,7 +276,7 @@ final class Scenarios {
   }
 
   static void holdOnVirtualThread() throws Exception {
-    if (Runtime.version().feature() >= 21) {
+    if (Double.parseDouble(System.getProperty("java.specification.version")) >= 21) {
       Method create = Executors.class.getMethod("newVirtualThreadPerTaskExecutor");
       Executor threads = (Executor) create.invoke(null);
       KEPT.add(threads);
@@ -295,7 +299,7 @@ final class Scenarios {
 
   static void freeInSlowCleaner() {
     long handle = Natives.allocate(100);
-    CLEANER.register(
+    Cleaners.register(
         new Object(),
         () -> {
           LockSupport.parkNanos(50_000_000);

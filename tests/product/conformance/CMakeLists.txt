@@ -30,7 +30,8 @@ if(Java_FOUND)
 endif()
 if(JAVA_JVM_LIBRARY)
   add_custom_command(OUTPUT Harness.class DEPENDS Harness.java
-    COMMAND ${Java_JAVAC_EXECUTABLE} -d . ${CMAKE_CURRENT_SOURCE_DIR}/Harness.java)
+    COMMAND ${Java_JAVAC_EXECUTABLE} --release 8 -nowarn -d . ${CMAKE_CURRENT_SOURCE_DIR}/Harness.java
+      ${CMAKE_CURRENT_SOURCE_DIR}/../../jvm/subject/Cleaners.java)
   add_executable(jni_test jni_test.cpp main.cpp Harness.class)
   target_compile_definitions(jni_test PRIVATE CLASS_DIR="${CMAKE_CURRENT_BINARY_DIR}")
   target_include_directories(jni_test PRIVATE ${JAVA_INCLUDE_PATH} ${JAVA_INCLUDE_PATH2})

@@ -2,127 +2,175 @@ package leakgate.junit;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import org.junit.jupiter.api.extension.ExtensionConfigurationException;
-import org.junit.jupiter.api.extension.ExtensionContext;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** One execution of the Jupiter engine, and its scopes as they open and close. */
+/** One run of a harness, and its scopes as they open and close. */
 final class CheckedRun {
-  private static final String PARALLEL = "junit.jupiter.execution.parallel.enabled";
-  private static final String DETECTED = "junit.jupiter.extensions.autodetection.enabled";
-  private static final String ONE_AT_A_TIME =
+  static final String ONE_AT_A_TIME =
       "A block belongs to the test that is running when it is allocated, on any thread, so tests "
           + "must run one at a time. Several JVMs can run side by side.";
+
+  /** Tests that were checked, or that were told why not. */
+  static final AtomicInteger TESTS_SEEN = new AtomicInteger();
+
+  /** Tells a test that another test runs, as tests of a runner do, from a parallel one. */
+  private static final ThreadLocal<Scope> TEST_OF_THREAD = new InheritableThreadLocal<>();
 
   /** The process has one heap, so it checks one run at a time. */
   private static CheckedRun current;
 
-  private final Deque<String> openScopes = new ArrayDeque<>();
+  private final Deque<Scope> openScopes = new ArrayDeque<>();
   private final boolean enabled;
+  private Scope outermostTest;
   private String refusal;
 
-  CheckedRun(ExtensionContext root) {
-    enabled = isEnabled(root);
+  private CheckedRun(Settings settings) {
+    enabled = settings.isEnabled();
+  }
+
+  /**
+   * Unless {@code everyClass}, code that runs between the checked classes is not checked. If {@code
+   * refusal} is not null, every test fails with it.
+   */
+  static synchronized CheckedRun begin(Settings settings, boolean everyClass, String refusal) {
+    CheckedRun run = new CheckedRun(settings);
     if (!Library.isLoaded()) {
-      if (enabled) {
-        refusal =
-            "libleakgate.so is not loaded, so nothing can be checked. Start the JVM with the "
-                + "variable LD_PRELOAD=LIB and the option -agentpath:LIB, where LIB is the path "
-                + "of libleakgate.so. To run without checks, set LEAKGATE_ENABLED=0.";
-      } else {
+      run.refuse(
+          "libleakgate.so is not loaded, so nothing can be checked. Start the JVM with the "
+              + "variable LD_PRELOAD=LIB and the option -agentpath:LIB, where LIB is the path "
+              + "of libleakgate.so. To run without checks, set LEAKGATE_ENABLED=0.");
+      if (!run.enabled) {
         System.err.println("leakgate: checking is off (enabled=0). No test is checked for leaks.");
       }
-    } else if (enabled && isOn(root, PARALLEL)) {
-      refusal = "parallel execution is on. " + ONE_AT_A_TIME + " Set " + PARALLEL + "=false.";
+    } else if (run.enabled && refusal != null) {
+      run.refuse(refusal);
+    } else if (current != null) {
+      run.refuse("another run is under way in this JVM. " + ONE_AT_A_TIME);
     } else {
-      begin(root);
+      byte[] error = Library.beginRun(settings.encode(), everyClass);
+      if (error == null) {
+        current = run;
+      } else {
+        run.refusal = Library.decode(error);
+      }
+    }
+    return run;
+  }
+
+  /** The run that is being checked, or null. */
+  static synchronized CheckedRun current() {
+    return current;
+  }
+
+  /** Says that tests ran unchecked, and fails the JVM's run if it ends with none checked. */
+  static void noteUnchecked(String reason) {
+    if (Library.isLoaded() && Settings.ofThisJvm().isEnabled()) {
+      System.err.println("leakgate: some tests are not checked: " + reason);
+      Library.requireCheckedTest(Library.encode(reason));
     }
   }
 
-  boolean isRefused() {
+  synchronized boolean isRefused() {
     return refusal != null;
   }
 
-  /** Opens a scope by calling {@code open}. False if this run checks nothing. */
-  synchronized boolean open(ExtensionContext context, Runnable open) {
-    if (refusal != null) {
-      throw new ExtensionConfigurationException("leakgate: " + refusal);
-    }
-    if (!enabled || current != this) {
+  synchronized boolean hasOpenScopes() {
+    return !openScopes.isEmpty();
+  }
+
+  /** Whether this thread works for a test that is being checked. */
+  synchronized boolean isInsideTest() {
+    return outermostTest != null && TEST_OF_THREAD.get() == outermostTest;
+  }
+
+  /** False if there is nothing to check. Otherwise call {@link Scope#check} when it ends. */
+  synchronized boolean open(Scope scope) {
+    scope.run = this;
+    Scope outer = openScopes.peek();
+    if (scope.id != null && outer != null && outer.id != null) {
+      if (!scope.id.startsWith(outer.id)) {
+        refuseOverlap();
+      }
+    } else if (isInsideTest()) {
       return false;
+    } else if (outermostTest != null) {
+      refuseOverlap();
     }
-    if (!openScopes.isEmpty() && !context.getUniqueId().startsWith(openScopes.peek())) {
-      throw new ExtensionConfigurationException("leakgate: tests overlap. " + ONE_AT_A_TIME);
+    if (scope.isTest) {
+      TESTS_SEEN.incrementAndGet();
     }
-    openScopes.push(context.getUniqueId());
-    open.run();
+    scope.refusal = refusal;
+    if (refusal != null || !enabled) {
+      return refusal != null;
+    }
+    openScopes.push(scope);
+    if (!scope.isTest) {
+      Library.openSuite(Library.encode(scope.name));
+      return true;
+    }
+    if (outermostTest == null) {
+      outermostTest = scope;
+      TEST_OF_THREAD.set(scope);
+    }
+    Library.openTest(Library.encode(scope.name), scope.round, scope.rounds);
     return true;
   }
 
-  /** Closes the innermost scope, and throws its failure. */
-  synchronized void close(ExtensionContext context, int ending, Object droppedInstances) {
+  synchronized AssertionError close(Scope scope, Object droppedInstance) {
+    if (scope.refusal == null && openScopes.peek() != scope) {
+      refuseOverlap();
+    }
+    if (scope.refusal != null) {
+      return failure("leakgate: " + scope.refusal);
+    }
     openScopes.pop();
-    long[] counted = new long[2];
-    byte[] failure = Library.closeScope(ending, droppedInstances, counted);
-    if (counted[1] != 0) {
-      context.publishReportEntry(
-          Map.of(
-              "leakgate_bytes", Long.toString(counted[0]),
-              "leakgate_blocks", Long.toString(counted[1])));
+    if (scope == outermostTest) {
+      outermostTest = null;
     }
-    report(failure);
+    // Only Jupiter's tests are the outermost scope by choice. Another harness's test would take
+    // the blame for the earlier tests of its class.
+    boolean lookBack = !scope.isTest || scope.id != null;
+    return report(Library.closeScope(scope.ending, droppedInstance, lookBack, scope.counted));
   }
 
-  void end() {
+  /** Returns the failure that belongs to no test, or null. */
+  AssertionError end() {
     synchronized (CheckedRun.class) {
-      if (current == this) {
-        current = null;
-        report(Library.endRun());
+      if (current != this) {
+        return null;
       }
+      current = null;
+      return report(Library.endRun());
     }
   }
 
-  private void begin(ExtensionContext root) {
-    StringBuilder settings = new StringBuilder();
-    for (String name : Library.decode(Library.optionNames()).split(", ")) {
-      root.getConfigurationParameter("leakgate." + name)
-          .ifPresent(value -> settings.append(name + '\0' + value.trim() + '\0'));
-    }
-    synchronized (CheckedRun.class) {
-      if (current != null) {
-        refusal = enabled ? "another run is under way in this JVM. " + ONE_AT_A_TIME : null;
-        return;
-      }
-      byte[] error = Library.beginRun(Library.encode(settings.toString()), isOn(root, DETECTED));
-      if (error == null) {
-        current = this;
-      } else {
-        refusal = Library.decode(error);
-      }
-    }
+  private void refuse(String reason) {
+    refusal = enabled ? reason : null;
   }
 
-  private static boolean isOn(ExtensionContext root, String parameter) {
-    return root.getConfigurationParameter(parameter, Boolean::valueOf).orElse(false);
-  }
-
-  private static boolean isEnabled(ExtensionContext root) {
-    String value = System.getenv("LEAKGATE_ENABLED");
-    if (value == null || value.isEmpty()) {
-      value = root.getConfigurationParameter("leakgate.enabled").orElse("1");
+  /** Blocks can no longer be told apart by test, so nothing more is checked in this run. */
+  private void refuseOverlap() {
+    refuse("tests overlap. " + ONE_AT_A_TIME);
+    byte[] reason = Library.encode("tests overlap");
+    while (!openScopes.isEmpty()) {
+      Scope scope = openScopes.pop();
+      scope.refusal = refusal;
+      Library.skipCheck(reason);
+      Library.closeScope(Library.SKIPPED, null, false, scope.counted);
     }
-    return !List.of("0", "false", "no", "off").contains(value.trim().toLowerCase(Locale.ROOT));
+    Library.skipCheck(reason);
+    outermostTest = null;
   }
 
-  private static void report(byte[] failure) {
+  private static AssertionError report(byte[] message) {
     Library.printOutput();
-    if (failure != null) {
-      AssertionError error = new AssertionError(Library.decode(failure));
-      // The message has the leaks' stacks. This exception's own stack would only be noise.
-      error.setStackTrace(new StackTraceElement[0]);
-      throw error;
-    }
+    return message == null ? null : failure(Library.decode(message));
+  }
+
+  private static AssertionError failure(String message) {
+    AssertionError error = new AssertionError(message);
+    // The message has the leaks' stacks. This exception's own stack would only be noise.
+    error.setStackTrace(new StackTraceElement[0]);
+    return error;
   }
 }

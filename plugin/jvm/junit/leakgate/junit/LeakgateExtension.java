@@ -2,6 +2,8 @@ package leakgate.junit;
 
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -13,6 +15,7 @@ import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ConditionEvaluationResult;
 import org.junit.jupiter.api.extension.DynamicTestInvocationContext;
 import org.junit.jupiter.api.extension.ExecutionCondition;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
@@ -27,6 +30,8 @@ public final class LeakgateExtension
         BeforeAllCallback,
         BeforeEachCallback,
         InvocationInterceptor {
+  private static final String PARALLEL = "junit.jupiter.execution.parallel.enabled";
+  private static final String DETECTED = "junit.jupiter.extensions.autodetection.enabled";
   private static final Namespace NAMESPACE = Namespace.create(LeakgateExtension.class);
   private static final Pattern INVOCATION =
       Pattern.compile("\\[(?:test-template-invocation|dynamic-container|dynamic-test):#(\\d+)]");
@@ -49,7 +54,7 @@ public final class LeakgateExtension
    */
   @Override
   public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context) {
-    boolean isClass = context.getTestClass().isPresent() && context.getTestMethod().isEmpty();
+    boolean isClass = context.getTestClass().isPresent() && !context.getTestMethod().isPresent();
     if (isClass && !runOf(context).isRefused()) {
       beforeAll(context);
     }
@@ -65,8 +70,8 @@ public final class LeakgateExtension
 
   @Override
   public void beforeAll(ExtensionContext context) {
-    byte[] name = Library.encode(className(context));
-    checkUntilCleared(context, () -> Library.openSuite(name), Lifecycle.PER_CLASS);
+    Scope scope = Scope.ofClass(context.getUniqueId(), className(context));
+    checkUntilCleared(context, scope, Lifecycle.PER_CLASS);
   }
 
   @Override
@@ -76,10 +81,11 @@ public final class LeakgateExtension
         AnnotationSupport.findAnnotation(context.getTestMethod(), RepeatedTest.class);
     String numbers = numbers(INVOCATION, context);
     // The repetitions of a test are its rounds, and share its name.
-    byte[] name = Library.encode(methodName(context) + (repeated.isPresent() ? "" : numbers));
+    String name = methodName(context) + (repeated.isPresent() ? "" : numbers);
     int round = repeated.isPresent() ? Integer.parseInt(numbers.substring(1)) - 1 : 0;
     int rounds = repeated.map(RepeatedTest::value).orElse(1);
-    checkUntilCleared(context, () -> Library.openTest(name, round, rounds), Lifecycle.PER_METHOD);
+    Scope scope = Scope.ofRound(context.getUniqueId(), name, round, rounds);
+    checkUntilCleared(context, scope, Lifecycle.PER_METHOD);
   }
 
   @Override
@@ -87,12 +93,12 @@ public final class LeakgateExtension
       Invocation<Void> invocation, DynamicTestInvocationContext test, ExtensionContext context)
       throws Throwable {
     ExtensionContext factory = context;
-    while (factory.getTestMethod().isEmpty()) {
-      factory = factory.getParent().orElseThrow();
+    while (!factory.getTestMethod().isPresent()) {
+      factory = factory.getParent().get();
     }
-    byte[] name = Library.encode(methodName(factory) + numbers(INVOCATION, context));
-    CheckedRun run = runOf(context);
-    if (isChecked(context) || !run.open(context, () -> Library.openTest(name, 0, 1))) {
+    String name = methodName(factory) + numbers(INVOCATION, context);
+    Scope scope = Scope.ofTest(context.getUniqueId(), name);
+    if (!open(context, scope)) {
       invocation.proceed();
       return;
     }
@@ -100,10 +106,10 @@ public final class LeakgateExtension
     try {
       invocation.proceed();
     } catch (Throwable thrown) {
-      run.close(context, endingOf(thrown), null);
+      check(context, scope, thrown, null);
       throw thrown;
     }
-    run.close(context, Library.ENDED_NORMALLY, null);
+    check(context, scope, null, null);
   }
 
   /**
@@ -111,19 +117,48 @@ public final class LeakgateExtension
    * lifecycle is {@code lifecycle}, the instance ends with the scope, and so is no root.
    */
   private static void checkUntilCleared(
-      ExtensionContext context, Runnable open, Lifecycle lifecycle) {
-    CheckedRun run = runOf(context);
-    if (isChecked(context) || !run.open(context, open)) {
+      ExtensionContext context, Scope scope, Lifecycle lifecycle) {
+    if (!open(context, scope)) {
       return;
     }
     boolean dropsInstance = hasLifecycle(context, lifecycle);
     Runnable close =
         () ->
-            run.close(
+            check(
                 context,
-                endingOf(context.getExecutionException().orElse(null)),
+                scope,
+                context.getExecutionException().orElse(null),
                 dropsInstance ? context.getTestInstances().orElse(null) : null);
     store(context).put(context.getUniqueId(), new Closer(close));
+  }
+
+  private static boolean open(ExtensionContext context, Scope scope) {
+    if (isChecked(context) || !runOf(context).open(scope)) {
+      return false;
+    }
+    if (scope.refusal != null) {
+      throw new ExtensionConfigurationException("leakgate: " + scope.refusal);
+    }
+    return true;
+  }
+
+  private static void check(
+      ExtensionContext context, Scope scope, Throwable thrown, Object droppedInstances) {
+    scope.ending = endingOf(thrown);
+    AssertionError failure = scope.check(droppedInstances);
+    if (scope.counted[1] != 0) {
+      Map<String, String> entry = new LinkedHashMap<>();
+      entry.put("leakgate_bytes", Long.toString(scope.counted[0]));
+      entry.put("leakgate_blocks", Long.toString(scope.counted[1]));
+      context.publishReportEntry(entry);
+    }
+    throwIfAny(failure);
+  }
+
+  private static void throwIfAny(AssertionError failure) {
+    if (failure != null) {
+      throw failure;
+    }
   }
 
   private static boolean hasLifecycle(ExtensionContext context, Lifecycle lifecycle) {
@@ -137,11 +172,33 @@ public final class LeakgateExtension
 
   private static CheckedRun runOf(ExtensionContext context) {
     ExtensionContext root = context.getRoot();
+    synchronized (LeakgateExtension.class) {
+      CheckedRun run = store(root).get(CheckedRun.class, CheckedRun.class);
+      if (run == null) {
+        run = begin(root);
+        store(root).put(CheckedRun.class, run);
+      }
+      return run;
+    }
+  }
+
+  private static CheckedRun begin(ExtensionContext root) {
+    // JUnit 4 or TestNG may be running Jupiter.
+    CheckedRun outer = SharedRun.endIfIdle();
+    if (outer != null) {
+      return outer;
+    }
+    String parallel =
+        "parallel execution is on. " + CheckedRun.ONE_AT_A_TIME + " Set " + PARALLEL + "=false.";
+    Settings settings = new Settings(name -> root.getConfigurationParameter(name).orElse(null));
     CheckedRun run =
-        store(root)
-            .getOrComputeIfAbsent(CheckedRun.class, key -> new CheckedRun(root), CheckedRun.class);
-    store(root).getOrComputeIfAbsent(Closer.class, key -> new Closer(run::end));
+        CheckedRun.begin(settings, isOn(root, DETECTED), isOn(root, PARALLEL) ? parallel : null);
+    store(root).put(Closer.class, new Closer(() -> throwIfAny(run.end())));
     return run;
+  }
+
+  private static boolean isOn(ExtensionContext root, String parameter) {
+    return root.getConfigurationParameter(parameter, Boolean::valueOf).orElse(false);
   }
 
   private static ExtensionContext.Store store(ExtensionContext context) {

@@ -55,9 +55,17 @@ final class Library {
 
   /**
    * Returns the failure message, or null, and stores the leaked bytes and blocks in {@code
-   * counted}. Memory that only {@code droppedInstances} holds counts as lost.
+   * counted}. Memory that only {@code droppedInstances} holds counts as lost. With {@code
+   * lookBack}, an outermost scope also fails for blocks that were lost after their test ended.
    */
-  static native byte[] closeScope(int ending, Object droppedInstances, long[] counted);
+  static native byte[] closeScope(
+      int ending, Object droppedInstances, boolean lookBack, long[] counted);
+
+  /** Prints the reason as the JVM exits, and turns an exit status of 0 into 1. */
+  static native void failAtExit(byte[] reason);
+
+  /** The same, but only if the JVM has checked no test by then. */
+  static native void requireCheckedTest(byte[] reason);
 
   static native void setThreshold(long bytes);
 
