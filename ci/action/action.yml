@@ -39,8 +39,8 @@ runs:
     - id: prepare
       shell: bash
       env:
-        STEPS: ${{ inputs.steps }}
-        STRICT: ${{ inputs.strict }}
+        INPUT_STEPS: ${{ inputs.steps }}
+        INPUT_STRICT: ${{ inputs.strict }}
       run: '"$GITHUB_ACTION_PATH/step" prepare'
     # Not actions/cache, which saves nothing from a job that the gate has failed.
     - id: cache
@@ -59,21 +59,21 @@ runs:
     - if: ${{ contains(inputs.steps, 'test') }}
       shell: bash
       env:
-        SOURCE: ${{ inputs.source }}
-        BUILD: ${{ inputs.build }}
-        ARGUMENTS: ${{ inputs.cmake-arguments }}
-        SHARD: ${{ inputs.shard }}
+        INPUT_SOURCE: ${{ inputs.source }}
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_ARGUMENTS: ${{ inputs.cmake-arguments }}
+        INPUT_SHARD: ${{ inputs.shard }}
       run: '"$GITHUB_ACTION_PATH/step" test'
 
     # A leak fails its test, and the gate must still show it.
     - if: ${{ !cancelled() && contains(inputs.steps, 'gate') }}
       shell: bash
       env:
-        BUILD: ${{ inputs.build }}
-        REPORTS: ${{ inputs.reports }}
-        BASELINE: ${{ inputs.baseline }}
-        STRICT: ${{ inputs.strict }}
-        CODE_SCANNING: ${{ inputs.code-scanning }}
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_REPORTS: ${{ inputs.reports }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_CODE_SCANNING: ${{ inputs.code-scanning }}
       run: '"$GITHUB_ACTION_PATH/step" gate'
     - if: ${{ !cancelled() && contains(inputs.steps, 'gate') }}
       uses: actions/upload-artifact@v7

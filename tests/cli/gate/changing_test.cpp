@@ -7,9 +7,11 @@
 #include "support/opaque.hpp"
 
 // NOLINTBEGIN(clang-analyzer-*)
+namespace {
+
 using leakgate::support::Opaque;
 
-static bool Has(const char* change) { return std::getenv(change) != nullptr; }
+bool Has(const char* change) { return std::getenv(change) != nullptr; }
 
 struct Node {
   char text[100];  // NOLINT(*-avoid-c-arrays)
@@ -18,13 +20,11 @@ Node* NewNode() { return Opaque(new Node); }
 Node* ParseTerm() { return Opaque(NewNode()); }
 Node* Parse() { return Opaque(ParseTerm()); }
 
-static const char* ConfigPath() {
-  return Has("LONGER_PATH") ? "/home/ci/job/app.conf" : "/src/app.conf";
-}
+const char* ConfigPath() { return Has("LONGER_PATH") ? "/home/ci/job/app.conf" : "/src/app.conf"; }
 void LoadConfig() { Opaque(strdup(ConfigPath())); }
 void ReadSettings() { Opaque(strdup(ConfigPath())); }
 
-static void Configure(int times) {
+void Configure(int times) {
   for (; times > 0 && !Has("FIXED"); --times) (Has("RENAMED") ? ReadSettings : LoadConfig)();
 }
 
@@ -42,4 +42,6 @@ TEST(Parser, DISABLED_Added) { Parse(); }
 TEST(Config, Loads) { Configure(Has("ONE_MORE") ? 2 : 1); }
 
 TEST(Config, Reloads) { Configure(2); }
+
+}  // namespace
 // NOLINTEND(clang-analyzer-*)

@@ -129,7 +129,10 @@ class GitHub(Pipeline):
 
     @staticmethod
     def expand(job: Job, values: dict[str, Any]) -> dict[str, str]:
-        return {name: re.sub(r"\$\{\{ (\S+) }}", lambda found: job.context[found[1]], str(value))
+        def look_up(found: re.Match[str]) -> str:
+            return job.context[found[1]]
+
+        return {name: re.sub(r"\$\{\{ (\S+) }}", look_up, str(value))
                 for name, value in values.items()}
 
     @staticmethod
@@ -166,7 +169,8 @@ class GitLab(Pipeline):
     def run_job(self, job: Job, definition: Any) -> None:
         for path in definition.get("cache", {}).get("paths", []):
             shutil.copytree(self.prefix, job.workspace / path)
-        job.passed = job.shell("\n".join(definition.get("before_script", []) + definition["script"]))
+        script = definition.get("before_script", []) + definition["script"]
+        job.passed = job.shell("\n".join(script))
         job.shell("\n".join(definition.get("after_script", [])))
         artifacts = definition["artifacts"]
         if not job.passed and artifacts.get("when") != "always":

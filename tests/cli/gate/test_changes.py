@@ -104,7 +104,7 @@ class Changes(unittest.TestCase):
             self.baseline.write_text(original)
             self.assertIn("0 added, 0 raised, 0 lowered, 0 removed, 1 renamed", self.update(*flags))
             self.assertEqual(
-                {name: (entry["reason"], entry["expires"]) for name, entry in self.entries().items()},
+                {name: (each["reason"], each["expires"]) for name, each in self.entries().items()},
                 dict.fromkeys(["NewNode", "ReadSettings"], ("Ticket 7", "2999-12-31")))
             self.gate(0, strict=True)
 

@@ -148,7 +148,8 @@ class Baseline(StoredFilesTest):
             self.check(result, 0, "0 added, 0 raised, 0 lowered, 0 removed.")
             upgraded = json.loads(self.baseline.read_text())
             self.assertEqual((upgraded["version"], upgraded["accepted"]), (2, expected))
-            self.check(leakgate("gate", REPORT, "--baseline", self.baseline, "--strict"), 0, "3 acc")
+            result = leakgate("gate", REPORT, "--baseline", self.baseline, "--strict")
+            self.check(result, 0, "3 accepted")
 
     def test_format_1_holds_in_every_program_and_for_every_test(self) -> None:
         for old, new in (("cipher_test", "other_test"), ("RoundTrip", "Other")):

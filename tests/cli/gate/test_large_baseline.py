@@ -34,15 +34,17 @@ class LargeBaseline(ConsumerTest):
                         for branch, tests in added.items())
         self.assertEqual(run("git", "merge-file", ours, base, theirs).returncode, 0)
 
-        report = self.write_report([], [TESTS[-1], added["ours"][0], added["theirs"][0], "A.Unseen"])
+        known = [TESTS[-1], added["ours"][0], added["theirs"][0]]
+        report = self.write_report([], [*known, "A.Unseen"])
         result = leakgate("gate", report, "--baseline", ours)
         self.assertEqual(result.returncode, 1, result.stdout)
         self.assertEqual(result.stdout.count("\n  In Suite"), 3, result.stdout)
         self.assertIn("fails them):\n  A.Unseen", result.stdout)
 
     def test_keeping_both_sides_resolves_a_conflict(self) -> None:
-        base, ours, theirs = (self.write_baseline(f"small-{name}", tests) for name, tests in (
-            ("base", []), ("ours", TESTS[:9]), ("theirs", TESTS[5:14])))
+        base = self.write_baseline("small-base", [])
+        ours = self.write_baseline("small-ours", TESTS[:9])
+        theirs = self.write_baseline("small-theirs", TESTS[5:14])
         self.assertIn("<<<<<<<", run("git", "merge-file", "-p", ours, base, theirs).stdout)
         run("git", "merge-file", "--union", ours, base, theirs)
         self.write_baseline(ours.name, [])
