@@ -113,11 +113,20 @@ final class Scenarios {
   }
 
   static void dropHandleInCallback() {
-    Natives.callBack(Scenarios::dropHandle);
+    Natives.callBack(Scenarios::dropHandleForCaller);
+  }
+
+  // Each scenario has a cause of its own, because a cause is shown in full only once in a run.
+  private static void dropHandleForCaller() {
+    Natives.allocate(1000);
+  }
+
+  private static void dropHandleForPool() {
+    Natives.allocate(1000);
   }
 
   static void dropHandleOnPool() throws Exception {
-    POOL.submit(Scenarios::dropHandle).get();
+    POOL.submit(Scenarios::dropHandleForPool).get();
     Thread.sleep(100); // Until the worker waits again.
   }
 
