@@ -14,8 +14,7 @@ GROWTH = {
     "growThreads": ["Java side", "threads", "forgotten"],
     "growClasses": ["Java side", "classes", "subject.Growth$Plugin"],
     "growBuffers": ["native side grows: 5,000 bytes a round"],
-    # It has the cause of growBuffers, which runs first and so has the full text.
-    "growUnsafeMemory": ["7,000 bytes", "Unsafe.allocateMemory"],
+    "growUnsafeMemory": ["native side grows: 7,000 bytes a round"],
     "growDeflaters": ["Deflater.<init>", place_of("new Deflater", "Growth.java"), "Growth.HISTORY"],
     "growHandles": ["300 bytes", "growHandles", "java.lang.Long.value", "subject.Growth.HISTORY"],
 }

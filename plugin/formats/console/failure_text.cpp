@@ -101,14 +101,16 @@ std::string Heading(const JudgedFinding& group) {
   return fmt::format("{:<73} [{}]\n", heading, Printable(group.finding.fingerprint));
 }
 
-// Three lines, for a cause that an earlier failure has shown in full.
+// Three lines and any notes, for a cause that an earlier failure has shown in full.
 std::string Reminder(const JudgedFinding& group, const std::string& shown_under,
                      const StackStyle& style) {
-  model::Stack frames = CausePart(group.finding.frames);
-  const model::Stack all = model::UserFrames(group.finding.frames);
-  if (all.size() > frames.size()) frames.push_back(all.back());
-  return fmt::format("{}    {}\n    The same cause is shown in full under {}.\n", Heading(group),
-                     DescribeInOneLine(frames, style), Printable(shown_under));
+  constexpr std::size_t kMostFrames = 8;
+  model::Stack frames = model::UserFrames(group.finding.frames);
+  if (frames.size() > kMostFrames) frames.erase(frames.begin() + kMostFrames - 1, frames.end() - 1);
+  // A note is about this scope, such as the thread that allocated.
+  return fmt::format("{}    {}\n    The same cause is shown in full under {}.\n{}", Heading(group),
+                     DescribeInOneLine(frames, style), Printable(shown_under),
+                     DescribeNotes(group.finding));
 }
 
 std::string InFull(const FoldedGroup& folded, const StackStyle& style) {

@@ -178,10 +178,8 @@ std::string DescribeFrames(const model::Stack& frames, const StackStyle& style) 
   return text;
 }
 
-std::string DescribeDetails(const model::Finding& finding, const StackStyle& style) {
-  std::string text =
-      DescribeFrames(WithoutAbseilsInsides(model::UserFrames(finding.frames)), style) +
-      DescribeExplanation(finding.explanation, style) + DescribeHolders(finding.holders, style);
+std::string DescribeNotes(const model::Finding& finding) {
+  std::string text;
   const std::size_t shown = std::min(finding.notes.size(), kMostNotes);
   for (std::size_t index = 0; index < shown; ++index)
     text += "    " + Printable(finding.notes[index]) + "\n";
@@ -189,6 +187,12 @@ std::string DescribeDetails(const model::Finding& finding, const StackStyle& sty
     text += fmt::format("    ... and {}\n", FormatCount(finding.notes.size() - shown, "more note"));
   }
   return text;
+}
+
+std::string DescribeDetails(const model::Finding& finding, const StackStyle& style) {
+  return DescribeFrames(WithoutAbseilsInsides(model::UserFrames(finding.frames)), style) +
+         DescribeExplanation(finding.explanation, style) + DescribeHolders(finding.holders, style) +
+         DescribeNotes(finding);
 }
 
 }  // namespace leakgate::formats

@@ -24,6 +24,9 @@ std::string DescribeFrames(const model::Stack& frames, const StackStyle& style);
 // Indented lines: the user's frames, the chain of holders and the notes.
 std::string DescribeDetails(const model::Finding& finding, const StackStyle& style);
 
+// One indented line for each note.
+std::string DescribeNotes(const model::Finding& finding);
+
 // The user's frames that make up the stack's fingerprint.
 model::Stack CausePart(const model::Stack& frames);
 

@@ -113,20 +113,11 @@ final class Scenarios {
   }
 
   static void dropHandleInCallback() {
-    Natives.callBack(Scenarios::dropHandleForCaller);
-  }
-
-  // Each scenario has a cause of its own, because a cause is shown in full only once in a run.
-  private static void dropHandleForCaller() {
-    Natives.allocate(1000);
-  }
-
-  private static void dropHandleForPool() {
-    Natives.allocate(1000);
+    Natives.callBack(Scenarios::dropHandle);
   }
 
   static void dropHandleOnPool() throws Exception {
-    POOL.submit(Scenarios::dropHandleForPool).get();
+    POOL.submit(Scenarios::dropHandle).get();
     Thread.sleep(100); // Until the worker waits again.
   }
 
