@@ -60,7 +60,26 @@ const DwarfClasses::Index& DwarfClasses::IndexOf(const Die& unit) {
   return index->second;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): classes nest, and `depth` is bounded.
+// NOLINTBEGIN(misc-no-recursion): classes nest, and `depth` is bounded.
+void DwarfClasses::AddMember(std::optional<Die> type, ClassLayout::Member member, int depth,
+                             ClassLayout& layout) {
+  std::uint64_t count = 1;
+  if (type->Tag() == DW_TAG_array_type) {
+    count = ElementsOf(*type);
+    member.name += "[]";
+    type = PlainTypeOf(*type);
+    if (!type) return;
+  }
+  member.is_pointer = type->Tag() == DW_TAG_pointer_type;
+  member.type = names_.NameOfType(member.is_pointer ? PlainTypeOf(*type) : type);
+  member.size = count * type->Number(DW_AT_byte_size).value_or(sizeof(void*));
+  if (count == 1 && IsDefinedClass(type) && !model::StartsWith(member.type, "std::")) {
+    AddMembers(*type, member, depth + 1, layout);
+  } else {
+    layout.members.push_back(std::move(member));
+  }
+}
+
 void DwarfClasses::AddMembers(const Die& type, const ClassLayout::Member& outer, int depth,
                               ClassLayout& layout) {
   constexpr int kDeepestNesting = 8;
@@ -75,7 +94,7 @@ void DwarfClasses::AddMembers(const Die& type, const ClassLayout::Member& outer,
     if (tag != DW_TAG_member && tag != DW_TAG_inheritance) continue;
     // A static member has no offset, and that of a virtual base is no plain number.
     const std::optional<std::uint64_t> offset = child.Number(DW_AT_data_member_location);
-    std::optional<Die> inner = PlainTypeOf(child);
+    const std::optional<Die> inner = PlainTypeOf(child);
     if (!offset || !inner || child.Has(DW_AT_artificial)) continue;
 
     ClassLayout::Member member = outer;
@@ -88,23 +107,10 @@ void DwarfClasses::AddMembers(const Die& type, const ClassLayout::Member& outer,
     }
     if (is_whole_object) member.declaring_class = names_.NameOfType(type);
     member.name.append(is_whole_object ? "" : ".").append(child.Text(DW_AT_name));
-    std::uint64_t count = 1;
-    if (inner->Tag() == DW_TAG_array_type) {
-      count = ElementsOf(*inner);
-      member.name += "[]";
-      inner = PlainTypeOf(*inner);
-      if (!inner) continue;
-    }
-    member.is_pointer = inner->Tag() == DW_TAG_pointer_type;
-    member.type = names_.NameOfType(member.is_pointer ? PlainTypeOf(*inner) : inner);
-    member.size = count * inner->Number(DW_AT_byte_size).value_or(sizeof(void*));
-    if (count == 1 && IsDefinedClass(inner) && !model::StartsWith(member.type, "std::")) {
-      AddMembers(*inner, member, depth + 1, layout);
-    } else {
-      layout.members.push_back(std::move(member));
-    }
+    AddMember(inner, std::move(member), depth, layout);
   }
 }
+// NOLINTEND(misc-no-recursion)
 
 const std::vector<ClassLayout>& DwarfClasses::Named(const Die& unit, const std::string& name) {
   const auto [known, is_new] = layouts_.try_emplace({unit.position(), name});

@@ -30,6 +30,8 @@ class DwarfClasses {
   // `outer` is where the object of class `type` lies in the layout.
   void AddMembers(const Die& type, const ClassLayout::Member& outer, int depth,
                   ClassLayout& layout);
+  void AddMember(std::optional<Die> type, ClassLayout::Member member, int depth,
+                 ClassLayout& layout);
 
   DwarfNames& names_;
   std::unordered_map<const void*, Index> indexes_;

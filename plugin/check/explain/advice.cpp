@@ -60,23 +60,32 @@ std::size_t FindWord(const std::string& name, std::string_view word) {
   return at;
 }
 
+// `name` with each opposite of `verb` in that word's place, with or without what follows it.
+std::vector<std::string> WithOppositeVerbs(const std::string& name, std::string_view verb,
+                                           bool keeps_ending) {
+  std::vector<std::string> names;
+  const std::size_t at = FindWord(name, verb);
+  if (at == std::string::npos || (at == 0 && !keeps_ending)) return names;
+  for (std::string opposite : {"close", "unref", "free", "destroy", "delete", "cleanup"}) {
+    if (opposite == "close" && verb != "open") continue;
+    if (name[at] != verb.front())
+      opposite.front() = static_cast<char>(std::toupper(opposite.front()));
+    names.push_back(name.substr(0, at) + opposite +
+                    (keeps_ending ? name.substr(at + verb.size()) : ""));
+  }
+  return names;
+}
+
 // C libraries name their functions in pairs: EVP_MD_CTX_new and EVP_MD_CTX_free, xmlNewDoc and
 // xmlFreeDoc, cJSON_CreateObject and cJSON_Delete. Only a function that exists is named.
 std::string MatchingRelease(StackNames& names, const model::Frame& constructor) {
   const symbols::ModuleFile* file = names.FileOf(constructor);
-  const std::string& name = constructor.function;
   if (file == nullptr) return {};
   for (const bool keeps_ending : {true, false}) {
     for (const std::string_view verb :
          {"new", "create", "open", "alloc", "malloc", "init", "initialize"}) {
-      const std::size_t at = FindWord(name, verb);
-      if (at == std::string::npos || (at == 0 && !keeps_ending)) continue;
-      for (std::string opposite : {"close", "unref", "free", "destroy", "delete", "cleanup"}) {
-        if (opposite == "close" && verb != "open") continue;
-        if (name[at] != verb.front())
-          opposite.front() = static_cast<char>(std::toupper(opposite.front()));
-        const std::string release =
-            name.substr(0, at) + opposite + (keeps_ending ? name.substr(at + verb.size()) : "");
+      for (const std::string& release :
+           WithOppositeVerbs(constructor.function, verb, keeps_ending)) {
         if (names.symbolizer().DefinesFunction(*file, release)) return release;
       }
     }

@@ -30,8 +30,8 @@ std::optional<std::size_t> FindCall(const Tokens& tokens, std::string_view calle
 std::string_view Receiver(const Tokens& tokens, std::size_t at) {
   const auto back = [&](std::size_t steps) { return at >= steps ? tokens[at - steps].text : ";"; };
   const auto skip_back_to = [&](std::string_view text) {
-    while (at != 0 && tokens[--at].text != text) {
-    }
+    while (at != 0 && back(1) != text) --at;
+    if (at != 0) --at;
   };
   while (at >= 2 && model::IsAnyOf(back(1), {"::", "->", "."}) && tokens[at - 2].is_word()) at -= 2;
   // Casts: `(T*)` and `static_cast<T*>(`.

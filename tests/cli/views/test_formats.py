@@ -1,5 +1,6 @@
 """Each format, read back by a parser that is not ours."""
 
+import json
 import re
 from html.parser import HTMLParser
 from urllib.parse import unquote

@@ -135,8 +135,8 @@ TEST(Ring, ThroughACallback) {
 TEST(Ring, WithSeparateControlBlocks) {
   ExpectLeak(0, "TestBody");
   ExpectNames("Session::peer holds a Session");
-  const std::shared_ptr<Session> first(new Session);
-  first->peer.reset(new Session);  // NOLINT(modernize-make-shared)
+  const std::shared_ptr<Session> first(new Session);  // NOLINT(modernize-make-shared)
+  first->peer.reset(new Session);                     // NOLINT(modernize-make-shared)
   first->peer->peer = first;
 }
 

@@ -51,7 +51,7 @@ TEST(LoadersLock, IsNotNeededInALoadedLibrary) {
 
 TEST(LoadersLock, IsNotNeededInASignalHandler) {
   ExpectLeak(44, "RaiseSignal");
-  const auto before = std::signal(SIGUSR1, [](int /*signal*/) { Use(std::malloc(44)); });
+  const auto before = std::signal(SIGUSR1, [](int /*signal*/) { Use(std::calloc(1, 44)); });
   WhileTheLoaderIsLocked(RaiseSignal);
   EXPECT_NE(std::signal(SIGUSR1, before), SIG_ERR);
 }
