@@ -67,6 +67,7 @@ class BoostTestObserver final : public unit_test::test_observer {
   BoostTestObserver() { unit_test::framework::register_observer(*this); }
   BoostTestObserver(const BoostTestObserver&) = delete;
   BoostTestObserver& operator=(const BoostTestObserver&) = delete;
+  // NOLINTNEXTLINE(modernize-use-override): the base's is not virtual in every version of Boost.
   virtual ~BoostTestObserver() { unit_test::framework::deregister_observer(*this); }
 
   // After Boost.Test's own observers. Boost 1.74 reads an uninitialised flag if one precedes them.

@@ -2,7 +2,7 @@
 // version 2, that is the file that defines CATCH_CONFIG_MAIN or CATCH_CONFIG_RUNNER.
 #pragma once
 
-#if defined(CATCH_INTERNAL_LINEINFO)
+#ifdef CATCH_INTERNAL_LINEINFO
 #elif __has_include(<catch_amalgamated.hpp>)
 #include <catch_amalgamated.hpp>
 #elif __has_include(<catch.hpp>)

@@ -20,7 +20,7 @@
 #include <stdexcept>
 #include <string>
 
-#if defined(WITH_CATCH2)
+#ifdef WITH_CATCH2
 #define CASE(name) TEST_CASE(#name)
 #define FIXTURE_CASE(name, fixture) TEST_CASE_METHOD(fixture, #name)
 #define PART SECTION
@@ -59,7 +59,7 @@ struct LeakyFixture {
 CASE(clean_records) {
   const std::string text(100, 'x');
   INFO(text);
-  CHECK(text == std::string(100, 'x'));
+  CHECK((text == std::string(100, 'x')));
 }
 
 CASE(leak_in_helper) { TakeBlock(14); }
@@ -94,7 +94,7 @@ CASE(statements_fail) {
 
 CASE(assertion_fails) {
   void* block = TakeBlock(51);
-  REQUIRE(block == nullptr);
+  REQUIRE((block == nullptr));
   std::free(block);
 }
 
@@ -132,7 +132,7 @@ CASE(leak_in_section) {
 TEST_CASE("leak, with [odd] * signs") { TakeBlock(72); }
 #endif
 
-#if defined(WITH_CATCH2)
+#ifdef WITH_CATCH2
 CASE(clean_generator) {
   const std::string text =
       GENERATE(as<std::string>(), "a value too long for the inline buffer", "b");

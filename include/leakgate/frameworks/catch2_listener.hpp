@@ -56,7 +56,10 @@ class Catch2Listener : public Catch2ListenerBase {
 
   // Each pass is a section too, around the user's sections.
   void sectionStarting(const Catch::SectionInfo& section) override {
-    if (depth_++ != 0) return passes_.EnterSection(section.name.c_str());
+    if (depth_++ != 0) {
+      passes_.EnterSection(section.name.c_str());
+      return;
+    }
     passes_.BeginPass();
     run_.Open(LEAKGATE_SCOPE_TEST, test_->name.c_str());
   }

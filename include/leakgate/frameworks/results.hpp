@@ -66,9 +66,11 @@ struct PendingFailure {
 
 // A success is recorded too, because a framework may complain of a test without assertions.
 #define LEAKGATE_SUCCESS() LEAKGATE_RECORD_RESULT({__FILE__, __LINE__, {}})
+// NOLINTBEGIN(bugprone-macro-parentheses): a streamed message has to bind to the right side.
 #define LEAKGATE_FAILURE(message, is_fatal)                                       \
   ::leakgate::internal::PendingFailure{LEAKGATE_RECORD_RESULT,                    \
                                        {__FILE__, __LINE__, message, is_fatal}} & \
       ::leakgate::internal::UserMessage()
+// NOLINTEND(bugprone-macro-parentheses)
 #define LEAKGATE_NONFATAL_FAILURE(message) LEAKGATE_FAILURE(message, false)
 #define LEAKGATE_FATAL_FAILURE(message) LEAKGATE_FAILURE(message, true)

@@ -10,6 +10,7 @@
 #include "model/suppressions/suppression.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
+#include "runtime/process/safepoint.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -32,8 +33,13 @@ bool LooksLikeAllocator(const std::string& function) {
 
 void SharedFunctions::IndexNewStacks() {
   runtime::stack_depot.KeepAll();
-  // Another thread may still be filling in the newest node.
-  for (const runtime::StackId last = runtime::stack_depot.last(); indexed_ + 1 < last;) {
+  const runtime::StackId last = [] {
+    // Another thread could be filling in a node.
+    const runtime::ScopedRuntime in_runtime;
+    const runtime::ScopedLock lock(runtime::LockFor(runtime::LockName::kStackDepot));
+    return runtime::stack_depot.last();
+  }();
+  while (indexed_ < last) {
     const runtime::StackNode& node = runtime::stack_depot[++indexed_];
     if (node.module == runtime::kNoModule || node.caller == runtime::kEmptyStack) continue;
     const runtime::StackNode& caller = runtime::stack_depot[node.caller];

@@ -25,6 +25,7 @@ std::string KeyOf(const model::JudgedFinding& group) {
        ++index) {
     key += fmt::format(" {}", frames[index]->line);
   }
+  if (!finding.holders.empty()) key += finding.holders.front().description;
   // A member that is never released is one bug, wherever its object is freed.
   if (!finding.explanation.member.empty()) return key + finding.explanation.member;
   for (const model::Clue& clue : finding.explanation.clues) {
@@ -60,6 +61,8 @@ const std::string* FailedCauses::ShownUnder(const FoldedGroup& folded,
                                             const std::string& scope_label) const {
   const auto cause = causes_.find(folded.key);
   if (cause == causes_.end()) return nullptr;
+  // What holds a block is the point of such a finding, and is no part of a reminder.
+  if (!folded.group.finding.holders.empty()) return nullptr;
   // GoogleTest's XML keeps only the last round, so a scope that is repeated shows its cause again.
   const std::string& label = cause->second.shown_under;
   return label.empty() || label == scope_label ? nullptr : &label;

@@ -104,7 +104,7 @@ std::string Heading(const JudgedFinding& group) {
 // Three lines and any notes, for a cause that an earlier failure has shown in full.
 std::string Reminder(const JudgedFinding& group, const std::string& shown_under,
                      const StackStyle& style) {
-  constexpr std::size_t kMostFrames = 8;
+  constexpr std::size_t kMostFrames = 12;
   model::Stack frames = model::UserFrames(group.finding.frames);
   if (frames.size() > kMostFrames) frames.erase(frames.begin() + kMostFrames - 1, frames.end() - 1);
   // A note is about this scope, such as the thread that allocated.

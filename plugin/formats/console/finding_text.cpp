@@ -106,9 +106,8 @@ std::string DescribeInOneLine(const model::Stack& frames, const StackStyle& styl
   std::vector<std::string> calls;
   for (const Frame& frame : frames) {
     const std::string place = ShownPlace(frame, style);
-    calls.push_back(frame.function.empty() ? place
-                                           : Printable(model::BareName(frame.function)) +
-                                                 (place.empty() ? "" : " (" + place + ")"));
+    calls.push_back(
+        frame.function.empty() ? place : ShownName(frame) + (place.empty() ? "" : " at " + place));
   }
   return calls.empty() ? "(no stack)" : fmt::to_string(fmt::join(calls, ", called by "));
 }

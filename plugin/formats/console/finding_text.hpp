@@ -30,7 +30,7 @@ std::string DescribeNotes(const model::Finding& finding);
 // The user's frames that make up the stack's fingerprint.
 model::Stack CausePart(const model::Stack& frames);
 
-// "Grow (pool.cpp:7), called by Reserve (pool.cpp:31)"
+// "Grow() at pool.cpp:7, called by Reserve(int) at pool.cpp:31"
 std::string DescribeInOneLine(const model::Stack& frames, const StackStyle& style);
 
 // A sentence: "Last held at offset 8 of a block freed in Discard, net.cpp:41"

@@ -150,7 +150,7 @@ TEST(Why, ExceptionSkippedTheDelete) {
   void (*volatile check)(const char*) = Validate;
   try {
     Decode(check);
-  } catch (const BadHeader&) {
+  } catch (const BadHeader&) {  // NOLINT(bugprone-empty-catch): it ends in a tail call.
   }
 }
 

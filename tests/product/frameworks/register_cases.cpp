@@ -1,6 +1,6 @@
 // Gives the listed cases to one framework. It is linked after them, so the list is complete.
 
-#if defined(WITH_CATCH2)
+#ifdef WITH_CATCH2
 #include <leakgate/catch2.hpp>
 #elif defined(WITH_DOCTEST)
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
@@ -21,7 +21,7 @@ bool RegisterCases() {
   unsigned line = 0;  // doctest runs its tests in the order of their lines.
   for (const shim::ListedCase& each : shim::Cases()) {
     ++line;
-#if defined(WITH_CATCH2)
+#ifdef WITH_CATCH2
     const Catch::AutoReg added(Catch::makeTestInvoker(each.run), {__FILE__, line}, "", {each.name});
 #elif defined(WITH_DOCTEST)
     doctest::detail::regTest(

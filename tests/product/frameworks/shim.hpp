@@ -92,6 +92,7 @@ int StatusOfChild(const Statement& statement) {
 #define TEST(suite, test) SHIM_TEST(suite, test, testing::Test)
 #define TEST_F(suite, test) SHIM_TEST(suite, test, suite)
 #define TYPED_TEST_SUITE(suite, types, ...) using suite##Types = types
+// NOLINTBEGIN(bugprone-macro-parentheses): `suite` is a template.
 #define TYPED_TEST(suite, test)                                                \
   template <typename TypeParam>                                                \
   struct suite##_##test##_Test : suite<TypeParam> {                            \
@@ -101,6 +102,7 @@ int StatusOfChild(const Statement& statement) {
       shim::AddTyped<suite##_##test##_Test>(#suite "_" #test, suite##Types()); \
   template <typename TypeParam>                                                \
   void suite##_##test##_Test<TypeParam>::TestBody()
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define EXPECT_EXIT(statement, predicate, pattern) \
   EXPECT_TRUE((predicate)(shim::StatusOfChild([&] { statement; })))

@@ -46,7 +46,7 @@ TEST(Unwinders, NameFramesOfLibrariesThatOthersHaveReplaced) {
     const ProcessResult result = Execute(
         {Subject("unwinding"), "--gtest_filter=*Drops*", "--leakgate_unwinder=" + unwinder});
     EXPECT_EQ(Occurrences(result.out, "\n    DropBlock "), 16U) << result;
-    EXPECT_EQ(Occurrences(result.out, "\n    Library_DropsABlock_Test::TestBody()"), 16U);
+    EXPECT_EQ(Occurrences(result.out, " Library_DropsABlock_Test::TestBody()"), 16U);
   }
 }
 

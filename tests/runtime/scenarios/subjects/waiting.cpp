@@ -30,11 +30,10 @@ using leakgate::runtime::SystemCall;
 using std::chrono::milliseconds;
 using std::chrono::steady_clock;
 
-// A leak makes the check stop every thread and scan everything. This one gets pages of its own, at
-// which no dead pointer in this frame can point.
+// A leak makes the check stop every thread and scan everything. This one is small, because in one
+// case the scan reads millions of random words, of which one could point into a large block.
 void StopEveryThread() {
-  EXPECT_NONFATAL_FAILURE(EXPECT_NO_LEAKS(static_cast<void>(new char[500'000])),
-                          "Leaked 500,000 bytes");
+  EXPECT_NONFATAL_FAILURE(EXPECT_NO_LEAKS(static_cast<void>(new char[5])), "Leaked 5 bytes");
 }
 
 timespec In(long wait) {
