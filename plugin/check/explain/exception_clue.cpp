@@ -79,9 +79,10 @@ bool ExplainException(StackNames& names, const runtime::Block& block,
     const std::string type = symbols::Demangle(symbol);
     const std::string function = model::BareName(unwound->function);
     explanation.clues.push_back(
-        {fmt::format("While it was outstanding, an exception unwound through {}: a {}, thrown",
+        {fmt::format("While it was outstanding, an exception unwound through {}: {}, thrown",
                      function,
-                     model::ShortName(model::WithoutPrefix(type, {"typeinfo name for "}))),
+                     model::WithArticle(
+                         model::ShortName(model::WithoutPrefix(type, {"typeinfo name for "})))),
          {*model::Outline(throwing).frames.front()}});
     explanation.advice = fmt::format(
         "If {} was to free it, let a local object own it, so that unwinding frees it too.",

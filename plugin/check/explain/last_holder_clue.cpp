@@ -60,9 +60,10 @@ const symbols::ClassLayout::Member* ExplainLastHolder(StackNames& names, BlockTy
     const std::string base =
         knows_base ? model::ShortName(type.layout->bases.front()) : "its base class";
     explanation.clues.push_back(
-        {fmt::format("That block was a {0}, but it was deleted as {1}, which has no virtual "
+        {fmt::format("That block was {0}, but it was deleted as {1}, which has no virtual "
                      "destructor. So ~{2} did not run.",
-                     model::ShortName(type.name), knows_base ? "a " + base : base,
+                     model::WithArticle(model::ShortName(type.name)),
+                     knows_base ? model::WithArticle(base) : base,
                      model::UnqualifiedName(type.name)),
          {}});
     explanation.advice =

@@ -81,7 +81,7 @@ std::string DescribeLink(RingSearch& search, const Edge& out, std::uint32_t targ
   const auto name = [&search](std::uint32_t block) {
     const std::string& type = search.TypeOf(block).name;
     return type.empty() ? "a block from " + model::EntryName(search.FramesOf(block))
-                        : "a " + model::ShortName(type);
+                        : model::WithArticle(model::ShortName(type));
   };
   const symbols::ClassLayout::Member* member = search.TypeOf(out.from).MemberAt(out.offset);
   return fmt::format("  {} holds {}, allocated",

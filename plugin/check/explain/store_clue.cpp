@@ -88,7 +88,7 @@ const symbols::ClassLayout::Member* ExplainStores(SourceText& source, BlockTypes
         receiver.empty() || receiver == "return" ? nullptr : FindMember(types, *frame, receiver);
     if (member != nullptr && (is_the_result || type.IsA(member->type))) {
       const std::string what =
-          is_the_result ? "It" : "A " + model::ShortName(member->type) + " that comes from there";
+          is_the_result ? "It" : "The " + model::ShortName(member->type) + " that comes from there";
       explanation.clues.push_back({what + " is stored in " + NameOfMember(*member), {*frame}});
       outermost = member;
     }

@@ -13,6 +13,7 @@
 
 #include "check/inspect/internal_work.hpp"
 #include "check/names/stack_names.hpp"
+#include "check/prebuilt/googletest_objects.hpp"
 #include "check/prebuilt/stream_adapter.hpp"
 #include "check/program/run_log.hpp"
 #include "check/program/selection.hpp"
@@ -39,6 +40,7 @@ bool ObserveWrite(int descriptor, const char* bytes, std::size_t size) {
   const std::string_view line(bytes, size);
   if (stream.load() < 0 && line == kGreeting) {
     stream.store(descriptor);
+    if (!has_real_server) KeepStreamOpen(descriptor);
     return !has_real_server;
   }
   // A test may have closed the socket, and its number may now be another file's.

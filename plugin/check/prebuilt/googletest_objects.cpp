@@ -67,6 +67,20 @@ struct UnitTestImpl {
   Address reporter;  // Where the object starts that adds a TestPartResult to the current test.
 };
 
+// The start of testing::internal::StreamingListener::SocketWriter.
+struct SocketWriter {
+  struct VirtualTable {
+    Address offset_to_top;
+    Address type_info;
+    std::array<Address, 2> destructors;  // An object points here.
+    Address send;
+    void (*close_connection)();
+  };
+
+  Address virtual_table;
+  int socket;
+};
+
 [[gnu::always_inline]] inline runtime::Range CallersFrames() {
   const Address here = runtime::AddressOf(__builtin_frame_address(0));
   return {here, std::max(here, runtime::EndOfHomeStack(here))};
@@ -97,22 +111,28 @@ bool IsOfClass(Address object, std::string_view mangled_name) {
          std::string_view(runtime::PointerTo<char>(name), mangled_name.size()) == mangled_name;
 }
 
-// GoogleTest's loop over the rounds is a method of that object, so the stack has a pointer to it.
-[[gnu::noinline]] Address FindUnitTestImpl() {
-  static Address found = 0;
+// An object whose method is running has a pointer to it on the stack. 0 if there is none.
+template <typename Predicate>
+[[gnu::noinline]] Address FindCallersObject(Predicate is_wanted) {
   const InternalWork work;
   __builtin_unwind_init();  // Puts the callers' registers on the stack.
   const volatile Address bottom = 0;
-  for (Address place = runtime::AddressOf(&bottom); found == 0 && place < CallersFrames().end;
-       place += kWord) {
+  for (Address place = runtime::AddressOf(&bottom); place < CallersFrames().end; place += kWord) {
     runtime::Block block;
-    if (runtime::block_table.Find(Load(place) & runtime::kAddressMask, block) &&
-        block.size > sizeof(UnitTestImpl<GnuString>) &&
-        IsOfClass(block.begin, "N7testing8internal12UnitTestImplE")) {
-      found = block.begin;
-    }
+    if (runtime::block_table.Find(Load(place) & runtime::kAddressMask, block) && is_wanted(block))
+      return block.begin;
   }
-  return found;
+  return 0;
+}
+
+// GoogleTest's loop over the rounds is a method of that object.
+Address FindUnitTestImpl() {
+  static Address found = 0;
+  if (found != 0) return found;
+  return found = FindCallersObject([](const runtime::Block& block) {
+           return block.size > sizeof(UnitTestImpl<GnuString>) &&
+                  IsOfClass(block.begin, "N7testing8internal12UnitTestImplE");
+         });
 }
 
 // 0 unless the program's strings are like `String`.
@@ -189,6 +209,20 @@ void AddToResult(const leakgate_failure* failures) {
         "verdict of `leakgate test` counts it.",
         place, failure->message));
   }
+}
+
+void KeepStreamOpen(int socket) {
+  using VirtualTable = SocketWriter::VirtualTable;
+  static VirtualTable ours;
+  const Address writer = FindCallersObject([socket](const runtime::Block& block) {
+    return block.size >= sizeof(SocketWriter) && Load<SocketWriter>(block.begin).socket == socket &&
+           IsOfClass(block.begin, "N7testing8internal17StreamingListener12SocketWriterE");
+  });
+  if (writer == 0) return;
+  Address& table = runtime::PointerTo<SocketWriter>(writer)->virtual_table;
+  ours = Load<VirtualTable>(table - offsetof(VirtualTable, destructors));
+  ours.close_connection = [] {};
+  table = runtime::AddressOf(&ours.destructors);
 }
 
 void RecordLeakProperties(const leakgate_failure& failure) {

@@ -26,6 +26,10 @@ std::optional<AssertionType> FindAssertionType(int line, std::size_t message_siz
 // failures are only printed.
 void AddToResult(const leakgate_failure* failures);
 
+// GoogleTest closes its stream when RUN_ALL_TESTS returns, and aborts if it has another event to
+// send, from a second call or a late assertion. This makes that closing do nothing. It takes RTTI.
+void KeepStreamOpen(int socket);
+
 // Sets leakgate_bytes and leakgate_blocks, if RecordProperty has a symbol.
 void RecordLeakProperties(const leakgate_failure& failure);
 

@@ -67,6 +67,7 @@ leakgate_ending EndingOf(const OpenPart& part) {
 class StreamAdapter {
  public:
   void Handle(std::string_view event, std::string_view line) {
+    if (event == "TestProgramStart") BeginRun();
     if (event == "TestIterationStart") BeginRound();
     if (innermost_.load() == nullptr) {
       if (event == "TestProgramEnd") EndRun();
@@ -88,17 +89,16 @@ class StreamAdapter {
     }
   }
 
+ private:
   void BeginRun() {
     const InternalWork work;
     program_start_ = CaptureEventStack();
-    StopIfError(leakgate_configure(nullptr, 0, nullptr, nullptr));
     const int rounds =
         model::ParseNumber<int>(GoogleTestFlag("repeat", "GTEST_REPEAT")).value_or(1);
     StopIfError(leakgate_begin_run(std::string(model::PrebuiltGoogleTest().Name()).c_str(),
                                    GoogleTestFlag("filter", "GTEST_FILTER").c_str(), rounds));
   }
 
- private:
   void Enter(OpenPart& part) {
     part.start = CaptureEventStack();
     part.has_failure = part.has_fatal_failure = part.has_skip = false;
@@ -205,8 +205,8 @@ void HandleStreamedEvent(std::string_view line) {
   const std::string_view event = FieldOf(line, "event=");
   if (event == "TestProgramStart" && !has_adapter) {
     const InternalWork work;
+    StopIfError(leakgate_configure(nullptr, 0, nullptr, nullptr));
     adapter = new StreamAdapter;
-    adapter->BeginRun();
   }
   if (adapter != nullptr) adapter->Handle(event, line);
 }

@@ -147,16 +147,25 @@ std::string DescribeHolders(const View& view, const std::vector<model::Holder>& 
   return text + ".";
 }
 
-void AddExplanation(const View& view, const model::Explanation& explanation,
-                    std::vector<std::string>& remarks) {
+model::Finding WithRelativePaths(const View& view, model::Finding finding) {
+  const auto shorten = [&view](model::Stack& frames) {
+    for (model::SharedFrame& frame : frames) frame.Edit().file = view.PathOf(frame);
+  };
+  shorten(finding.frames);
+  for (model::Clue& clue : finding.explanation.clues) shorten(clue.frames);
+  for (model::Holder& holder : finding.holders) shorten(holder.frames);
+  return finding;
+}
+
+std::vector<std::string_view> LinesOfAdvice(const model::Explanation& explanation) {
+  if (explanation.advice.empty()) return {};
+  return model::Split(explanation.advice, '\n');
+}
+
+void AddExplanation(const model::Explanation& explanation, std::vector<std::string>& remarks) {
   if (!explanation.source.empty()) remarks.push_back("Allocated by: " + explanation.source);
-  for (model::Clue clue : explanation.clues) {
-    for (model::SharedFrame& frame : clue.frames) frame.Edit().file = view.PathOf(frame);
-    remarks.push_back(DescribeClue(clue, {}));
-  }
-  if (explanation.advice.empty()) return;
-  for (const std::string_view line : model::Split(explanation.advice, '\n'))
-    remarks.emplace_back(line);
+  for (const model::Clue& clue : explanation.clues) remarks.push_back(DescribeClue(clue, {}));
+  for (const std::string_view line : LinesOfAdvice(explanation)) remarks.emplace_back(line);
 }
 
 }  // namespace
@@ -274,7 +283,7 @@ std::vector<std::string> Remarks(const View& view, const Group& group) {
   if (std::string sites = DescribeOtherSites(view, group); !sites.empty())
     remarks.push_back(std::move(sites));
   const model::Finding& example = cause.example;
-  AddExplanation(view, example.explanation, remarks);
+  AddExplanation(WithRelativePaths(view, example).explanation, remarks);
   constexpr std::size_t kMostNotes = 8;
   const std::size_t shown = std::min(example.notes.size(), kMostNotes);
   std::copy_n(example.notes.begin(), shown, std::back_inserter(remarks));
@@ -303,10 +312,12 @@ std::string Details(const View& view, const Group& group, std::size_t most_tests
 
 std::string Details(const View& view, const model::Occurrence& occurrence) {
   std::string text;
-  for (model::Finding finding : occurrence.findings) {
-    for (model::SharedFrame& frame : finding.frames) frame.Edit().file = view.PathOf(frame);
+  for (const model::Finding& finding : occurrence.findings) {
     text += (text.empty() ? "" : "  and\n") +
-            DescribeDetails(finding, {finding.frames.size(), view.sources().root()});
+            DescribeDetails(WithRelativePaths(view, finding),
+                            {finding.frames.size(), view.sources().root()});
+    for (const std::string_view line : LinesOfAdvice(finding.explanation))
+      text += "  " + Printable(line) + "\n";
   }
   return text;
 }

@@ -63,6 +63,12 @@ inline std::string_view WithoutPrefix(std::string_view text,
   return text;
 }
 
+// "a Packet", "an Engine"
+inline std::string WithArticle(std::string_view noun) {
+  const bool has_vowel = !noun.empty() && Contains("aeioAEIO", noun.substr(0, 1));
+  return (has_vowel ? "an " : "a ") + std::string(noun);
+}
+
 // A path without its folders.
 constexpr std::string_view BaseName(std::string_view path) {
   return path.substr(path.rfind('/') + 1);

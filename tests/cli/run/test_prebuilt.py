@@ -7,7 +7,7 @@ import socket
 from pathlib import Path
 from typing import Any
 
-from paths import LEAKGATE
+from paths import LEAKGATE, SUBJECTS
 from prebuilt_runs import LINKED, LINKED_AUTOMATICALLY, PREBUILT, STRIPPED, PrebuiltTest
 from running import ENDINGS
 
@@ -80,6 +80,11 @@ class Programs(PrebuiltTest):
         self.check("--", PREBUILT, "--gtest_filter=Descriptors.*:Later.*", status=1)
         self.assertEqual(self.leaks(), {"Later.Keeps": 51})
         self.assertNotIn("Descriptors.AreClosedAndReused", self.failures())
+
+    def test_a_program_may_run_its_tests_twice(self) -> None:
+        self.check("--", SUBJECTS / "prebuilt_two_runs", "--gtest_filter=Plain.Clean")
+        self.check("--", SUBJECTS / "prebuilt_two_runs", PLAIN, status=1)
+        self.assertEqual(self.leaks(), {"Plain.Leaks": 48})
 
     def test_a_users_own_stream_still_gets_the_events(self) -> None:
         with socket.create_server(("127.0.0.1", 0)) as server:

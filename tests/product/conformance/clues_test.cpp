@@ -19,6 +19,8 @@ struct Engine {
 
 // Owners.
 
+// A member that is never released is one cause, which only its first test shows in full. So each
+// test has a member of its own.
 class Car {
  public:
   [[gnu::noinline]] void Start() {
@@ -27,6 +29,19 @@ class Car {
   }
   [[gnu::noinline]] void Repair() {
     spare_ = BuildEngine();
+    Use(this);
+  }
+
+  [[gnu::noinline]] void Tune() {
+    tuned_ = BuildEngine();
+    Use(this);
+  }
+  [[gnu::noinline]] void Borrow() {
+    borrowed_ = BuildEngine();
+    Use(this);
+  }
+  [[gnu::noinline]] void Restore() {
+    restored_ = new Engine;
     Use(this);
   }
 
@@ -39,6 +54,9 @@ class Car {
 
   Engine* engine_ = nullptr;
   Engine* spare_ = nullptr;
+  Engine* tuned_ = nullptr;
+  Engine* borrowed_ = nullptr;
+  Engine* restored_ = nullptr;
 };
 
 TEST(Owner, OnTheStack) {
@@ -60,10 +78,10 @@ TEST(Owner, OnTheStackWithAFactory) {
 }
 
 TEST(Owner, FromMakeShared) {
-  ExpectLeak(8, "Repair");
-  ExpectNames("Last held by Car::spare_,Scrap");
+  ExpectLeak(8, "Tune");
+  ExpectNames("Last held by Car::tuned_,Scrap");
   auto car = std::make_shared<Car>();
-  car->Repair();
+  car->Tune();
   Scrap(car);
 }
 
@@ -100,18 +118,18 @@ TEST(Owner, IsNotTheStorageThatAVectorOutgrew) {
 }
 
 TEST(Owner, FreedOnAnotherThread) {
-  ExpectLeak(8, "Car::Repair");
+  ExpectLeak(8, "Car::Borrow");
   ExpectNames("freed in Dispose");
   auto* car = new Car;
-  car->Repair();
+  car->Borrow();
   std::thread(Dispose, car).join();
 }
 
 TEST(Owner, FreedLongBeforeTheEnd) {
-  ExpectLeak(8, "Car::Start");
+  ExpectLeak(8, "Car::Restore");
   ExpectNames("freed in Dispose");
   auto* car = new Car;
-  car->Start();
+  car->Restore();
   Dispose(car);
   for (int round = 0; round < 300'000; ++round) Use(std::make_unique<char[]>(200).get());
 }
