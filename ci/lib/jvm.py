@@ -6,9 +6,12 @@ from pathlib import Path
 from lib import building
 
 sys.path.append(str(building.ROOT / "tests/jvm"))
-from harnesses import CLEAN_SUITE, Harnesses, collectors_of, installed_jdks  # noqa: E402
+from harnesses import AUTODETECT, CLEAN_SUITE, Harnesses  # noqa: E402
+from harnesses import collectors_of, installed_jdks  # noqa: E402
+from verdicts import ALL, LEAKS  # noqa: E402
 
-__all__ = ["CLEAN_SUITE", "Harnesses", "built_tree", "collectors_of", "installed_jdks"]
+__all__ = ["ALL", "AUTODETECT", "CLEAN_SUITE", "LEAKS", "Harnesses", "built_tree", "collectors_of",
+           "installed_jdks"]
 
 
 def built_tree(tree: Path | None) -> Path:

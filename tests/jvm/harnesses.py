@@ -66,6 +66,7 @@ class Harnesses:
     jdk: Path
     checked: bool = True
     time_limit: int = 300
+    junit_jars: Sequence[Path] = ()  # A newer JUnit, in place of Debian's.
 
     @property
     def library(self) -> str:
@@ -75,7 +76,9 @@ class Harnesses:
         class_path = [f"{self.tree}/tests/jvm/classes",
                       f"{self.tree}/share/java/leakgate-junit.jar"]
         jars = JARS
-        if feature_version(self.jdk) == 8:
+        if self.junit_jars:
+            jars = [*map(str, self.junit_jars), *(jar for jar in JARS if "/junit-" not in jar)]
+        elif feature_version(self.jdk) == 8:
             # Debian's reporting jar registers a listener that needs JDK 11. Use its classes alone.
             jars = [f"{self.tree}/tests/jvm/reporting" if jar.endswith("platform-reporting.jar")
                     else jar for jar in JARS]
@@ -151,13 +154,15 @@ class Harnesses:
     def junit_class(
         self, name: str, options: Sequence[str] = (), variables: Mapping[str, str] | None = None
     ) -> Run:
-        command = [*options, "org.junit.platform.console.ConsoleLauncher", "--disable-ansi-colors"]
-        command += ["--reports-dir=.", "--details=summary"]
+        command = [*options, "org.junit.platform.console.ConsoleLauncher"]
+        command += ["execute"] if self.junit_jars else []
+        command += ["--disable-ansi-colors", "--reports-dir=.", "--details=summary"]
         command += [f"--select-class=subject.{each}" for each in name.split()]
         with tempfile.TemporaryDirectory() as folder:
             run = self.java(command, folder, variables)
             for report in Path(folder).glob("TEST-junit-jupiter.xml"):
                 for test in ElementTree.parse(report).iter("testcase"):
-                    shown = re.findall(r"display-name: (\w+)", test.findtext("system-out", ""))[0]
+                    names = test.findtext("system-out", "")
+                    shown = re.findall(r"display-name: (?:.* > )?\W?(\w+)", names)[0]
                     run.failures[shown] = test.findtext("failure") or test.findtext("error") or ""
         return run

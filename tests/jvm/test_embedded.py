@@ -7,7 +7,8 @@ from pathlib import Path
 
 from harnesses import CLEAN_SUITE, collectors_of
 from paths import TREE
-from scenarios import ALL, DEFAULT, JDKS, LEAKS, VerdictTest, place_of
+from scenarios import DEFAULT, JDKS, VerdictTest
+from verdicts import ALL, LEAKS, place_of
 
 GROWTH = {
     "growObjects": ["3 Java objects", "Growth$Entry", "field subject.Growth.HISTORY", "Java side"],

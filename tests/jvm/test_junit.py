@@ -8,7 +8,8 @@ from pathlib import Path
 
 from harnesses import AUTODETECT, CLEAN_SUITE, JARS, feature_version
 from paths import TREE
-from scenarios import ALL, DEFAULT, JDKS, VerdictTest
+from scenarios import DEFAULT, JDKS, VerdictTest
+from verdicts import ALL
 
 UNLOADED = dataclasses.replace(DEFAULT, checked=False)
 # Not a file in subject/, all of which JDK 17 compiles.

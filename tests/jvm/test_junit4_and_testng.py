@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 
 from harnesses import AUTODETECT, JARS, Harnesses, Run
 from paths import TREE
-from scenarios import DEFAULT, JDKS, VerdictTest, place_of
+from scenarios import DEFAULT, JDKS, VerdictTest
+from verdicts import place_of
 
 JUNIT_CORE = "org.junit.runner.JUnitCore"
 TESTNG = ["org.testng.TestNG", "-listener", "subject.TestNgCases$Printer", "-testclass"]

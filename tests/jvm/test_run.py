@@ -7,7 +7,8 @@ from pathlib import Path
 
 from harnesses import Harnesses, Run
 from paths import TREE
-from scenarios import DEFAULT, JDKS, VerdictTest, place_of
+from scenarios import DEFAULT, JDKS, VerdictTest
+from verdicts import place_of
 
 COMMAND = str(TREE / "bin/leakgate")
 
