@@ -43,12 +43,13 @@ class Span {
 
 // What the JVM may allocate for itself: the collector's tables for the heap that it touches, the
 // compiler's scratch space for the code that it makes, and something for each class and thread.
-// The scratch space for one large method shows as a step.
+// The scratch space for one large method shows as a step. A class with a loader of its own has been
+// measured at up to 15 KiB.
 double NativeOverhead(const Span& span, Shape shape) {
   const double for_each_code_byte = shape == Shape::kSteps ? 32 : 8;
   return span.Of(&JvmActivity::touched_heap_bytes) / 8 +
          span.Of(&JvmActivity::code_bytes) * for_each_code_byte +
-         span.Of(&JvmActivity::metaspace_bytes) + span.Of(kClasses) * 8 * kKiB +
+         span.Of(&JvmActivity::metaspace_bytes) + span.Of(kClasses) * 24 * kKiB +
          span.Of(kThreads) * 256 * kKiB;
 }
 
