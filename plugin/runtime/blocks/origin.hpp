@@ -28,7 +28,7 @@ struct ThreadAllocator {
   QuarantineBatch batch;
 };
 
-constexpr std::uint8_t kMostExaminedFrees = 32;
+constexpr std::uint8_t kMostExaminedFrees = 8;
 
 // A thread's share of the counts in accounting/tally.hpp.
 struct ThreadTally {

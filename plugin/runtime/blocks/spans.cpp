@@ -62,8 +62,9 @@ Spans::Opened Spans::Open() {
   const Id freed = moves_pages_ ? FindFreed() : 0;
   const bool is_zero = freed == 0 || !MovePages(freed, id);
   // A heap that has filled one span is likely to fill the next, so fault its pages in at once.
+  // Huge pages cost up to five times as much in a virtual machine whose host reclaims free ones.
   if (is_zero && id != 1) {
-    Advise(ExtentOf(id), MADV_HUGEPAGE);
+    PrefaultPages(ExtentOf(id));
     PrefaultPages(RecordsOf(id));
   }
   SetVacant(id, false);
