@@ -35,6 +35,21 @@ bool WasDeletedAsBase(const runtime::LastHolder& holder, const BlockType& type,
                                "std::set<", "std::list<", "std::deque<", "std::unordered_"});
 }
 
+// C libraries keep a `void*` beside the callback that is to release it.
+void AddCallback(StackNames& names, runtime::Address word, model::Explanation& explanation) {
+  const runtime::ModuleId module = RecordModuleAt(word);
+  if (module == runtime::kNoModule) return;
+  const model::Stack function = {names.FramesAt(module, word).back()};
+  const std::string& name = function.front()->function;
+  const bool is_its_start =
+      !name.empty() && names.FramesAt(module, word - 1).back()->function != name;
+  if (is_its_start && model::Outline(function).has_user_frames) {
+    explanation.clues.push_back(
+        {"A function pointer lay beside it. If that callback is to release the block, look",
+         function});
+  }
+}
+
 }  // namespace
 
 const symbols::ClassLayout::Member* ExplainLastHolder(StackNames& names, BlockTypes& types,
@@ -55,6 +70,9 @@ const symbols::ClassLayout::Member* ExplainLastHolder(StackNames& names, BlockTy
                    member != nullptr ? "by " + NameOfMember(*member) + ", " : "", holder.offset,
                    is_by_library ? " by " + call : ""),
        {*outline.frames.front()}});
+  if (member == nullptr || model::IsAnyOf(member->type, {"", "void"})) {
+    for (const runtime::Address word : holder.neighbours) AddCallback(names, word, explanation);
+  }
   if (WasDeletedAsBase(holder, type, member)) {
     const bool knows_base = type.layout != nullptr && type.layout->bases.size() == 1;
     const std::string base =

@@ -50,6 +50,9 @@ bool ExamineFreedBlock(const Block& block, std::size_t deleted_size, const CallS
     RecordException(block, *header, CaptureOrigin(site, EntryPoint::kFree).stack);
     return false;
   }
+  const auto word_at = [contents](Address at) {
+    return at >= contents.begin && at + sizeof(Address) <= contents.end ? Load(at) : 0;
+  };
   StackId free_stack = kEmptyStack;
   for (Address at = contents.begin; at + sizeof(Address) <= contents.end; at += sizeof(Address)) {
     Block target;
@@ -59,10 +62,13 @@ bool ExamineFreedBlock(const Block& block, std::size_t deleted_size, const CallS
       free_stack = CaptureNativeOrigin(site, EntryPoint::kFree, settings.beside_jvm.load()).stack;
     }
     RecordLastHolder(target,
-                     {block.stack, free_stack,
+                     {block.stack,
+                      free_stack,
                       static_cast<std::uint32_t>(std::min<std::size_t>(block.size, UINT32_MAX)),
                       static_cast<std::uint32_t>(deleted_size),
-                      static_cast<std::uint32_t>(at - block.begin), Load(block.begin)});
+                      static_cast<std::uint32_t>(at - block.begin),
+                      Load(block.begin),
+                      {word_at(at - sizeof(Address)), word_at(at + sizeof(Address))}});
   }
   return free_stack != kEmptyStack;
 }

@@ -4,6 +4,7 @@
 // pointer is recorded under the block that it points to, in case that block turns out to be lost.
 // The table has a fixed size, so a record can be missing.
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -18,7 +19,8 @@ struct LastHolder {
   std::uint32_t size;
   std::uint32_t deleted_size;  // As a sized operator delete was told. Else 0.
   std::uint32_t offset;
-  Address first_word;  // A vtable pointer, if it had one.
+  Address first_word;                 // A vtable pointer, if it had one.
+  std::array<Address, 2> neighbours;  // The words before and after the pointer, or 0.
 };
 
 // Call both inside a ScopedRuntime.

@@ -134,6 +134,26 @@ TEST(Owner, FreedLongBeforeTheEnd) {
   for (int round = 0; round < 300'000; ++round) Use(std::make_unique<char[]>(200).get());
 }
 
+struct Timer {
+  void (*on_end)(void*);
+  void* argument;
+};
+
+[[gnu::noinline]] void ForgetEngine(void* engine) { Use(engine); }
+
+[[gnu::noinline]] void Expire(Timer* timer) {
+  timer->on_end(timer->argument);
+  Use(timer);
+  delete timer;
+  Use(nullptr);
+}
+
+TEST(Owner, ACallback) {
+  ExpectLeak(8, "TestBody");
+  ExpectNames("Timer::argument,look in ForgetEngine");
+  Expire(new Timer{ForgetEngine, new Engine});
+}
+
 // Rings.
 
 struct Session : std::enable_shared_from_this<Session> {
