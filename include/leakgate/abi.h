@@ -101,6 +101,8 @@ LEAKGATE_API void leakgate_skip_check(const char* reason);
 LEAKGATE_API leakgate_statement* leakgate_begin_statement(enum leakgate_assertion assertion,
                                                           uint64_t limit);
 LEAKGATE_API int leakgate_run_statement(leakgate_statement* statement, const void* frame);
+/* Whether an allocation has been made to fail in the statement's current run. */
+LEAKGATE_API int leakgate_has_failed_allocation(const leakgate_statement* statement);
 LEAKGATE_API leakgate_failure* leakgate_end_statement(leakgate_statement* statement,
                                                       const void* frame);
 

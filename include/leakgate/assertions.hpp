@@ -26,16 +26,18 @@
 #define LEAKGATE_FATAL_FAILURE GTEST_FATAL_FAILURE_
 #endif
 
-// The switch keeps a caller's `else` from binding to this `if`.
-#define LEAKGATE_CHECK_STATEMENT(on_failure, assertion, limit, ...)                            \
-  switch (0)                                                                                   \
-  case 0:                                                                                      \
-  default:                                                                                     \
-    if (const ::std::string leakgate_message = ::leakgate::internal::CheckStatement(           \
-            assertion, static_cast<std::uint64_t>(limit), #__VA_ARGS__, [&] { __VA_ARGS__; }); \
-        leakgate_message.empty())                                                              \
-      LEAKGATE_SUCCESS();                                                                      \
-    else                                                                                       \
+// The switch keeps a caller's `else` from binding to this `if`. The lambda is not inlined, because
+// without debug data its code would then pass for leakgate's.
+#define LEAKGATE_CHECK_STATEMENT(on_failure, assertion, limit, ...)                  \
+  switch (0)                                                                         \
+  case 0:                                                                            \
+  default:                                                                           \
+    if (const ::std::string leakgate_message = ::leakgate::internal::CheckStatement( \
+            assertion, static_cast<std::uint64_t>(limit),                            \
+            #__VA_ARGS__, [&]() __attribute__((noinline)) { __VA_ARGS__; });         \
+        leakgate_message.empty())                                                    \
+      LEAKGATE_SUCCESS();                                                            \
+    else                                                                             \
       on_failure(leakgate_message.c_str())
 
 // Passes if the statement leaks no block.
@@ -45,7 +47,7 @@
   LEAKGATE_CHECK_STATEMENT(LEAKGATE_FATAL_FAILURE, LEAKGATE_ASSERT_NO_LEAKS, 0, __VA_ARGS__)
 
 // Passes if the statement leaks no block, whichever of its allocations fails. It runs once as it
-// is, and then once for each allocation. A std::bad_alloc may leave it.
+// is, and then once for each allocation. A std::exception may then leave it.
 #define EXPECT_NO_LEAKS_ON_OOM(...)                                                       \
   LEAKGATE_CHECK_STATEMENT(LEAKGATE_NONFATAL_FAILURE, LEAKGATE_ASSERT_NO_LEAKS_ON_OOM, 0, \
                            __VA_ARGS__)

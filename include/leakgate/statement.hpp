@@ -4,8 +4,8 @@
 #include <leakgate/abi.h>
 
 #include <cstdint>
+#include <exception>
 #include <leakgate/library.hpp>
-#include <new>
 #include <string>
 #include <utility>
 
@@ -24,13 +24,13 @@ class Statement {
   // The statement gets a frame of its own, so that stale pointers in its locals are off the live
   // stack by the time of the scan.
   template <typename Body>
-  [[gnu::noinline]] static void Run([[maybe_unused]] leakgate_assertion assertion,
-                                    const Body& body) {
+  [[gnu::noinline]] void Run(const Body& body) const {
 #ifdef __cpp_exceptions
     try {
       body();
-    } catch (const std::bad_alloc&) {
-      if (assertion != LEAKGATE_ASSERT_NO_LEAKS_ON_OOM) throw;
+    } catch (const std::exception&) {
+      // The program may have turned std::bad_alloc into an error of its own.
+      if (handle_ == nullptr || LEAKGATE_CALL(leakgate_has_failed_allocation(handle_)) == 0) throw;
     }
 #else
     body();
@@ -64,7 +64,7 @@ template <typename Body>
                                                          std::uint64_t limit, const char* text,
                                                          const Body& body) {
   Statement statement(assertion, limit);
-  while (statement.ShouldRun()) Statement::Run(assertion, body);
+  while (statement.ShouldRun()) statement.Run(body);
   return statement.End(text);
 }
 

@@ -3,6 +3,8 @@ set(checked subject_main leakgate)
 
 leakgate_add_subject(explained SOURCES subjects/explained.cpp LIBRARIES ${checked})
 leakgate_add_subject(out_of_memory SOURCES subjects/out_of_memory.cpp LIBRARIES ${checked})
+leakgate_add_subject(out_of_memory_release SOURCES subjects/out_of_memory_release.cpp
+  LIBRARIES ${checked} OPTIONS -O2 -g0)
 leakgate_add_subject(listening SOURCES subjects/listening.cpp LIBRARIES leakgate::gtest)
 
 # Each is compiled once for the subjects that differ only in how they are linked.
@@ -28,6 +30,6 @@ leakgate_add_test(check_test
     refusal_test.cpp
   SUBJECTS automatic awkward embedding_library hooked linked_statically listening native_test
     sanitized sanitized_with_address with_address with_thread
-    explained out_of_memory why_test)
+    explained out_of_memory out_of_memory_release why_test)
 
 add_subdirectory(kinds)

@@ -7,7 +7,7 @@ namespace {
 
 TEST(OutOfMemory, CleanStatementsPass) {
   EXPECT_TRUE(Shows(RunOne("out_of_memory", "Clean.*"), 0,
-                    {"made 11 of the statement's 11 allocations fail", "5 tests checked"}));
+                    {"made 11 of the statement's 11 allocations fail", "6 tests checked"}));
 }
 
 TEST(OutOfMemory, ALoopIsTriedAFewTimes) {
@@ -23,6 +23,11 @@ TEST(OutOfMemory, ALeakIsShownOnceWithBothStacks) {
   EXPECT_EQ(Occurrences(result.out, "Direct leak"), 1U);
 }
 
+TEST(OutOfMemory, WorksInAnOptimisedBuildWithoutDebugData) {
+  EXPECT_TRUE(Shows(RunOne("out_of_memory_release", "*.Leaks"), 1, {"5,010 bytes in 2 blocks"}));
+  EXPECT_TRUE(Shows(RunOne("out_of_memory_release", "*.UsesMatchers"), 0));
+}
+
 TEST(OutOfMemory, TheLastWordsSayHowToRunOnlyThatAllocation) {
   EXPECT_TRUE(Shows(RunOne("out_of_memory", "Ends.ByTerminating"), 128 + SIGABRT,
                     {"operator new fail", "Promise()"}));
@@ -33,7 +38,7 @@ TEST(OutOfMemory, TheLastWordsSayHowToRunOnlyThatAllocation) {
   const std::size_t start = crash.out.rfind('=') + 1;
   const std::string name = crash.out.substr(start, crash.out.find('\n', start) - start);
   EXPECT_TRUE(Shows(RunOne("out_of_memory", "Leaks.*:Ends.*", {{"LEAKGATE_OOM_ONLY", name}}),
-                    128 + SIGSEGV, {"made 0 of", "Careless()"}));
+                    128 + SIGSEGV, {"has none named " + name, "Careless()"}));
 }
 
 TEST(OutOfMemory, WithCheckingOffTheStatementRunsOnce) {

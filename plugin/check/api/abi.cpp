@@ -172,6 +172,10 @@ int leakgate_run_statement(leakgate_statement* statement, const void* frame) {
   return WithSession([=](Session&) { return statement->statement->ShouldRun(frame) ? 1 : 0; });
 }
 
+int leakgate_has_failed_allocation(const leakgate_statement* statement) {
+  return statement->statement != nullptr && statement->statement->HasFailedAllocation() ? 1 : 0;
+}
+
 leakgate_failure* leakgate_end_statement(leakgate_statement* statement, const void* frame) {
   return WithSession([=](Session&) -> leakgate_failure* {
     const std::unique_ptr<leakgate_statement> ended(statement);

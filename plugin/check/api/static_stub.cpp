@@ -70,6 +70,7 @@ leakgate_failure* leakgate_close_scope(leakgate_ending, const void*) { return nu
 void leakgate_set_threshold(uint64_t) {}
 void leakgate_skip_check(const char*) {}
 int leakgate_run_statement(leakgate_statement*, const void*) { return 0; }
+int leakgate_has_failed_allocation(const leakgate_statement*) { return 0; }
 leakgate_failure* leakgate_end_statement(leakgate_statement*, const void*) { return nullptr; }
 void leakgate_free_failures(leakgate_failure*) {}
 

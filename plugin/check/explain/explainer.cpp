@@ -81,10 +81,14 @@ void Explainer::ExplainLoss(const runtime::ScanResult& scan,
   if (ExplainException(names_, block, explanation) || !explanation.advice.empty()) return;
   explanation.advice = AdviceOnRelease(names_, finding.frames);
   if (member != nullptr && member->is_pointer) {
+    // Only the names of C++ functions have parameter lists, and C has no destructors.
+    const bool is_cxx =
+        model::Contains(model::Outline(finding.frames).frames.front()->function, "(");
     explanation.advice = fmt::format(
-        "If {} owns it, see that it is released in ~{}, and before the member is overwritten.{}{}",
-        NameOfMember(*member), model::UnqualifiedName(member->declaring_class),
-        explanation.advice.empty() ? "" : "\n", explanation.advice);
+        "If {} owns it, see that it is released {}{}, and before the member is overwritten.{}{}",
+        NameOfMember(*member), is_cxx ? "in ~" : "with its ",
+        model::UnqualifiedName(member->declaring_class), explanation.advice.empty() ? "" : "\n",
+        explanation.advice);
   }
 }
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "model/stacks/frame_role.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
@@ -9,15 +12,26 @@
 namespace leakgate::check {
 namespace {
 
+bool ContainsAny(const std::string& name, std::initializer_list<std::string_view> parts) {
+  return std::any_of(parts.begin(), parts.end(),
+                     [&name](std::string_view part) { return model::Contains(name, part); });
+}
+
 // A container that grows frees its old storage, but has copied the pointers first.
 bool IsRelocation(const std::string& library_call) {
-  const std::string name = model::UnqualifiedName(library_call);
-  for (const std::string_view part :
-       {"push", "emplace", "insert", "append", "reserve", "resize", "rehash", "shrink", "realloc",
-        "operator[]", "split_buffer"}) {
-    if (model::Contains(name, part)) return true;
-  }
-  return false;
+  return ContainsAny(model::UnqualifiedName(library_call),
+                     {"push", "emplace", "insert", "append", "reserve", "resize", "rehash",
+                      "shrink", "realloc", "operator[]", "split_buffer"});
+}
+
+bool IsOfContainer(const std::string& library_call) {
+  return ContainsAny(model::LowerCase(library_call), {"vector", "deque", "queue", "stack", "list",
+                                                      "map", "set::", "tree", "table"});
+}
+
+bool IsFromProgram(const model::Stack& frames) {
+  const auto caller = std::find_if_not(frames.begin(), frames.end(), model::WorksForCaller);
+  return caller != frames.end() && model::RoleOf(*caller) == model::FrameRole::kUser;
 }
 
 // GCC tells operator delete the size of the static type. Clang may not, but then a member that
@@ -60,16 +74,19 @@ const symbols::ClassLayout::Member* ExplainLastHolder(StackNames& names, BlockTy
   const std::string call = model::EntryName(release);
   const bool is_by_library = model::StartsWith(call, "std::");
   const model::StackOutline outline = model::Outline(release);
-  if (!outline.has_user_frames || (is_by_library && IsRelocation(call))) return nullptr;
+  // A test that ends in a `delete` leaves no frame, because of the tail call.
+  const bool is_programs =
+      outline.has_user_frames || IsFromProgram(names.Frames(holder.allocation_stack));
+  if (!is_programs || (is_by_library && IsRelocation(call))) return nullptr;
 
   const BlockType type = types.Of(holder.size, holder.first_word,
                                   {&names.Frames(holder.allocation_stack), &release, &allocation});
   const symbols::ClassLayout::Member* member = type.MemberAt(holder.offset);
   explanation.clues.push_back(
-      {fmt::format("Last held {}at offset {} of a block freed{}",
+      {fmt::format("Last held {}at offset {} of a block freed{}{}",
                    member != nullptr ? "by " + NameOfMember(*member) + ", " : "", holder.offset,
-                   is_by_library ? " by " + call : ""),
-       {*outline.frames.front()}});
+                   is_by_library ? " by " + call : "", outline.has_user_frames ? "" : " later."),
+       outline.has_user_frames ? model::Stack{*outline.frames.front()} : model::Stack{}});
   if (member == nullptr || model::IsAnyOf(member->type, {"", "void"})) {
     for (const runtime::Address word : holder.neighbours) AddCallback(names, word, explanation);
   }
@@ -87,7 +104,7 @@ const symbols::ClassLayout::Member* ExplainLastHolder(StackNames& names, BlockTy
     explanation.advice =
         fmt::format("Give {} a virtual destructor.",
                     knows_base ? base : "the base class of " + model::ShortName(type.name));
-  } else if (is_by_library && member == nullptr && !model::Contains(call, "_ptr")) {
+  } else if (is_by_library && member == nullptr && IsOfContainer(call)) {
     explanation.advice =
         "A container of raw pointers does not free what they point to. If this one owns the block, "
         "free it first, or store a std::unique_ptr.";

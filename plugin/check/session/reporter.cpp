@@ -39,7 +39,8 @@ std::vector<std::string> ReproduceHere(const model::ProcessInfo& process,
   std::vector<std::string> command = model::ReproduceCommand(process, scope, failing);
   for (const std::string& argument : process.arguments) {
     if (internal::IsOurFlag(argument) &&
-        !model::StartsWithAny(std::string_view(argument).substr(kFlagPrefix), {"output", "fail"})) {
+        !model::StartsWithAny(std::string_view(argument).substr(kFlagPrefix),
+                              {"output", "fail", "children"})) {
       command.push_back(argument);
     }
   }
@@ -83,6 +84,7 @@ void Reporter::BeginRun(const std::string& harness, const std::string& filter, i
   process_.enabled = options_.enabled;
   process_.filter = filter;
   process_.repeat = rounds;
+  process_.children = options_.children;
   process_.arguments = ProcessArguments();
   if (!process_.arguments.empty()) process_.program = process_.arguments.front();
   const model::Harness& described = model::HarnessNamed(harness);

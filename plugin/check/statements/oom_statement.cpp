@@ -7,8 +7,10 @@
 #include "check/kinds/holder_kinds.hpp"
 #include "check/kinds/retained_blocks.hpp"
 #include "formats/console/finding_text.hpp"
+#include "formats/io/printable.hpp"
 #include "model/stacks/fingerprint.hpp"
 #include "model/stacks/frame_role.hpp"
+#include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/byte_size.hpp"
 
@@ -26,7 +28,19 @@ bool MayFail(const model::Stack& frames) {
          model::EntryName(frames) != "__cxa_allocate_exception";
 }
 
+std::string CauseOf(const model::Finding& finding) {
+  const model::Frame& place = *model::Outline(finding.frames).frames.front();
+  return fmt::format("{} {} {}", model::Fingerprint(finding), model::EntryName(finding.frames),
+                     place.line != 0 ? place.line : place.offset);
+}
+
 }  // namespace
+
+model::Stack OomStatement::UserFramesOf(Allocation allocation) {
+  model::Stack frames = inspector().names.Frames(allocation.first);
+  model::NameTestBodies(frames, result().name);
+  return model::UserFrames(frames);
+}
 
 // The same in another process, whatever has run before.
 std::string OomStatement::NameOf(Allocation allocation) {
@@ -48,7 +62,7 @@ std::string OomStatement::LastWordsFor(Allocation allocation) {
       "To make only that call fail: {}\n",
       model::EntryName(frames),
       formats::DescribeFrames(
-          model::UserFrames(frames),
+          UserFramesOf(allocation),
           {static_cast<std::size_t>(inspector().options.depth), WorkingDirectory()}),
       formats::ShellCommand(command));
 }
@@ -86,7 +100,7 @@ void OomStatement::BeginRun(std::optional<Allocation> failing) {
 }
 
 void OomStatement::EndRun(const void* frame) {
-  const bool has_failed = run_->failure && run_->failure->has_happened();
+  const bool has_failed = HasFailedAllocation();
   const std::optional<Allocation> failing = run_->failing;
   const Window window = run_->window;
   // What the first run did only once, such as filling a cache, is not in a later one.
@@ -94,18 +108,17 @@ void OomStatement::EndRun(const void* frame) {
   run_.reset();
   if (failing) ++(has_failed ? failed_ : missed_);
 
+  const std::set<std::string> shown = causes_;
   for (model::Finding& finding : FindLostIn(inspector(), window, frame)) {
-    const model::Frame* place = model::UserLocation(finding.frames);
-    if (!causes_
-             .insert(fmt::format("{} {}", model::Fingerprint(finding),
-                                 place == nullptr ? 0 : place->line))
-             .second)
+    // A framework need not survive an exception that unwinds through it without leaks.
+    if (has_failed && RequesterOf(finding.frames) == Requester::kFramework) continue;
+    if (!finding.frames.empty() && shown.count(*causes_.insert(CauseOf(finding)).first) != 0)
       continue;
     if (has_failed) {
       const model::Stack& frames = inspector().names.Frames(failing->first);
       finding.explanation.clues.push_back(
           {fmt::format("It was lost when {} was made to fail", model::EntryName(frames)),
-           model::UserFrames(frames)});
+           UserFramesOf(*failing)});
       finding.explanation.advice =
           "Release it on the path that handles that failure too, or let an object own it from the "
           "start.";
@@ -140,9 +153,18 @@ bool OomStatement::ShouldRun(const void* frame) {
 }
 
 std::vector<Failure> OomStatement::End(const void* frame) {
-  PrintLine(fmt::format("leakgate: made {} of the statement's {} fail, one in each run.",
-                        model::FormatCount(failed_),
-                        model::FormatCount(allocations_, "allocation")));
+  const std::string& only = inspector().options.oom_only;
+  if (failed_ == 0 && !only.empty()) {
+    PrintLine(fmt::format(
+        "leakgate: no allocation was made to fail, because this statement has none named {}. "
+        "The names for oom_only change when the program is rebuilt.",
+        formats::Printable(only)));
+  } else {
+    // A statement can allocate less in later runs than in the first ones.
+    PrintLine(fmt::format("leakgate: made {} of the statement's {} fail, one in each run.",
+                          model::FormatCount(failed_),
+                          model::FormatCount(std::max(allocations_, failed_), "allocation")));
+  }
   return NoLeaks::End(frame);
 }
 

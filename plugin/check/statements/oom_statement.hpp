@@ -20,6 +20,9 @@ class OomStatement : public NoLeaks {
   explicit OomStatement(Session& session) : NoLeaks(session) {}
 
   bool ShouldRun(const void* frame) override;
+  [[nodiscard]] bool HasFailedAllocation() const override {
+    return run_ && run_->failure && run_->failure->has_happened();
+  }
   std::vector<Failure> End(const void* frame) override;
 
  private:
@@ -39,13 +42,14 @@ class OomStatement : public NoLeaks {
   void BeginRun(std::optional<Allocation> failing);
   void EndRun(const void* frame);
   void Plan(runtime::Budget& counts);
+  model::Stack UserFramesOf(Allocation allocation);
   std::string NameOf(Allocation allocation);
   std::string LastWordsFor(Allocation allocation);
 
   std::optional<Run> run_;
   std::deque<Allocation> plan_;
   std::set<Allocation> tried_;
-  std::set<std::string> causes_;
+  std::set<std::string> causes_;   // Of the leaks in earlier runs.
   std::uint64_t allocations_ = 0;  // In the last run in which none failed.
   std::uint64_t failed_ = 0;
   std::uint64_t missed_ = 0;  // Runs that did not reach the allocation that was to fail.

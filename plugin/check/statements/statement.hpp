@@ -21,6 +21,7 @@ class Statement {
   virtual ~Statement() = default;
 
   virtual bool ShouldRun(const void* /*frame*/) { return runs_++ == 0; }
+  [[nodiscard]] virtual bool HasFailedAllocation() const { return false; }
   virtual std::vector<Failure> End(const void* frame) = 0;
 
  private:

@@ -118,6 +118,7 @@ model::ProcessInfo ParseProcess(const JsonFields& fields) {
   process.filter = fields.Text("filter");
   const bool endless = fields.Has("repeat") && fields.json()["repeat"] < 0;
   process.repeat = endless ? -1 : static_cast<int>(fields.Count("repeat", kLargestInt));
+  if (fields.Has("children")) process.children = fields.Text("children");
   if (fields.Has("shuffle_seed"))
     process.shuffle_seed =
         static_cast<int>(fields.Count("shuffle_seed", std::numeric_limits<unsigned>::max()));

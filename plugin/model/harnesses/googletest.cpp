@@ -105,8 +105,9 @@ class GoogleTestHarness : public Harness {
     if (frame.language != Language::kNative || Contains(function, "_Test::")) return false;
     if (!frame.file.empty())
       return IsGoogleTestFile(frame.file) || Contains(frame.file, "include/leakgate/");
-    return StartsWithAny(
-        function, {"testing::", "RUN_ALL_TESTS", "leakgate::internal::", "leakgate::Listener::"});
+    // The C++ library cannot demangle every name, such as those of a matcher's conversions.
+    return StartsWithAny(function, {"testing::", "_ZN7testing", "_ZNK7testing", "RUN_ALL_TESTS",
+                                    "leakgate::internal::", "leakgate::Listener::"});
   }
 
   bool IsRunner(const Frame& frame) const override {

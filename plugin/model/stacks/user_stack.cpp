@@ -22,7 +22,7 @@ std::string PublicName(const Frame& frame) {
   if (!StartsWithAny(plain, {"__cxa_", "__gnu_cxx::"})) {
     plain = WithoutPrefix(plain, {"__libc_", "_IO_new_", "_IO_", "___", "__"});
   }
-  for (const std::string_view suffix : {"_internal", "_chk"}) {
+  for (const std::string_view suffix : {"_internal", "_chk", "_tail"}) {
     if (EndsWith(plain, suffix)) plain.remove_suffix(suffix.size());
   }
   return std::string(plain);

@@ -29,6 +29,7 @@ struct ProcessInfo {
   int repeat = 1;                  // --gtest_repeat
   int shuffle_seed = 0;            // Of the first round. 0 without --gtest_shuffle.
   bool runs_disabled = false;      // --gtest_also_run_disabled_tests
+  std::string children;            // The option.
   std::optional<Shard> shard;      // GoogleTest's, which divides one program's tests.
   std::optional<Shard> job_shard;  // LEAKGATE_SHARD, which divides a whole run.
 };

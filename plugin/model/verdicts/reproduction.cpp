@@ -31,8 +31,12 @@ std::vector<std::string> ReproduceCommand(const ProcessInfo& process, const Scop
     tests.insert(finding->thread_starters.begin(), finding->thread_starters.end());
   }
   const bool needs_rounds = kinds.Has(Kind::kGrowing) || kinds.Has(Kind::kJava);
-  return HarnessNamed(process.harness)
-      .RerunCommand({process, scope, std::move(tests), needs_rounds, FailOnFor(kinds)});
+  const Harness& harness = HarnessNamed(process.harness);
+  std::vector<std::string> command =
+      harness.RerunCommand({process, scope, std::move(tests), needs_rounds, FailOnFor(kinds)});
+  if (harness.HasCppTests() && !process.children.empty())
+    command.push_back("--leakgate_children=" + process.children);
+  return command;
 }
 
 }  // namespace leakgate::model

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <new>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <vector>
@@ -90,6 +91,19 @@ TEST(Clean, ContainersAndACacheAndAThread) {
     for (int key = 0; key < 5; ++key) table[key] = *cache;
     std::thread([] { Use(std::make_unique<int>().get()); }).join();
   });
+}
+
+void Translate() {
+  try {
+    Use(std::make_unique<int>().get());
+  } catch (const std::bad_alloc&) {
+    throw std::runtime_error("no memory");
+  }
+}
+
+TEST(Clean, TheFailureMayBecomeAnotherException) {
+  EXPECT_NO_LEAKS_ON_OOM(Translate());
+  EXPECT_THROW(EXPECT_NO_LEAKS_ON_OOM(throw std::range_error("always")), std::range_error);
 }
 
 TEST(Loop, OfAMillion) {

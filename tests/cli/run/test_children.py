@@ -1,5 +1,8 @@
 """The option `children`, in a linked program and under `leakgate test`."""
 
+import re
+import shlex
+
 from paths import LEAKGATE
 from prebuilt_runs import LINKED, PREBUILT, STRIPPED, PrebuiltTest
 from running import ENDINGS
@@ -29,6 +32,13 @@ class Children(PrebuiltTest):
         self.assertEqual(output.count("was not checked"), 1)
         self.assertIn("of Fork.IsKilled was not checked: it was killed", output)
         self.assertIn("4 child processes checked", output)
+
+    def test_the_reproduce_line_has_the_option(self) -> None:
+        output = self.check("--children", "fork", "--", PREBUILT, "--gtest_filter=Fork.Leaks",
+                            status=1).stdout
+        for text in output, self.call(LEAKGATE, "report", "out").stdout:
+            (line,) = re.findall("Reproduce: leakgate (.*)", text)
+            self.assertIn("Leaked 60", self.call(LEAKGATE, *shlex.split(line), status=1).stdout)
 
     def test_a_named_program_fails_its_test(self) -> None:
         self.linked("Fork.*:Helper.*", "--leakgate_children=other, *_endings", status=1)

@@ -1,4 +1,6 @@
 // More leaks that have an explanation, and look-alikes for which that explanation would be wrong.
+#include <dirent.h>
+
 #include <cstdio>
 #include <cstring>
 #include <functional>
@@ -90,15 +92,31 @@ TEST(Owner, FromMakeShared) {
 }
 
 [[gnu::noinline]] void KeepInventory() {
-  std::vector<Engine*> engines;
-  Stock(engines, 5);
+  {
+    std::vector<Engine*> engines;
+    Stock(engines, 5);
+  }
+  Use(nullptr);
 }
 
 TEST(Owner, ADestroyedVector) {
   ExpectLeak(40, "Stock");
-  ExpectNames("in KeepInventory,raw pointers");
+  ExpectNames("std::vector::~vector in KeepInventory,raw pointers");
   KeepInventory();
   Use(nullptr);
+}
+
+struct Trailer {
+  Engine* pump = new Engine;
+};
+
+// At -O2 the `delete` is a tail call, which leaves no frame of the program's.
+TEST(Owner, FreedAsTheTestEnds) {
+  ExpectLeak(8, "TestBody");
+  ExpectNames("Last held by Trailer::pump");
+  auto* trailer = new Trailer;
+  Use(trailer);
+  delete trailer;
 }
 
 TEST(Owner, IsNotTheStorageThatAVectorOutgrew) {
@@ -274,6 +292,13 @@ TEST(Text, IsNotNumbers) {
   ExpectLeak(16, "TestBody");
   ExpectNoMention("Its text");
   Use(new int[4]{65, 66, 67, 68});
+}
+
+TEST(Advice, ForADirectory) {
+  ExpectHandleLeak("opendir");
+  ExpectNames("closedir");
+  Use(opendir("/"));
+  Use(nullptr);
 }
 
 TEST(Advice, ForAStream) {
