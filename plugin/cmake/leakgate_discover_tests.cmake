@@ -31,18 +31,19 @@ function(leakgate_discover_tests target)
   endif()
   cmake_path(ABSOLUTE_PATH arg_REPORT_DIR BASE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" NORMALIZE)
   cmake_path(APPEND reports "${arg_REPORT_DIR}" ${target})
-  set(properties FIXTURES_REQUIRED leakgate.${target} ENVIRONMENT "LEAKGATE_OUTPUT=${reports}")
+  set(properties FIXTURES_REQUIRED leakgate.${target})
+  _leakgate_add_variable(OUTPUT "${reports}")
 
   set(baseline "")
   set(stand_in "")
   if(DEFINED arg_BASELINE)
     cmake_path(ABSOLUTE_PATH arg_BASELINE NORMALIZE OUTPUT_VARIABLE baseline)
     if(EXISTS "${baseline}")
-      list(APPEND properties ENVIRONMENT "LEAKGATE_BASELINE=${baseline}")
+      _leakgate_add_variable(BASELINE "${baseline}")
     else()
       # The first baseline is made from a run of these tests, which must work without it.
       set(stand_in "${CMAKE_CURRENT_BINARY_DIR}/${target}.leakgate-baseline")
-      list(APPEND properties ENVIRONMENT "LEAKGATE_BASELINE=${stand_in}")
+      _leakgate_add_variable(BASELINE "${stand_in}")
     endif()
   endif()
 
@@ -50,6 +51,14 @@ function(leakgate_discover_tests target)
   _leakgate_discover_with(${arg_FRAMEWORK} ${target} "${reports}"
     PROPERTIES ${properties} ${arg_UNPARSED_ARGUMENTS})
   _leakgate_add_gate(${target} "${reports}" "${baseline}" "${stand_in}" ${arg_STRICT})
+endfunction()
+
+# CTest gives properties to every test of a name, so namesakes in two programs get the variables of
+# both. The second one is for this program alone.
+function(_leakgate_add_variable name value)
+  set(properties ${properties}
+    ENVIRONMENT "LEAKGATE_${name}=${value}"
+    ENVIRONMENT "LEAKGATE_${name}@$<TARGET_FILE_NAME:${target}>=${value}" PARENT_SCOPE)
 endfunction()
 
 function(_leakgate_add_gate target reports baseline stand_in strict)

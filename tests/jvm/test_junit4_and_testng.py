@@ -89,6 +89,17 @@ class HookedHarnesses(VerdictTest):
         self.assertEqual(run.status, 0, run.output)
         self.assertIn("1 test checked, 0 leaking", run.output)
 
+    def test_a_misspelt_option_draws_a_warning(self) -> None:
+        run = java(DEFAULT, "-Dleakgate.failOn=all", JUNIT_CORE, "subject.Junit4Cases$Clean")
+        self.assertIn("leakgate.failOn is no option", run.output)
+
+    def test_two_copies_of_the_library_are_refused(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = shutil.copy(DEFAULT.library, folder)
+            run = java(DEFAULT, JUNIT_CORE, "subject.Junit4Cases$Clean", LD_PRELOAD=copy)
+        self.assertEqual(run.status, 1, run.output)
+        self.assertIn("name different files", run.output)
+
     def test_parallel_tests_are_refused(self) -> None:
         run = java(DEFAULT, "subject.Junit4Cases$Parallel")
         for test in ("first", "second"):

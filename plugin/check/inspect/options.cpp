@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <leakgate/flags.hpp>
 #include <optional>
 #include <type_traits>
@@ -126,7 +127,8 @@ bool IsOtherVariable(string_view name) {
        "build", "library", "repository", "commit", "url", "tag",  "ref"});
 }
 
-std::vector<Given> FromVariables(const char* const* environment) {
+// Those for every program, or with a `target` such as "@cipher_test", those for that program alone.
+std::vector<Given> FromVariables(const char* const* environment, string_view target) {
   std::vector<Given> source;
   for (; environment != nullptr && *environment != nullptr; ++environment) {
     const string_view variable = *environment;
@@ -134,8 +136,9 @@ std::vector<Given> FromVariables(const char* const* environment) {
     // CI systems set a variable that has no value to the empty text.
     if (!model::StartsWith(variable, kVariablePrefix) || equals >= variable.size() - 1) continue;
     const string_view spelling = variable.substr(0, equals);
-    const std::string name = model::LowerCase(spelling.substr(kVariablePrefix.size()));
-    if (IsOtherVariable(name)) continue;
+    const string_view stem = spelling.substr(0, spelling.find('@'));
+    const std::string name = model::LowerCase(stem.substr(kVariablePrefix.size()));
+    if (spelling.substr(stem.size()) != target || IsOtherVariable(name)) continue;
     source.push_back({std::string(spelling), name, std::string(variable.substr(equals + 1))});
   }
   return source;
@@ -176,7 +179,8 @@ Options ReadOptions(const std::vector<Setting>& code, const char* const* environ
   Apply(from_code, options);
   if (options.output.empty()) options.output = BazelOutputs(environment);
   if (IsLsanTurnedOff()) options.enabled = false;
-  Apply(FromVariables(environment), options);
+  Apply(FromVariables(environment, ""), options);
+  Apply(FromVariables(environment, std::string("@") + program_invocation_short_name), options);
   Apply(FromFlags(arguments), options);
   return options;
 }

@@ -150,7 +150,11 @@ class BaselineCommand : public Command {
     Baseline after = renames_ ? FollowRenames(before, summary) : before;
     if (tighten_) after = Tighten(std::move(after), summary);
     if (!tighten_ && !renames_) after = Accept(std::move(after), summary, acceptance_);
-    if (prune_) after = Prune(std::move(after), summary);
+    if (prune_) {
+      PrintNote("tests and suites that no report has, now forgotten with their caps: " +
+                FormatCount(CountAbsentScopes(after, summary)));
+      after = Prune(std::move(after), summary);
+    }
     WriteOutput(output_, formats::FormatBaseline(after));
     NoteWhatWasDropped(before, after, renames);
     WarnOfExpired(after);

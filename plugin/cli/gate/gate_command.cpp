@@ -9,7 +9,9 @@
 #include "formats/console/gate_text.hpp"
 #include "formats/io/environment.hpp"
 #include "formats/stored/baseline_file.hpp"
+#include "model/values/byte_size.hpp"
 #include "model/values/text.hpp"
+#include "model/verdicts/baseline_update.hpp"
 
 namespace leakgate::cli {
 namespace {
@@ -84,6 +86,13 @@ class GateCommand : public Command {
     options.strict = strict_;
     const model::Summary summary = MergeReports(inputs_, options);
 
+    const std::size_t absent = partial_ ? 0 : CountAbsentScopes(baseline, summary);
+    if (absent != 0) {
+      PrintNote(
+          "tests and suites that the baseline knows, and no report has: " +
+          model::FormatCount(absent) +
+          ". If they were deleted, run `leakgate baseline --prune`; else reports are missing");
+    }
     std::string text = formats::DescribeGate(
         summary,
         {PaletteFor(kStandardOutput), fs::current_path().string(), AcceptCommand(summary)});

@@ -97,7 +97,13 @@ const char* SortOf(const model::Profile& profile) {
   if (profile.run) return "test reports";
   if (profile.contents == model::Contents::kJavaObjects) return "a Java heap dump";
   if (profile.contents == model::Contents::kJavaClasses) return "a class histogram";
-  if (profile.contents == model::Contents::kJvmMemory) return "Native Memory Tracking";
+  if (profile.contents == model::Contents::kJvmMemory) {
+    const bool has_sites =
+        std::any_of(profile.groups.begin(), profile.groups.end(),
+                    [](const model::Group& group) { return group.frames.size() > 1; });
+    return has_sites ? "Native Memory Tracking with call sites"
+                     : "Native Memory Tracking by category";
+  }
   return profile.processes.empty() ? "a heap dump" : "a list of processes";
 }
 

@@ -94,7 +94,7 @@ void JvmSampler::AddNativeMemory(const PerfCounters& counters, model::WatchSampl
     all += mapping.private_bytes;
     if (mapping.permissions == "rwxp") sample.jvm.code_bytes += mapping.private_bytes;
   }
-  sample.jvm.touched_heap_bytes = *heap;
+  sample.jvm.touched_heap_bytes = *heap + SharedBytesOfHeap(mappings);
   const std::uint64_t known =
       *heap + sample.jvm.code_bytes + sample.jvm.metaspace_bytes + buffer_bytes_;
   sample.values[model::kNative] = all - std::min(all, known);

@@ -14,14 +14,24 @@ std::uint64_t Distance(std::uint64_t left, std::uint64_t right) {
   return std::max(left, right) - std::min(left, right);
 }
 
+std::uint64_t BytesIn(std::string_view line) {
+  const std::string kibibytes(line.substr(line.find(':') + 1));
+  return 1024 * std::strtoull(kibibytes.c_str(), nullptr, 10);
+}
+
+bool IsSharedHeap(const Mapping& mapping) {
+  return model::StartsWith(mapping.path, "/memfd:java_heap");
+}
+
 }  // namespace
 
 std::vector<Mapping> ParseMappings(std::string_view text) {
   std::vector<Mapping> mappings;
   for (const std::string_view line : model::Split(text, '\n')) {
     if (!mappings.empty() && model::StartsWithAny(line, {"Anonymous:", "Swap:"})) {
-      const std::string kibibytes(line.substr(line.find(':') + 1));
-      mappings.back().private_bytes += 1024 * std::strtoull(kibibytes.c_str(), nullptr, 10);
+      mappings.back().private_bytes += BytesIn(line);
+    } else if (!mappings.empty() && model::StartsWith(line, "Pss:")) {
+      mappings.back().proportional_bytes = BytesIn(line);
     } else if (line.find('-') < line.find(' ')) {
       Mapping mapping;
       std::istringstream words{std::string(line)};
@@ -37,13 +47,18 @@ std::vector<Mapping> ParseMappings(std::string_view text) {
   return mappings;
 }
 
+std::uint64_t SharedBytesOfHeap(const std::vector<Mapping>& mappings) {
+  std::uint64_t bytes = 0;
+  for (const Mapping& mapping : mappings) {
+    if (IsSharedHeap(mapping)) bytes += mapping.proportional_bytes;
+  }
+  return bytes;
+}
+
 std::optional<std::uint64_t> PrivateBytesOfHeap(const std::vector<Mapping>& mappings,
                                                 const std::vector<std::uint64_t>& reserved_sizes,
                                                 std::uint64_t committed) {
-  // ZGC's heap is shared memory.
-  for (const Mapping& mapping : mappings) {
-    if (model::StartsWith(mapping.path, "/memfd:java_heap")) return 0;
-  }
+  if (std::any_of(mappings.begin(), mappings.end(), IsSharedHeap)) return 0;
   std::optional<std::uint64_t> best;
   std::uint64_t least_misfit = UINT64_MAX;
   for (const std::uint64_t reserved : reserved_sizes) {

@@ -32,7 +32,10 @@ std::string FailingScopes(const Cause& cause) {
     text +=
         fmt::format("  In {}: {}", Printable(label), FormatAmount(cause.kind, occurrence.amount));
     if (occurrence.standing == Standing::kGrown && occurrence.cap) {
-      text += "; the baseline accepts " + DescribeCap(cause.kind, *occurrence.cap);
+      text +=
+          (occurrence.is_unseen ? "; the baseline has never seen this test, and lets others leak "
+                                : "; the baseline accepts ") +
+          DescribeCap(cause.kind, *occurrence.cap);
     }
     text += "\n";
   }
@@ -41,13 +44,15 @@ std::string FailingScopes(const Cause& cause) {
   return text;
 }
 
-// Whether capping by blocks alone would make the cause pass.
+// Whether capping by blocks alone would make the cause pass. That loosens every test's cap, so it
+// is no remedy for a new test.
 bool OnlyBytesGrew(const Cause& cause) {
   return cause.standing == Standing::kGrown &&
          std::all_of(cause.scopes.begin(), cause.scopes.end(), [](const auto& scope) {
            const model::Occurrence& occurrence = scope.second;
            return occurrence.standing != Standing::kGrown ||
-                  (occurrence.cap && OnlyBytesExceed(occurrence.needed_cap, *occurrence.cap));
+                  (occurrence.cap && !occurrence.is_unseen &&
+                   OnlyBytesExceed(occurrence.needed_cap, *occurrence.cap));
          });
 }
 

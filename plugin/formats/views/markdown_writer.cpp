@@ -1,5 +1,6 @@
 #include <ostream>
 
+#include "formats/console/gate_text.hpp"
 #include "formats/io/printable.hpp"
 #include "formats/views/wording.hpp"
 #include "formats/views/writers.hpp"
@@ -96,6 +97,8 @@ std::string Section(const View& view, const model::Group& group, bool open) {
 
 void WriteMarkdown(const View& view, std::ostream& out) {
   out << "## leakgate\n\n**" << Headline(view) << "**\n";
+  if (view.profile().run && !view.profile().is_difference)
+    out << '\n' << DescribeVerdict(*view.profile().run) << '\n';
   WriteMessages("**This evidence cannot be trusted:**\n\n", view.problems(), out);
   WriteMessages("Warnings:\n\n", view.profile().warnings, out);
 

@@ -63,8 +63,12 @@ std::vector<std::string> AdviceOnJvm(const model::WatchedProcess& process) {
   const auto is_open = [&](model::MetricIndex part) {
     return shape(part) == model::Shape::kUnsettled || shape(part) == model::Shape::kTooShort;
   };
-  if (advice.empty() && std::none_of(model::kJvmParts.begin(), model::kJvmParts.end(), is_open))
-    advice.emplace_back("No part of this JVM's memory keeps growing.");
+  if (advice.empty()) {
+    advice.emplace_back(std::any_of(model::kJvmParts.begin(), model::kJvmParts.end(), is_open)
+                            ? "No part of this JVM's memory has been seen to keep growing, but not "
+                              "all have settled. Watch for longer."
+                            : "No part of this JVM's memory keeps growing.");
+  }
   return advice;
 }
 

@@ -22,6 +22,14 @@ namespace {
 
 bool may_check_nothing = false;
 
+// The hooks of the first copy would see the blocks, and this copy the tests.
+bool IsSecondCopy() {
+  Dl_info first{};
+  Dl_info own{};
+  return dladdr(dlsym(dlopen(nullptr, RTLD_LAZY), "leakgate_begin_run"), &first) != 0 &&
+         dladdr(&may_check_nothing, &own) != 0 && first.dli_fbase != own.dli_fbase;
+}
+
 // Every run of JUnit or TestNG loads some of these. Agent.java picks from them.
 bool IsHarnessClass(const char* name) {
   return name != nullptr &&
@@ -132,6 +140,13 @@ extern "C" JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* 
     std::fputs(
         "leakgate: the agent takes no options. Use variables, such as LEAKGATE_THRESHOLD, or "
         "system properties, such as -Dleakgate.threshold.\n",
+        stderr);
+    return JNI_ERR;
+  }
+  if (IsSecondCopy()) {
+    std::fputs(
+        "leakgate: LD_PRELOAD and -agentpath name different files. Give both the same "
+        "libleakgate.so.\n",
         stderr);
     return JNI_ERR;
   }

@@ -46,7 +46,7 @@ class Span {
 // The scratch space for one large method shows as a step. A class with a loader of its own has been
 // measured at up to 15 KiB.
 double NativeOverhead(const Span& span, Shape shape) {
-  const double for_each_code_byte = shape == Shape::kSteps ? 32 : 8;
+  const double for_each_code_byte = shape == Shape::kSteps || shape == Shape::kUnsettled ? 32 : 8;
   return span.Of(&JvmActivity::touched_heap_bytes) / 8 +
          span.Of(&JvmActivity::code_bytes) * for_each_code_byte +
          span.Of(&JvmActivity::metaspace_bytes) + span.Of(kClasses) * 24 * kKiB +
@@ -59,8 +59,11 @@ void JudgeJvm(WatchedProcess& process, const WatchLimits& limits) {
   auto& growth = process.growth;
   const auto excuse = [&](MetricIndex metric, double allowance) {
     const Span span(process, metric, limits);
-    const double rise = std::min(span.Of(metric), growth[metric].per_second * span.seconds());
-    if (growth[metric].grows() && rise <= allowance) growth[metric] = {Shape::kOverhead, 0, 0};
+    const bool is_unsettled = growth[metric].shape == Shape::kUnsettled;
+    const double rise = std::min(
+        span.Of(metric), is_unsettled ? HUGE_VAL : growth[metric].per_second * span.seconds());
+    if ((is_unsettled || growth[metric].grows()) && rise <= allowance)
+      growth[metric] = {Shape::kOverhead, 0, 0};
   };
 
   const Span heap(process, kJavaHeap, limits);
@@ -69,8 +72,11 @@ void JudgeJvm(WatchedProcess& process, const WatchLimits& limits) {
   excuse(kJavaHeap, (heap.Of(kClasses) * 8 + heap.Of(kThreads) * 4) * kKiB);
   // Growth takes three steps to show. A JVM that allocates next to nothing cannot be growing.
   const double collections = heap.Of(&JvmActivity::collections);
-  const bool allocates = collections > 0 || heap.Of(&JvmActivity::eden_bytes) >=
-                                                static_cast<double>(limits.least_bytes);
+  // ZGC's counters change only when it collects, but the pages that it touches still show.
+  const Span native(process, kNative, limits);
+  const double allocated =
+      std::max(heap.Of(&JvmActivity::eden_bytes), native.Of(&JvmActivity::touched_heap_bytes));
+  const bool allocates = collections > 0 || allocated >= static_cast<double>(limits.least_bytes);
   if (allocates && collections < 3 && !growth[kJavaHeap].grows())
     growth[kJavaHeap] = {Shape::kUncollected, 0, 0};
 
@@ -80,7 +86,6 @@ void JudgeJvm(WatchedProcess& process, const WatchLimits& limits) {
     excuse(kThreads, kMostJvmThreads);
 
   if (growth[kNative].shape == Shape::kTooShort) return;  // Only the totals can show that part.
-  const Span native(process, kNative, limits);
   excuse(kNative,
          static_cast<double>(limits.least_bytes) + NativeOverhead(native, growth[kNative].shape));
   // glibc reserves 64 MiB for each thread that allocates. Beyond that, blocks leak unwritten.

@@ -80,6 +80,14 @@ void LearnScopes(const Summary& summary, const std::set<std::string>& except, Ba
   baseline.known = KnownScopes(std::move(hashes));
 }
 
+KnownScopes KnownAndReported(const Baseline& baseline, const Summary& summary) {
+  std::vector<std::uint32_t> hashes;
+  for (const auto& [key, coverage] : summary.coverage) {
+    if (baseline.known.Contains(key)) hashes.push_back(KnownScopes::HashOf(key));
+  }
+  return KnownScopes(std::move(hashes));
+}
+
 }  // namespace
 
 Baseline FollowRenames(Baseline baseline, const Summary& summary) {
@@ -150,6 +158,10 @@ Baseline Tighten(Baseline baseline, const Summary& summary) {
   return baseline;
 }
 
+std::size_t CountAbsentScopes(const Baseline& baseline, const Summary& summary) {
+  return baseline.known.hashes().size() - KnownAndReported(baseline, summary).hashes().size();
+}
+
 Baseline Prune(Baseline baseline, const Summary& summary) {
   baseline = WithPrograms(std::move(baseline), summary);
   for (auto& [fingerprint, entry] : baseline.entries) {
@@ -160,11 +172,7 @@ Baseline Prune(Baseline baseline, const Summary& summary) {
     }
   }
   RemoveEmptyEntries(baseline);
-  std::vector<std::uint32_t> hashes;
-  for (const auto& [key, coverage] : summary.coverage) {
-    if (baseline.known.Contains(key)) hashes.push_back(KnownScopes::HashOf(key));
-  }
-  baseline.known = KnownScopes(std::move(hashes));
+  baseline.known = KnownAndReported(baseline, summary);
   return baseline;
 }
 

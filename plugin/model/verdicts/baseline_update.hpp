@@ -25,6 +25,9 @@ Baseline Accept(Baseline baseline, const Summary& summary, const Acceptance& acc
 // nothing. Whatever passed before still passes, and whatever failed still fails.
 Baseline Tighten(Baseline baseline, const Summary& summary);
 
+// How many of the scopes that the baseline knows are in no report.
+std::size_t CountAbsentScopes(const Baseline& baseline, const Summary& summary);
+
 // Forgets the scopes that are in no report, as after deleting or renaming tests.
 Baseline Prune(Baseline baseline, const Summary& summary);
 

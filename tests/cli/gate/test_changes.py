@@ -124,6 +124,13 @@ class Changes(unittest.TestCase):
         self.gate(1, "1 new, 1 accepted, 1 fixed")
         self.assertIn("removed the entry for LoadConfig", self.update())
 
+    def test_known_tests_without_a_report_are_counted(self) -> None:
+        self.assertNotIn("no report has", self.gate(0))
+        self.run_tests(GTEST_FILTER="-Parser.WasClean")
+        self.gate(0, "no report has: 1.")
+        self.assertIn("forgotten with their caps: 1", self.update("--prune"))
+        self.assertNotIn("no report has", self.gate(0))
+
     def test_a_cap_by_blocks_is_offered_when_only_the_bytes_grew(self) -> None:
         self.run_tests(LONGER_PATH="1", ONE_MORE="1")
         self.assertNotIn("blocks_only", self.gate(1, "1 grown"))

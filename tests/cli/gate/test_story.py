@@ -71,6 +71,7 @@ class Story(ConsumerTest):
         self.a_killed_test_leaves_no_verdict()
         self.a_test_without_a_report_leaves_no_verdict()
         self.checking_can_be_turned_off()
+        self.namesakes_in_two_programs_stay_apart()
 
     def a_leaky_suite_is_red(self) -> None:
         self.check_out(ROOT / "examples/gate", "first")
@@ -137,3 +138,12 @@ class Story(ConsumerTest):
 
     def checking_can_be_turned_off(self) -> None:
         self.check(self.run_shards(set(), LEAKGATE_ENABLED="0"), 2, "turned off")
+
+    def namesakes_in_two_programs_stay_apart(self) -> None:
+        (self.project / "twin.cpp").write_text(
+            "#include <gtest/gtest.h>\nTEST(Name, IsInUpperCase) {}")
+        with (self.project / "CMakeLists.txt").open("a") as lists:
+            lists.write("add_executable(twin twin.cpp)\n"
+                        "target_link_libraries(twin PRIVATE leakgate::gtest_main)\n"
+                        "leakgate_discover_tests(twin BASELINE none.json)\n")
+        self.check(self.run_shards(set()), 0, "in 7 reports")

@@ -126,6 +126,17 @@ class GrowingService(FolderTest):
         self.assertEqual((Path(frame["file"]).name, frame["line"]),
                          ("checksum.cpp", line_of("checksum.cpp", "new jbyte")))
 
+    def test_a_heap_that_zgc_has_not_collected_gets_no_all_clear(self) -> None:
+        command = [self.java[0], "-XX:+UseZGC", "-Xmx4g", "-XX:-ZProactive", *self.java[3:], "heap"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
+            try:
+                await_requests(service, 200)
+                process = self.json("watch", "--pid", str(service.pid), "--duration", "2",
+                                    "--fail-on", "none")["processes"][0]
+            finally:
+                service.terminate()
+        self.assertEqual(process["metrics"]["java_heap"]["verdict"], "uncollected")
+
     def test_a_jvm_without_counters_is_judged_by_its_totals_and_says_why(self) -> None:
         command = [self.java[0], "-XX:-UsePerfData", *self.java[1:]]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:

@@ -51,14 +51,17 @@ TEST(JvmGrowth, NativeMemoryGrowsIfTheJvmsWorkDoesNotExplainIt) {
 }
 
 TEST(JvmGrowth, AHeapThatFillsWithNoCollectionIsNotCalledFlat) {
-  const auto filling_by = [](std::uint64_t rate) {
-    return JudgedJvm([rate](std::uint64_t second, WatchSample& sample) {
+  const auto heap_with = [](std::uint64_t eden_rate, std::uint64_t touching_rate) {
+    const auto fill = [=](std::uint64_t second, WatchSample& sample) {
       sample.jvm.collections = 0;
-      sample.jvm.eden_bytes = second * rate;
-    });
+      sample.jvm.eden_bytes = second * eden_rate;
+      sample.jvm.touched_heap_bytes = second * touching_rate;
+    };
+    return JudgedJvm(fill).growth[kJavaHeap].shape;
   };
-  EXPECT_EQ(filling_by(kMega).growth[kJavaHeap].shape, Shape::kUncollected);
-  EXPECT_EQ(filling_by(0).growth[kJavaHeap].shape, Shape::kFlat);
+  EXPECT_EQ(heap_with(kMega, 0), Shape::kUncollected);
+  EXPECT_EQ(heap_with(0, kMega), Shape::kUncollected);
+  EXPECT_EQ(heap_with(0, 0), Shape::kFlat);
 }
 
 }  // namespace

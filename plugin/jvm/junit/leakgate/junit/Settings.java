@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
 import java.util.function.UnaryOperator;
@@ -42,12 +43,25 @@ final class Settings {
   /** As {@link Library#beginRun} takes them. */
   byte[] encode() {
     StringBuilder settings = new StringBuilder();
-    for (String name : Library.decode(Library.optionNames()).split(", ")) {
+    List<String> names = Arrays.asList(Library.decode(Library.optionNames()).split(", "));
+    warnOfOtherProperties(names);
+    for (String name : names) {
       String value = parameters.apply("leakgate." + name);
       if (value != null) {
         settings.append(name + '\0' + value.trim() + '\0');
       }
     }
     return Library.encode(settings.toString());
+  }
+
+  // No error, because a build may keep a path of its own in a property such as leakgate.home.
+  private static void warnOfOtherProperties(List<String> names) {
+    for (String property : System.getProperties().stringPropertyNames()) {
+      String[] parts = property.split("\\.", 2);
+      if (parts.length == 2 && parts[0].equals("leakgate") && !names.contains(parts[1])) {
+        System.err.println("leakgate: the property " + property + " is no option, and is ignored."
+            + " The options are: " + String.join(", ", names) + ".");
+      }
+    }
   }
 }
