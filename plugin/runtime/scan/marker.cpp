@@ -31,6 +31,11 @@ Marker::~Marker() {
       return;
     }
   }
+  constexpr std::size_t kFar = 4096;
+  if (Unlikely(postpones_far_pointers_) && value - block.begin >= kFar &&
+      !table_.IsMarked(block.begin) && postponed_.Append(link)) {
+    return;
+  }
   Mark(link);
 }
 
@@ -39,6 +44,11 @@ Marker::~Marker() {
   finder_.ForEachPointer(holder, [&](Address address, Address value, const Block& block) {
     if (!IsJvmBlock(block)) Follow(holder, value, {block, address, index, false});
   });
+}
+
+void Marker::AdmitFarPointers() {
+  postpones_far_pointers_ = false;
+  for (const HolderLink& link : postponed_) Mark(link);
 }
 
 void Marker::MarkAsEmpty(Block block) {

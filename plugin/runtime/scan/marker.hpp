@@ -12,7 +12,7 @@
 
 namespace leakgate::runtime {
 
-// How a block was first reached. The search is breadth first, so these chains are the shortest.
+// How a block was first reached. The search is breadth first, so these chains are short.
 struct HolderLink {
   Block block;
   Address pointer_address;
@@ -25,7 +25,7 @@ class Marker {
  public:
   // If `links` is not null, it gets one HolderLink for each marked block.
   Marker(BlockTable& table, PointerFinder& finder, MappedVector<HolderLink>* links)
-      : table_(table), finder_(finder), links_(links) {}
+      : table_(table), finder_(finder), links_(links), postpones_far_pointers_(links != nullptr) {}
   Marker(const Marker&) = delete;
   Marker& operator=(const Marker&) = delete;
   ~Marker();
@@ -45,6 +45,11 @@ class Marker {
   // Like MarkFrom, for a single pointer that is not an aligned word of memory, such as one that the
   // kernel holds. False if it marks nothing new.
   bool MarkFromPointer(Address address, Address value, std::uint32_t index);
+
+  // A word that only looks like a pointer falls anywhere in a large block, and must not be named as
+  // its holder in place of the real one. So where links are kept, a pointer far into a block marks
+  // nothing until this is called.
+  void AdmitFarPointers();
 
   // Marks the block without following the pointers in it.
   void MarkAsEmpty(Block block);
@@ -68,6 +73,8 @@ class Marker {
   BlockTable& table_;
   PointerFinder& finder_;
   MappedVector<HolderLink>* links_;
+  bool postpones_far_pointers_;
+  MappedVector<HolderLink> postponed_;
   SpareStorage* spare_ = nullptr;
   ContextId first_context_ = kNoContext;
   bool marks_older_blocks_ = true;

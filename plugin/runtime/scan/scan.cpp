@@ -111,6 +111,9 @@ class Search {
     AddMappingRoots(map, roots);
     if (MarkFromNewRoots()) return true;
 
+    marker_.AdmitFarPointers();
+    if (MarkFromNewRoots()) return true;
+
     scene_.written_pages != nullptr ? AddOtherOlderBlocks() : SortOutUnmarked();
     if (MarkFromNewRoots()) return true;
 

@@ -11,6 +11,7 @@
 #include <cstring>
 #include <ctime>
 #include <iostream>
+#include <iterator>
 #include <leakgate/gtest.hpp>
 #include <list>
 #include <memory>
@@ -76,6 +77,18 @@ TEST(RetainedFails, FromAnotherThread) { std::thread(Register).join(); }
 
 TEST(RetainedFails, InAGlobalEnvironment) {
   Tag(reinterpret_cast<Catalogue*>(~kCatalogue)->entry);  // NOLINT(performance-no-int-to-ptr)
+}
+
+std::list<char*> frames(100);
+
+// GoogleTest's data has a word that falls inside the block, and is nearer to a root than the node
+// that holds it.
+TEST(RetainedFails, BesideALookAlikePointer) {
+  char*& frame = *std::next(frames.begin(), 50);
+  delete[] frame;
+  frame = new char[1 << 20];
+  const char* inside = frame + (1 << 19);
+  RecordProperty("digest", std::string(reinterpret_cast<const char*>(&inside), sizeof inside));
 }
 
 class Store {

@@ -26,6 +26,8 @@ MESSAGES = {
     "RetainedFails.FromAnotherThread":
         r"Registry::entries.*On thread \d+.*RetainedFails.FromAnotherThread started",
     "RetainedFails.InAGlobalEnvironment": r"Tag\(.*Held by the global testing::UnitTest",
+    "RetainedFails.BesideALookAlikePointer":
+        r"Leaked 1,048,576 bytes in 1 block.*Held by the global \S*frames\n",
 
     "GrowingFails.Singleton": JOURNAL + r".*It grows by 148 bytes a round",
     "GrowingFails.DoublingVector": r"Held by the global \S*samples\n.*grows by 20 bytes a round",
