@@ -112,6 +112,12 @@ FrameRole RoleOf(const Frame& frame) {
   return AnyHarness(&Harness::IsOwnFrame, frame, name) ? FrameRole::kFramework : FrameRole::kUser;
 }
 
+FrameRole RoleOf(const SharedFrame& frame) {
+  std::optional<FrameRole>& role = frame.known_role();
+  if (!role) role = RoleOf(static_cast<const Frame&>(frame));
+  return *role;
+}
+
 bool WorksForCaller(const Frame& frame) {
   const FrameRole role = RoleOf(frame);
   return role == FrameRole::kAllocator || role == FrameRole::kStandardLibrary ||

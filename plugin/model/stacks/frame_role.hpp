@@ -19,6 +19,7 @@ enum class FrameRole : std::uint8_t {
 
 // Judges by whatever the frame has: its name, its source file or only its module.
 FrameRole RoleOf(const Frame& frame);
+FrameRole RoleOf(const SharedFrame& frame);
 
 // Whether the frame allocates for whoever calls it: the allocator, the C and C++ libraries, and the
 // JDK's classes.

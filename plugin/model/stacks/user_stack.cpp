@@ -33,8 +33,10 @@ std::string PublicName(const Frame& frame) {
 StackOutline Outline(const Stack& frames) {
   StackOutline outline;
   std::vector<const Frame*> others;
-  for (const Frame& frame : frames) {
-    const FrameRole role = RoleOf(frame);
+  outline.frames.reserve(frames.size());
+  for (const SharedFrame& shared : frames) {
+    const Frame& frame = shared;
+    const FrameRole role = RoleOf(shared);
     if (role == FrameRole::kUser) {
       outline.frames.push_back(&frame);
     } else if (role != FrameRole::kAllocator) {
@@ -86,7 +88,7 @@ std::string EntryName(const Stack& frames) {
   const Frame* entry = nullptr;
   for (const SharedFrame& shared : frames) {
     const Frame& frame = shared;
-    if (RoleOf(frame) == FrameRole::kUser) break;
+    if (RoleOf(shared) == FrameRole::kUser) break;
     const bool first = &shared == &frames.front();
     if (!first && !WorksForCaller(frame)) break;
     if (frame.language == Language::kJava && Contains(frame.function, ".reflect.")) break;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,24 +27,38 @@ struct Frame {
   bool is_shared = false;  // On a path through the Java heap: there is a way round this step.
 };
 
+enum class FrameRole : std::uint8_t;
+
 // A copy-on-write Frame. One frame has five strings and can occur in thousands of stacks.
 class SharedFrame {
  public:
   // NOLINTBEGIN(google-explicit-constructor): it stands in for a frame.
-  SharedFrame(Frame frame = {}) : frame_(std::make_shared<Frame>(std::move(frame))) {}
-  operator const Frame&() const { return *frame_; }
+  SharedFrame(Frame frame = {}) : shared_(Share(std::move(frame))) {}
+  operator const Frame&() const { return shared_->frame; }
   // NOLINTEND(google-explicit-constructor)
 
-  const Frame* operator->() const { return frame_.get(); }
+  const Frame* operator->() const { return &shared_->frame; }
 
   // Copies the frame first if it is shared, so that no other stack sees the change.
   Frame& Edit() {
-    if (frame_.use_count() > 1) frame_ = std::make_shared<Frame>(*frame_);
-    return *frame_;
+    if (shared_.use_count() > 1) shared_ = Share(shared_->frame);
+    shared_->role.reset();
+    return shared_->frame;
   }
 
+  // Where RoleOf keeps its answer, which takes parsing the name.
+  [[nodiscard]] std::optional<FrameRole>& known_role() const { return shared_->role; }
+
  private:
-  std::shared_ptr<Frame> frame_;
+  struct Shared {
+    Frame frame;
+    std::optional<FrameRole> role;
+  };
+  static std::shared_ptr<Shared> Share(Frame frame) {
+    return std::make_shared<Shared>(Shared{std::move(frame), {}});
+  }
+
+  std::shared_ptr<Shared> shared_;
 };
 
 // Innermost frame first.

@@ -53,5 +53,17 @@ TEST(FrameRole, LeavesLookAlikesToTheUser) {
   }
 }
 
+TEST(FrameRole, FollowsAnEditOfOneStacksFrame) {
+  SharedFrame frame = MakeFrame("Parse()");
+  ASSERT_EQ(RoleOf(frame), FrameRole::kUser);
+  frame.Edit().function = "malloc";
+  EXPECT_EQ(RoleOf(frame), FrameRole::kAllocator);
+
+  const SharedFrame other = frame;
+  frame.Edit().function = "std::stoi()";
+  EXPECT_EQ(RoleOf(frame), FrameRole::kStandardLibrary);
+  EXPECT_EQ(RoleOf(other), FrameRole::kAllocator);
+}
+
 }  // namespace
 }  // namespace leakgate::model
