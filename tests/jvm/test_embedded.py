@@ -96,6 +96,13 @@ class Embedded(VerdictTest):
             self.assert_says(run.failures["holdInField"], "$Owner.handle", "Scenarios.KEPT")
             self.assertIn("field subject.Scenarios.staticHandle", run.failures["holdInStatic"])
 
+    def test_memory_left_to_the_jdks_cleaners_costs_no_collection(self) -> None:
+        scenarios = ["nothing", "leaveJdkMemoryToCleaners", "freeInSlowCleaner"]
+        run = DEFAULT.embedded(scenarios, ["-verbose:gc"])
+        self.assert_verdicts(run, scenarios)
+        tests = run.output.split("[ RUN      ]")[1:]
+        self.assertEqual(["ForceGarbageCollection" in text for text in tests], [False, False, True])
+
     def test_growth(self) -> None:
         flags = ["--leakgate_fail_on=java,growing", "--gtest_repeat=3", "--gtest_shuffle"]
         flags.append("--gtest_random_seed=1")

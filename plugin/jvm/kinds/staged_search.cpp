@@ -7,12 +7,32 @@
 #include "jvm/kinds/unreleased_resources.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
+#include "model/values/text.hpp"
+#include "runtime/core/upcalls.hpp"
 
 namespace leakgate::jvm {
 namespace {
 
 using runtime::ScanRequest;
 using runtime::ScanResult;
+
+// Whether a Cleaner or a finalizer of the JDK's frees the block. Such a block cannot be lost, and
+// to see that happen would take a garbage collection.
+bool HasJdksCleaner(const runtime::Block& block) {
+  constexpr int kFramesToOwner = 3;
+  runtime::StackId stack = block.stack;
+  for (int frames = 0; frames < kFramesToOwner && stack != runtime::kEmptyStack; ++frames) {
+    const runtime::StackNode& node = runtime::stack_depot[stack];
+    if (!node.is_java_frame()) break;
+    if (model::IsAnyOf(runtime::upcall::NameOfJavaFrame(node.java_frame()).function,
+                       {"java.nio.DirectByteBuffer.<init>", "java.util.zip.Deflater.init",
+                        "java.util.zip.Inflater.init"})) {
+      return true;
+    }
+    stack = node.caller;
+  }
+  return false;
+}
 
 void RunStages(check::Inspector& inspector, const UnreleasedResources& resources,
                ScanRequest& request, ScanResult& result) {
@@ -54,6 +74,7 @@ void RunStages(check::Inspector& inspector, const UnreleasedResources& resources
 std::vector<check::ScopeFindings> SearchInStages(check::Inspector& inspector,
                                                  const check::Window* window,
                                                  ScanRequest& request) {
+  request.suspects.EraseIf(HasJdksCleaner);
   UnreleasedResources resources(inspector, window);
   resources.Watch(request);
   ScanResult result;
