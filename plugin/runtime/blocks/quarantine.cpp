@@ -22,6 +22,7 @@ constexpr std::size_t kHugeBlock = 4 << 20;
 // Guarded by LockName::kHeap.
 ImmortalVector<Range> unswept;
 ImmortalVector<Range> released;
+std::size_t kept_by_last_sweep = 0;  // So many blocks at the start of `unswept`.
 
 std::atomic<std::size_t> held_addresses{0};
 std::atomic<std::size_t> most_addresses{0};  // 0 until FitQuarantineToLimits first runs.
@@ -114,12 +115,16 @@ bool FitQuarantineToLimits() {
 bool HasUnsweptBlocks() { return !unswept.empty(); }
 
 void ReleaseUnmarkedBlocks() {
-  unswept.EraseIf([](Range block) {
+  std::size_t index = 0;
+  unswept.EraseIf([&index](Range block) {
+    const bool was_kept = index++ < kept_by_last_sweep;
     if (!block_table.IsMarked(block.begin)) return released.Append(block);
-    // Something still points to this block, and may for a long time, so release its pages.
-    DropPages(block);
+    // Most stale pointers are soon overwritten. One that lasts through two sweeps may stay for
+    // long, so release its block's pages.
+    if (was_kept) DropPages(block);
     return false;
   });
+  kept_by_last_sweep = unswept.size();
 }
 
 }  // namespace leakgate::runtime
