@@ -52,6 +52,8 @@ class NmtReader {
     constexpr std::uint64_t kMostCategories = 32;
     if (*total_ > sum_.bytes && (*total_ - sum_.bytes) / unit_ > kMostCategories)
       builder_.CheckTotal(*total_, sum_.bytes);
+    if (unit_ >= std::uint64_t{1} << 30)
+      builder_.Warn("every size is rounded to whole gigabytes; leave `scale=` out of the command");
     if (!site_.empty()) builder_.Warn("the file is cut short in a call site");
     model::Profile& profile = builder_.dump().profile;
     profile.contents = model::Contents::kJvmMemory;
@@ -83,7 +85,7 @@ class NmtReader {
       const model::Amount blocks{0, BlocksIn(text)};
       builder_.Accumulate(sum_, blocks);
       *category_ += blocks;
-    } else if (!model::StartsWithAny(text, {"(", "malloc:", "mmap:"})) {
+    } else if (!model::StartsWithAny(text, {"(", ": (", "malloc:", "mmap:"})) {
       builder_.TakeStrayLine();
     }
   }

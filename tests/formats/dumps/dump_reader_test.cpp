@@ -266,6 +266,25 @@ TEST(NativeMemoryTracking, CallSitesTakeTheirBytesOutOfTheirCategory) {
               HasSubstr("-XX:NativeMemoryTracking"));
 }
 
+TEST(NativeMemoryTracking, ADiffGivesItsCurrentSizes) {
+  const model::Dump dump = Read(
+      "Total: reserved=900KB +4KB, committed=100KB +4KB\n"
+      "-    Class (reserved=900KB +4KB, committed=100KB +4KB)\n"
+      "           (malloc=20KB +4KB #7 +2)\n"
+      "          : (  Metadata)\n"
+      "           (    used=70KB)\n"
+      "-    Code (reserved=0KB, committed=0KB)\n");
+  EXPECT_THAT(Everything(dump), HasSubstr("102400 7 0 Class"));
+  EXPECT_THAT(dump.profile.warnings, IsEmpty());
+}
+
+TEST(NativeMemoryTracking, SizesInGigabytesDrawAWarning) {
+  EXPECT_THAT(Read("Total: reserved=7GB, committed=0GB\n"
+                   "-    Java Heap (reserved=6GB, committed=0GB)\n")
+                  .profile.warnings,
+              ElementsAre(HasSubstr("rounded to whole gigabytes")));
+}
+
 std::string Hprof(const std::string& name) {
   return support::ReadFile(SAMPLES "/../hprof/" + name + ".hprof");
 }
