@@ -54,7 +54,7 @@ std::string Inspector::DescribeThread(runtime::ThreadId thread) {
 model::Finding Inspector::FindingFrom(model::Kind kind, runtime::Origin origin) {
   model::Finding finding;
   finding.kind = kind;
-  finding.frames = names.Frames(origin.stack);
+  finding.frames = names.Name(origin.stack);
   explainer.ExplainStack(finding);
   const model::ScopeResult& scope = scopes.Of(origin.context).result;
   if (scope.kind == model::ScopeKind::kTest) model::NameTestBodies(finding.frames, scope.name);

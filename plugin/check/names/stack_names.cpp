@@ -56,22 +56,29 @@ const model::Stack& StackNames::FramesAt(runtime::ModuleId module, runtime::Addr
   return symbolizer_.Frames(FileOf(module), call - runtime::GetModule(module).bias);
 }
 
-model::Frame StackNames::EntryFrame(runtime::EntryPoint entry) {
-  model::Frame frame;
+const model::SharedFrame& StackNames::EntryFrame(runtime::EntryPoint entry) {
+  const auto [place, is_new] = entries_.try_emplace(entry);
+  if (!is_new) return place->second;
+  model::Frame& frame = place->second.Edit();
   frame.symbol = runtime::EntryPointSymbol(entry);
   frame.function = symbols::Demangle(frame.symbol);
   frame.module = FileOf(RecordModuleAt(runtime::AddressOf(&ProgramPath))).path;
-  return frame;
+  return place->second;
 }
 
 const model::Stack& StackNames::Frames(runtime::StackId stack) {
   const auto [place, is_new] = stacks_.try_emplace(stack);
-  model::Stack& frames = place->second;
-  if (!is_new || stack == runtime::kEmptyStack) return frames;
-  // The id is now a key of `stacks_`, so it must not be recycled.
+  if (is_new) place->second = Name(stack);
+  return place->second;
+}
+
+model::Stack StackNames::Name(runtime::StackId stack) {
+  model::Stack frames;
+  if (stack == runtime::kEmptyStack) return frames;
+  // The id may become a key of `stacks_`, so it must not be recycled.
   runtime::stack_depot.Keep(stack);
 
-  frames.emplace_back(EntryFrame(runtime::stack_depot[stack].entry()));
+  frames.push_back(EntryFrame(runtime::stack_depot[stack].entry()));
   for (std::uint32_t left = runtime::settings.depth.load();
        left != 0 && stack != runtime::kEmptyStack;
        --left, stack = runtime::stack_depot[stack].caller) {

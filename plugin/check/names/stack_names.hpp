@@ -20,6 +20,8 @@ class StackNames {
 
   // The first frame is the hooked function, such as malloc.
   const model::Stack& Frames(runtime::StackId stack);
+  // The same, for a caller that keeps the stack itself.
+  model::Stack Name(runtime::StackId stack);
 
   // For a stack that passes through std::allocator<T>, sizeof(T). 0 if no debug data gives it.
   std::uint32_t AllocatedTypeSize(runtime::StackId stack);
@@ -33,11 +35,12 @@ class StackNames {
   symbols::Symbolizer& symbolizer() { return symbolizer_; }
 
  private:
-  model::Frame EntryFrame(runtime::EntryPoint entry);
+  const model::SharedFrame& EntryFrame(runtime::EntryPoint entry);
 
   JavaFrameNamer name_java_frame_;
   symbols::Symbolizer symbolizer_;
   std::unordered_map<runtime::ModuleId, symbols::ModuleFile> files_;
+  std::unordered_map<runtime::EntryPoint, model::SharedFrame> entries_;
   std::unordered_map<runtime::StackId, model::Stack> stacks_;
 };
 

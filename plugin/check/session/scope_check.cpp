@@ -86,7 +86,8 @@ void ScopeCheck::Suspend(Scope& outer) {
 
 void ScopeCheck::FindAllKinds(Scope& scope, const void* frame) {
   const auto add = [&scope](std::vector<model::Finding> more) {
-    std::move(more.begin(), more.end(), std::back_inserter(scope.result.findings));
+    std::vector<model::Finding>& all = scope.result.findings;
+    all.insert(all.end(), std::move_iterator(more.begin()), std::move_iterator(more.end()));
   };
   // A thread that is finishing still holds its blocks and its handles.
   if (Wants(Kind::kThread) || Wants(Kind::kFd) || Wants(Kind::kMmap) || Wants(Kind::kRetained) ||

@@ -32,6 +32,7 @@ void FollowFileNamesOf(const Baseline& baseline, Finding& finding) {
 std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings,
                                             const Baseline* baseline) {
   std::vector<JudgedFinding> groups;
+  groups.reserve(findings.size());
   std::unordered_map<std::string, std::size_t> index_of;
   for (Finding finding : findings) {
     if (baseline != nullptr) FollowFileNamesOf(*baseline, finding);
