@@ -125,7 +125,7 @@ struct BufferedCodec : Codec {
 }
 
 TEST(Why, DeletedThroughItsBase) {
-  ExpectLeak(101, "Warm");
+  ExpectLeak(static_cast<int>(std::string().assign(100, 'x').capacity()) + 1, "Warm");
   ExpectNames("Unload,BufferedCodec,virtual");
   Unload(Load());
 }
