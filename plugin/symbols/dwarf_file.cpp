@@ -124,7 +124,17 @@ std::uint64_t DwarfFile::AllocatedTypeSize(std::uint64_t address) {
 const std::vector<ClassLayout>* DwarfFile::ClassesNamed(std::uint64_t address,
                                                         const std::string& name) {
   const std::size_t* index = unit_ranges_.Find(address);
-  return index == nullptr ? nullptr : &classes_.Named(ContentsOf(units_[*index]), name);
+  if (index == nullptr) return nullptr;
+  Unit& unit = units_[*index];
+  const std::vector<ClassLayout>* classes = &classes_.Named(ContentsOf(unit), name);
+  const std::optional<Die> function = classes->empty() ? FunctionAt(unit, address) : std::nullopt;
+  if (!function) return classes;
+  // After link-time optimisation, the classes are in the units that the functions came from.
+  for (const Die& call : InlinedCalls(*function, address)) {
+    const std::vector<ClassLayout>& found = classes_.Named(call.Declaration().Unit(), name);
+    if (!found.empty()) classes = &found;
+  }
+  return classes;
 }
 
 Die DwarfFile::ContentsOf(const Unit& unit) const {

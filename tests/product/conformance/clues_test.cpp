@@ -322,7 +322,7 @@ extern "C" [[gnu::noinline]] void* widget_pool_new() {
   Use(pool);
   return pool;
 }
-extern "C" void widget_pool_destroy(void* pool) { std::free(pool); }
+extern "C" [[gnu::used]] void widget_pool_destroy(void* pool) { std::free(pool); }
 // NOLINTEND(misc-use-internal-linkage)
 
 TEST(Advice, ForTheConstructorOfACLibrary) {
