@@ -54,8 +54,9 @@ leg_no_exceptions() {
 }
 
 leg_cxx17() { conform g++ -O2; }
-leg_cxx20() { conform g++ -O2 -std=c++20; }
-leg_cxx23() { conform g++ -O2 -std=c++23; }
+# GCC 12 needs the last flag for three cases: see "Spare storage" in docs/how-it-works.md.
+leg_cxx20() { conform g++ -O2 -std=c++20 -fno-partial-inlining; }
+leg_cxx23() { conform g++ -O2 -std=c++23 -fno-partial-inlining; }
 leg_lto() { conform g++ -O2 -flto; }
 leg_non_pie() { conform g++ -O2 -fno-pie -no-pie; }
 leg_split_dwarf() { conform g++ -O2 -gsplit-dwarf; }

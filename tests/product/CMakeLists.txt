@@ -15,6 +15,9 @@ add_test(NAME product.prebuilt_native_test
 leakgate_add_subject(stale_test SCORED
   SOURCES conformance/containers_test.cpp conformance/stale_test.cpp
   LIBRARIES subject_main leakgate)
+leakgate_add_subject(split_test SCORED SOURCES conformance/split_test.cpp conformance/stale_test.cpp
+  LIBRARIES subject_main leakgate OPTIONS -O2)
+set_target_properties(split_test PROPERTIES CXX_STANDARD 20)
 
 add_subdirectory(fuzz)
 add_subdirectory(soak)

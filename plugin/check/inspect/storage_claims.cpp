@@ -61,9 +61,14 @@ string_view ProvenElementType(const model::Stack& frames, Container container) {
     return IsAllocatorsFunction(model::BareName(frame.function));
   };
   const auto first = std::next(frames.begin());
-  const auto member = std::find_if_not(first, frames.end(), is_allocators);
+  auto member = std::find_if_not(first, frames.end(), is_allocators);
   if (member == frames.end()) return {};
   const std::string name = model::BareName((*member)->function);
+  const bool only_allocates = Contains(name, "::_M_allocate");
+  // GCC splits that function, and merges the inner halves for element types of one size. Only the
+  // outer half has the right type.
+  if (only_allocates && member + 1 != frames.end() && model::BareName(member[1]->function) == name)
+    ++member;
   const auto is_of = [&name](std::initializer_list<string_view> classes) {
     return model::StartsWith(name, "std::") &&
            model::StartsWithAny(model::WithoutPrefix(name, {"std::__1::", "std::"}), classes);
@@ -77,7 +82,28 @@ string_view ProvenElementType(const model::Stack& frames, Container container) {
   }
   // If the container's member calls operator new directly, the real caller may be an element's
   // inlined constructor. Then trust the stack only for pointers and std::function.
-  return member != first || IsPointer(type) || IsFunction(type) ? type : string_view();
+  const bool is_for_buffer = member != first || only_allocates;
+  return is_for_buffer || IsPointer(type) || IsFunction(type) ? type : string_view();
+}
+
+// In C++20, GCC 12 can split std::allocator::allocate, and then describes its call of operator new
+// as inlined in nothing. The instruction after the call still shows the container's member.
+model::Stack FramesAroundCall(StackNames& names, runtime::StackId stack) {
+  model::Stack frames = names.Frames(stack);
+  if (frames.size() < 2 || !model::EndsWith(frames[1]->file, "/new_allocator.h") ||
+      IsAllocatorsFunction(model::BareName(frames[1]->function))) {
+    return frames;
+  }
+  const runtime::StackNode& call = runtime::stack_depot[stack];
+  const model::Stack& after = names.FramesAt(call.module, call.return_address());
+  // An element may be under construction there already.
+  const auto member = std::find_if(after.begin(), after.end(), [](const Frame& frame) {
+    return !model::IsAnyOf(model::BareName(frame.function),
+                           {"std::construct_at", "std::allocator_traits::construct"});
+  });
+  frames.resize(1);
+  frames.insert(frames.end(), member, after.end());
+  return frames;
 }
 
 const Frame* FirstOutsideLibrary(const model::Stack& frames) {
@@ -114,7 +140,8 @@ runtime::StorageClaim JudgeClaim(StackNames& names, runtime::StorageClaim claim)
         claim.container == Container::kMockTable ? IsMockTable(frames) : IsFlatTable(frames);
     return claim;
   }
-  const string_view type = ProvenElementType(frames, claim.container);
+  const model::Stack around = FramesAroundCall(names, claim.stack);
+  const string_view type = ProvenElementType(around, claim.container);
   claim.is_true = !IsRawMemory(type);
   if (claim.is_true && claim.container == Container::kDeque) {
     constexpr std::uint32_t kFunctionInLibcxx = 48;
