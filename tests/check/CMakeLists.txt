@@ -22,6 +22,7 @@ leakgate_add_subject(sanitized_with_address LIBRARIES sanitized_tests ${checked}
 
 leakgate_add_test(check_test
   SOURCES
+    bare_c_library_test.cpp
     explain_test.cpp
     installation_test.cpp
     listener_test.cpp
@@ -30,6 +31,6 @@ leakgate_add_test(check_test
     refusal_test.cpp
   SUBJECTS automatic awkward embedding_library hooked linked_statically listening native_test
     sanitized sanitized_with_address with_address with_thread
-    explained out_of_memory out_of_memory_release why_test)
+    explained kinds_scenarios out_of_memory out_of_memory_release why_test)
 
 add_subdirectory(kinds)

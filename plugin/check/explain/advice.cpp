@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <set>
 
 #include "model/stacks/frame_role.hpp"
 #include "model/stacks/user_stack.hpp"
@@ -105,9 +106,20 @@ const model::Frame* CalledCFunction(const std::vector<const model::Frame*>& fram
   return called;
 }
 
+// If the stack does not tell what the user called, the statement may, unless it has several calls.
+std::string_view ReleaseOfCall(SourceText& source, const model::Stack& frames) {
+  const model::Frame* caller = model::CallerOfNameless(frames);
+  if (caller == nullptr) return ReleaseInCLibrary(model::EntryName(frames));
+  std::set<std::string_view> releases;
+  for (const SourceText::Token& token : source.Statement(*caller))
+    releases.insert(ReleaseInCLibrary(token.text));
+  releases.erase(std::string_view());
+  return releases.size() == 1 ? *releases.begin() : std::string_view();
+}
+
 }  // namespace
 
-std::string AdviceOnRelease(StackNames& names, const model::Stack& frames) {
+std::string AdviceOnRelease(StackNames& names, SourceText& source, const model::Stack& frames) {
   const model::StackOutline outline = model::Outline(frames);
   const auto is_java = [](const model::Frame* frame) {
     return frame->language == model::Language::kJava;
@@ -123,15 +135,14 @@ std::string AdviceOnRelease(StackNames& names, const model::Stack& frames) {
     return fmt::format("The function that matches {} is {}. Call it on every path.",
                        c_function->function, release);
   }
-  const std::string entry = model::EntryName(frames);
-  if (model::StartsWith(entry, "operator new"))
+  if (model::StartsWith(model::EntryName(frames), "operator new"))
     return "Free the memory on every path, or give it an owner such as std::unique_ptr.";
   // What a library does inside its own functions says nothing of how its user has to release it.
   const bool is_inside_library =
       c_function != nullptr && c_function != outline.frames.back() &&
       (c_function != outline.frames.front() || c_function->module != outline.frames.back()->module);
   const std::string_view release =
-      is_inside_library ? std::string_view() : ReleaseInCLibrary(entry);
+      is_inside_library ? std::string_view() : ReleaseOfCall(source, frames);
   return release.empty() ? "" : fmt::format("Release it with {} on every path.", release);
 }
 

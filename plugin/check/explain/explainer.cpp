@@ -79,7 +79,7 @@ void Explainer::ExplainLoss(const runtime::ScanResult& scan,
   if (member == nullptr) member = ExplainStores(source_, types_, finding.frames, type, explanation);
   if (member != nullptr) explanation.member = NameOfMember(*member);
   if (ExplainException(names_, block, explanation) || !explanation.advice.empty()) return;
-  explanation.advice = AdviceOnRelease(names_, finding.frames);
+  explanation.advice = AdviceOnRelease(names_, source_, finding.frames);
   if (member != nullptr && member->is_pointer) {
     // Only the names of C++ functions have parameter lists, and C has no destructors.
     const bool is_cxx =

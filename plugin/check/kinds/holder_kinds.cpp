@@ -150,7 +150,10 @@ bool HolderClassifier::IsExcused(const Block& block) {
 bool HolderClassifier::IsLibrarysBlock(const Block& block) {
   if (block.stack == runtime::kEmptyStack) return true;
   const model::Stack& frames = inspector_.names.Frames(block.stack);
-  if (model::IsAnyOf(model::EntryName(frames), {"strdup", "strndup", "asprintf"})) return false;
+  if (model::IsAnyOf(model::EntryName(frames), {"strdup", "strndup", "asprintf"}) &&
+      model::CallerOfNameless(frames) == nullptr) {
+    return false;
+  }
   const auto caller = std::find_if(frames.begin(), frames.end(), [](const model::Frame& frame) {
     return model::RoleOf(frame) != FrameRole::kAllocator;
   });

@@ -1,5 +1,6 @@
 #include "model/stacks/user_stack.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -102,6 +103,16 @@ std::string EntryName(const Stack& frames) {
     return PublicName(frames.front());
   }
   return PublicName(*entry);
+}
+
+const Frame* CallerOfNameless(const Stack& frames) {
+  const auto caller = std::find_if(frames.begin(), frames.end(), [](const SharedFrame& frame) {
+    return RoleOf(frame) == FrameRole::kUser;
+  });
+  if (caller == frames.begin() || caller == frames.end()) return nullptr;
+  const bool is_nameless =
+      caller[-1]->function.empty() && RoleOf(caller[-1]) == FrameRole::kStandardLibrary;
+  return is_nameless ? caller->operator->() : nullptr;
 }
 
 const Frame* UserLocation(const Stack& frames) {

@@ -32,6 +32,10 @@ std::string ModuleAndOffset(const Frame& frame);
 // Empty if the stack starts in the user's code.
 std::string EntryName(const Stack& frames);
 
+// The user's innermost frame if what it called has no name, or else null. EntryName then gives a
+// function further in: without glibc's debug data, "malloc" for a call of fopen.
+const Frame* CallerOfNameless(const Stack& frames);
+
 // The innermost of the user's frames that has a file and a line, or null. Points into `frames`.
 const Frame* UserLocation(const Stack& frames);
 
