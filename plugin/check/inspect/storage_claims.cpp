@@ -64,7 +64,7 @@ string_view ProvenElementType(const model::Stack& frames, Container container) {
   auto member = std::find_if_not(first, frames.end(), is_allocators);
   if (member == frames.end()) return {};
   const std::string name = model::BareName((*member)->function);
-  const bool only_allocates = Contains(name, "::_M_allocate");
+  const bool only_allocates = Contains(name, "_base::_M_allocate");
   // GCC splits that function, and merges the inner halves for element types of one size. Only the
   // outer half has the right type.
   if (only_allocates && member + 1 != frames.end() && model::BareName(member[1]->function) == name)
