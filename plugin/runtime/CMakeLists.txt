@@ -33,6 +33,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   process/tasks.cpp
   process/threads.cpp
   process/unpacked_libraries.cpp
+  recorder/recorder.cpp
   scan/container_layouts.cpp
   scan/declared_roots.cpp
   scan/kernel_pointers.cpp
@@ -60,6 +61,7 @@ target_link_libraries(leakgate_runtime PRIVATE Boost::headers)
 
 leakgate_add_layer(leakgate_hooks OBJECT
   hooks/allocation.cpp
+  hooks/allocator.cpp
   hooks/allocator_rebinding.cpp
   hooks/allocator_statistics.cpp
   hooks/annotations.cpp

@@ -120,6 +120,7 @@ void Apply(const std::vector<Given>& source, Options& options) {
 // Not every LEAKGATE_ variable is an option. leakgate reads LEAKGATE_SHARD elsewhere, and users'
 // build scripts set such names as LEAKGATE_DIR.
 bool IsOtherVariable(string_view name) {
+  if (model::StartsWith(name, "debug_")) return true;  // Switches for leakgate's own tests.
   return model::IsAnyOf(
       name.substr(name.rfind('_') + 1),
       {"shard", "hooks",   "run",        "root",   "dir", "home", "prefix",  "path",   "version",

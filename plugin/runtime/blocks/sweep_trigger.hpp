@@ -15,9 +15,14 @@ constexpr std::size_t kLeastSweepBudget = 8 << 20;
 alignas(64) inline std::atomic<std::size_t> freed_bytes{0};  // Since the last sweep.
 inline std::atomic<std::size_t> sweep_budget{kLeastSweepBudget};
 
+// For leakgate's own tests. Unless it is 0, it replaces the budget.
+inline std::size_t forced_sweep_budget = 0;
+inline void ForceSweepBudget(std::size_t bytes) { forced_sweep_budget = bytes; }
+
 inline bool IsSweepDue() {
   return freed_bytes.load(std::memory_order_relaxed) >=
-         sweep_budget.load(std::memory_order_relaxed);
+         (forced_sweep_budget != 0 ? forced_sweep_budget
+                                   : sweep_budget.load(std::memory_order_relaxed));
 }
 
 inline void HastenSweep(std::size_t bytes) { freed_bytes.fetch_add(bytes); }

@@ -1,7 +1,7 @@
 #pragma once
 
-// The bodies of the allocation hooks. They are inlined, so that the hook's own frame is the only
-// one between the program and the unwinder.
+// The bodies of the allocation hooks, which join the allocator to the recorder. They are inlined,
+// so that the hook's own frame is the only one between the program and the unwinder.
 
 #include <algorithm>
 #include <cstddef>
@@ -12,26 +12,18 @@
 #include "runtime/accounting/injected_failure.hpp"
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/blocks/origin.hpp"
-#include "runtime/blocks/own_blocks.hpp"
-#include "runtime/blocks/quarantine.hpp"
 #include "runtime/blocks/small_heap.hpp"
-#include "runtime/blocks/sweep_trigger.hpp"
 #include "runtime/history/freed_blocks.hpp"
+#include "runtime/hooks/allocator.hpp"
 #include "runtime/hooks/bootstrap_arena.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/process/next_allocator.hpp"
-#include "runtime/scan/sweep.hpp"
+#include "runtime/recorder/recorder.hpp"
 
 namespace leakgate::runtime {
 
 // Turns tracking on, now that a call has reached our malloc. True if it did.
 bool WakeUp();
-
-// Turns the small heap and the quarantine off permanently: the next allocator serves every new
-// block, and gets its freed blocks back at once.
-void StopQuarantine();
-// Empties the quarantine, for a caller that is about to count the next allocator's blocks.
-void GiveBackFreedBlocks();
 
 struct BadFree {
   Address pointer;
@@ -54,33 +46,6 @@ void* FinishMalloc(std::size_t size, Origin origin);
 void FreeAnyBlock(void* memory);
 void ExamineAndFree(void* memory, std::size_t deleted_size, Address return_address,
                     Address stack_pointer, Address frame_pointer);
-void CountFreedBytes(std::size_t bytes);
-
-[[gnu::always_inline]] inline bool ShouldZeroFill() {
-  return settings.zero_fill.load(std::memory_order_relaxed);
-}
-
-// Null if the small heap does not serve this size, or has no room.
-void* AllocateSmall(std::size_t size);
-
-// Returns allocate(request), where `request` is `size` padded for the next allocator. Sweeps first
-// if a sweep is due.
-template <typename Allocate>
-[[gnu::always_inline]] inline void* AllocateFromNext(std::size_t size, Allocate allocate) {
-  if (Unlikely(IsSweepDue())) Sweep();
-  void* memory = allocate(next_allocator.RequestFor(size));
-  // The program may have lowered its limits since the quarantine was filled.
-  if (Unlikely(memory == nullptr) && FitQuarantineToLimits()) {
-    memory = allocate(next_allocator.RequestFor(size));
-  }
-  return memory;
-}
-
-// From the small heap, or else from the next allocator.
-void* Allocate(std::size_t size);
-
-// Puts a new block in the table, unless it is null, and leaves the runtime.
-void* RecordBlock(EntryPoint entry, Address caller, void* memory, std::size_t size, Origin origin);
 
 // Records the block that allocate() gives. The stack is taken first, so that the unwinder's frames
 // keep no copy of the pointer.
@@ -140,22 +105,6 @@ template <typename Allocate>
   });
 }
 
-// It takes no lock, so it also serves a call from inside a hook. False if no block starts there.
-[[gnu::always_inline]] inline bool FreeSmall(Address begin) {
-  std::size_t size = 0;
-  if (Unlikely(!block_table.MarkAsFreed(small_heap.spans().LeafOf(begin), begin, size)))
-    return false;
-  // A slot is about this much larger than its block.
-  size += SmallHeap::kAlignment;
-  ThreadHeapState* state = this_thread.heap;
-  if (Likely(state != nullptr && state->allocator.uncounted_freed_bytes < kFreedBytesAtOnce)) {
-    state->allocator.uncounted_freed_bytes += size;
-  } else {
-    CountFreedBytes(size);
-  }
-  return true;
-}
-
 [[gnu::always_inline]] inline void FreeBlock(void* memory) {
   if (Likely(small_heap.Contains(AddressOf(memory)) && !IsAccounting()) &&
       Likely(FreeSmall(AddressOf(memory)))) {
@@ -176,8 +125,5 @@ template <typename Allocate>
   const auto [return_address, stack_pointer, frame_pointer] = ThisCallSite();
   ExamineAndFree(memory, deleted_size, return_address, stack_pointer, frame_pointer);
 }
-
-// Frees a block that is in the table. Call it inside a ScopedRuntime.
-void Retire(const Block& block);
 
 }  // namespace leakgate::runtime

@@ -62,14 +62,7 @@ LEAKGATE_HOOK(calloc, void*, Calloc, (size_t count, size_t item_size)) {
     ForgetUnloadedCode();
     if (IsVersionTable(item_size)) CopyUnpackedLibraries();
   }
-  return TrackAllocation(
-      EntryPoint::kCalloc, size, [size]() __attribute__((always_inline)) {
-        // Always clear: the small heap's memory is dirty if zero_fill is off, or was until
-        // recently.
-        if (void* memory = AllocateSmall(size)) return std::memset(memory, 0, size);
-        return AllocateFromNext(size,
-                                [](size_t request) { return next_allocator.calloc(1, request); });
-      });
+  return TrackAllocation(EntryPoint::kCalloc, size, [size] { return AllocateZeroed(size); });
 }
 
 LEAKGATE_HOOK(realloc, void*, Realloc, (void* memory, size_t size)) {

@@ -129,11 +129,13 @@ int FindAllocatorsThreadLocals(dl_phdr_info* module, std::size_t /*size*/, void*
 }
 
 // The C library may not have set `environ` yet, so read argc, argv and the environment from the top
-// of the main stack, where the kernel put them.
-bool IsTurnedOff() {
-  if (c_library.main_stack_top == 0) return false;
+// of the main stack, where the kernel put them. False if checking is turned off.
+bool ReadEarlySettings() {
+  if (c_library.main_stack_top == 0) return true;
   const auto* arguments = PointerTo<const char*>(c_library.main_stack_top) + 1;
-  return MeansOff(GivenEnabled(arguments, arguments + Load(c_library.main_stack_top) + 1));
+  const auto* variables = arguments + Load(c_library.main_stack_top) + 1;
+  ForceSweepBudget(TextCursor(LastValue(variables, {"LEAKGATE_DEBUG_SWEEP_BYTES="})).Number(10));
+  return !MeansOff(GivenEnabled(arguments, variables));
 }
 
 // Only a real call shows whether malloc reaches us: Valgrind redirects it.
@@ -178,13 +180,12 @@ void WakeUpFor(Address caller) {
 bool WakeUp() {
   EnsureStarted();
   if (this_thread.in_runtime || settings.tracking.load() != Tracking::kDormant) return false;
-  if (IsTurnedOff()) {
+  if (!ReadEarlySettings()) {
     settings.tracking.store(Tracking::kOff);
     return false;
   }
   const ScopedRuntime runtime;
-  NoteEmulatorTasks();
-  PrepareThreadRecords();
+  PrepareRecorder();
   HandleForks();
   KeepHeapAwayFromSmallNumbers();
   if (next_allocator.is_glibc()) {

@@ -4,10 +4,10 @@
 
 #include <csignal>
 
+#include "runtime/base/unused_stack.hpp"
 #include "runtime/blocks/origin.hpp"
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/hooks/handle_origin.hpp"
-#include "runtime/hooks/unused_stack.hpp"
 #include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
