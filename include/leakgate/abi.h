@@ -74,7 +74,8 @@ LEAKGATE_API void leakgate_answer_help(void);
  * leakgate_begin_run. The seed is that of the first round, or 0 if the tests are not shuffled. */
 LEAKGATE_API void leakgate_describe_order(int shuffle_seed, int runs_disabled);
 
-/* Proves that the hooks work, and opens the report. `harness` is "gtest" or "junit". */
+/* Proves that the hooks work, and opens the report. `harness` is the name of a test framework:
+ * "gtest", "catch2", "doctest" or "boost_test". */
 LEAKGATE_API const char* leakgate_begin_run(const char* harness, const char* filter, int rounds);
 
 /* Prints the summary and completes the report. */
@@ -84,9 +85,6 @@ LEAKGATE_API void leakgate_end_run(void);
  * leakgate_end_round returns the failures that belong to no test. */
 LEAKGATE_API void leakgate_begin_round(void);
 LEAKGATE_API leakgate_failure* leakgate_end_round(enum leakgate_ending ending, const void* frame);
-
-/* Does nothing. Programs that were built with version 0.1 of the headers call it. */
-LEAKGATE_API void leakgate_note_old_results(const void* begin, size_t bytes);
 
 /* Scopes nest. A suite's failures are kept for the end of the round. */
 LEAKGATE_API void leakgate_open_scope(enum leakgate_scope kind, const char* name);

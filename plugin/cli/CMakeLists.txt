@@ -18,6 +18,7 @@ add_executable(leakgate_command
   main.cpp
   report_files.cpp
   run/ctest_tests.cpp
+  run/other_frameworks.cpp
   run/preloading_command.cpp
   run/run_command.cpp
   run/run_environment.cpp

@@ -133,8 +133,6 @@ leakgate_failure* leakgate_end_round(leakgate_ending ending, const void* frame) 
       [=](Session& session) { return check::ToList(session.EndRound(ending, frame)); });
 }
 
-void leakgate_note_old_results(const void* /*begin*/, size_t /*bytes*/) {}
-
 void leakgate_open_scope(leakgate_scope kind, const char* name) {
   using leakgate::model::ScopeKind;
   WithSession([=](Session& session) {

@@ -63,7 +63,6 @@ void leakgate_answer_help(void) {}
 void leakgate_describe_order(int, int) {}
 void leakgate_end_run(void) {}
 void leakgate_begin_round(void) {}
-void leakgate_note_old_results(const void*, size_t) {}
 leakgate_failure* leakgate_end_round(leakgate_ending, const void*) { return nullptr; }
 void leakgate_open_scope(leakgate_scope, const char*) {}
 leakgate_failure* leakgate_close_scope(leakgate_ending, const void*) { return nullptr; }

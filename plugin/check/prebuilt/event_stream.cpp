@@ -1,12 +1,13 @@
 // If the variable GTEST_STREAM_RESULT_TO names a server, GoogleTest connects to it and writes one
 // line for each event, before it goes on. Under `leakgate test` these hooks stand in for that
-// server. The socket is connected to nothing, and the lines never reach the kernel.
+// server, and the lines never reach the kernel.
 #include <dlfcn.h>
 #include <netdb.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <climits>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -15,9 +16,9 @@
 #include "check/names/stack_names.hpp"
 #include "check/prebuilt/googletest_objects.hpp"
 #include "check/prebuilt/stream_adapter.hpp"
+#include "check/program/program_events.hpp"
 #include "check/program/run_log.hpp"
 #include "check/program/selection.hpp"
-#include "model/values/text.hpp"
 #include "runtime/core/upcalls.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/hooks/write_observer.hpp"
@@ -33,19 +34,45 @@ constexpr std::string_view kServer = "leakgate.invalid:0";
 constexpr std::string_view kHost = kServer.substr(0, kServer.find(':'));
 constexpr std::string_view kGreeting = "gtest_streaming_protocol_version=1.0\n";
 
-std::atomic<int> stream{-1};
+// Above every limit on descriptors, so no file of the program or of a child can get this number.
+constexpr int kStream = INT_MAX;
+
+std::atomic<bool> awaits_greeting{false};
+std::atomic<const char*> latest_port{nullptr};
 bool has_real_server = true;  // The user has named one, which must get the lines too.
+int real_socket = -1;
+pid_t streaming_process = 0;
+
+void TakeOverStream(int socket) {
+  awaits_greeting.store(false);
+  if (!RedirectStream(socket, latest_port.load(), kStream)) {
+    FindRunLog();
+    LogRunEvent(formats::RunEvent::kFailed, getpid(),
+                "its tests cannot be followed, because this build of GoogleTest is not recognised. "
+                "Link it with leakgate");
+    return;
+  }
+  streaming_process = getpid();
+  real_socket = socket;
+  if (!has_real_server) close(socket);
+}
+
+void ReceiveEvent(std::string_view line) {
+  if (getpid() == streaming_process) {
+    const bool begins_run = line == "event=TestProgramStart\n" && !has_adapter;
+    if (begins_run && MoveStreamBehindOtherListeners()) return;
+    HandleStreamedEvent(line);
+  }
+  if (has_real_server) send(real_socket, line.data(), line.size(), MSG_NOSIGNAL);
+}
 
 bool ObserveWrite(int descriptor, const char* bytes, std::size_t size) {
-  const std::string_view line(bytes, size);
-  if (stream.load() < 0 && line == kGreeting) {
-    stream.store(descriptor);
-    if (!has_real_server) KeepStreamOpen(descriptor);
-    return !has_real_server;
+  if (descriptor == kStream) {
+    ReceiveEvent({bytes, size});
+    return true;
   }
-  // A test may have closed the socket, and its number may now be another file's.
-  if (descriptor != stream.load() || !model::StartsWith(line, "event=")) return false;
-  HandleStreamedEvent(line);
+  if (!awaits_greeting.load() || std::string_view(bytes, size) != kGreeting) return false;
+  TakeOverStream(descriptor);
   return !has_real_server;
 }
 
@@ -90,6 +117,7 @@ int AddressOfNothing(addrinfo** result) {
 LEAKGATE_HOOK(getaddrinfo, int, GetAddresses,
               (const char* host, const char* port, const addrinfo* hints, addrinfo** result)) {
   runtime::EnsureStarted();
+  if (awaits_greeting.load()) latest_port.store(port);
   if (host != nullptr && host == kHost) return AddressOfNothing(result);
   return next_getaddrinfo.Call<int>(host, port, hints, result);
 }
@@ -99,6 +127,7 @@ LEAKGATE_HOOK(getaddrinfo, int, GetAddresses,
 // The variable is not really set, because a child that lacked these hooks would inherit it.
 const char* leakgate::runtime::upcall::ServerForEvents(const char* value) {
   if (!check::IsUnderTestCommand()) return value;
+  check::awaits_greeting.store(true);
   write_observer.store(check::ObserveWrite);
   return value != nullptr && *value != '\0' ? value : check::OfferServer();
 }

@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +10,7 @@
 #include <string_view>
 
 #include "check/session/with_session.hpp"
+#include "runtime/platform/c_library.hpp"
 #include "runtime/unwind/readable_stack.hpp"
 #include "symbols/elf_file.hpp"
 
@@ -58,16 +60,32 @@ struct TestPartResult {
   String message;
 };
 
+// testing::UnitTest.
+struct UnitTest {
+  Address virtual_table;
+  pthread_mutex_t mutex;  // Held by whichever thread adds a result.
+  bool has_owner;
+  pthread_t owner;
+  Address implementation;
+};
+
+// Adds a TestPartResult to the current test.
+struct ResultReporter {
+  Address virtual_table;
+  Address implementation;
+};
+
 // The start of testing::internal::UnitTestImpl.
 template <typename String>
 struct UnitTestImpl {
   Address virtual_table;
-  Address parent;
+  UnitTest* parent;
   String original_working_dir;
-  Address reporter;  // Where the object starts that adds a TestPartResult to the current test.
+  ResultReporter reporter;
+  ResultReporter reporter_of_threads;
 };
 
-// The start of testing::internal::StreamingListener::SocketWriter.
+// The start of testing::internal::StreamingListener::SocketWriter. The host and the port follow.
 struct SocketWriter {
   struct VirtualTable {
     Address offset_to_top;
@@ -81,83 +99,103 @@ struct SocketWriter {
   int socket;
 };
 
-[[gnu::always_inline]] inline runtime::Range CallersFrames() {
-  const Address here = runtime::AddressOf(__builtin_frame_address(0));
-  return {here, std::max(here, runtime::EndOfHomeStack(here))};
+Address socket_writer = 0;
+
+bool CanReadObject(Address object, std::size_t size) {
+  return object % kWord == 0 && runtime::CanRead(object) && runtime::CanRead(object + size - kWord);
 }
 
-template <typename String>
-std::optional<AssertionType> FindTypeIn(runtime::Range frames, int line, std::size_t message_size) {
-  using Result = TestPartResult<String>;
-  for (Address place = frames.begin; place + sizeof(Result) <= frames.end; place += kWord) {
-    if (Load<int>(place + offsetof(Result, line)) != line) continue;
-    const auto result = Load<Result>(place);
-    if (Load<unsigned>(place) <= static_cast<unsigned>(AssertionType::kSkip) &&
-        result.message.size() == message_size && result.summary.size() <= message_size) {
-      return result.type;
-    }
-  }
-  return std::nullopt;
-}
-
-Address WordOrZero(Address place) {
-  return place % kWord == 0 && runtime::CanRead(place) ? Load(place) : 0;
-}
-
-// By the C++ ABI, the word before a virtual table points to the class's std::type_info.
-bool IsOfClass(Address object, std::string_view mangled_name) {
-  const Address name = WordOrZero(WordOrZero(WordOrZero(object) - kWord) + kWord);
-  return runtime::CanRead(name) && runtime::CanRead(name + mangled_name.size() - kWord) &&
-         std::string_view(runtime::PointerTo<char>(name), mangled_name.size()) == mangled_name;
-}
-
-// An object whose method is running has a pointer to it on the stack. 0 if there is none.
+// The nearest callers have a pointer to each object that they are working on. 0 if none is wanted.
+// The first `size` bytes of what `is_wanted` gets can be read.
 template <typename Predicate>
-[[gnu::noinline]] Address FindCallersObject(Predicate is_wanted) {
-  const InternalWork work;
+[[gnu::noinline]] Address FindCallersObject(std::size_t size, Predicate is_wanted) {
+  constexpr std::size_t kNearestFrames = 32 << 10;
   __builtin_unwind_init();  // Puts the callers' registers on the stack.
   const volatile Address bottom = 0;
-  for (Address place = runtime::AddressOf(&bottom); place < CallersFrames().end; place += kWord) {
-    runtime::Block block;
-    if (runtime::block_table.Find(Load(place) & runtime::kAddressMask, block) && is_wanted(block))
-      return block.begin;
+  const Address begin = runtime::AddressOf(&bottom);
+  const Address end = std::min(runtime::EndOfHomeStack(begin), begin + kNearestFrames);
+  for (Address place = begin; place < end; place += kWord) {
+    const Address object = Load(place);
+    if (CanReadObject(object, size) && is_wanted(object)) return object;
   }
   return 0;
 }
 
-// GoogleTest's loop over the rounds is a method of that object.
-Address FindUnitTestImpl() {
-  static Address found = 0;
-  if (found != 0) return found;
-  return found = FindCallersObject([](const runtime::Block& block) {
-           return block.size > sizeof(UnitTestImpl<GnuString>) &&
-                  IsOfClass(block.begin, "N7testing8internal12UnitTestImplE");
-         });
-}
-
-// 0 unless the program's strings are like `String`.
 template <typename String>
-Address FindReporter() {
-  const Address reporter = FindUnitTestImpl() + offsetof(UnitTestImpl<String>, reporter);
-  const InternalWork work;
-  return IsOfClass(reporter, "N7testing8internal35DefaultGlobalTestPartResultReporterE") ? reporter
-                                                                                         : 0;
+std::optional<AssertionType> FindType(int line, std::size_t message_size) {
+  using Result = TestPartResult<String>;
+  const Address found = FindCallersObject(sizeof(Result), [=](Address object) {
+    const auto& result = *runtime::PointerTo<Result>(object);
+    return result.line == line &&
+           Load<unsigned>(object) <= static_cast<unsigned>(AssertionType::kSkip) &&
+           result.message.size() == message_size && result.summary.size() <= message_size;
+  });
+  return found != 0 ? std::optional(Load<AssertionType>(found)) : std::nullopt;
 }
 
-// The virtual function after the two destructors.
-Address ReportFunction(Address reporter) { return Load(Load(reporter) + 2 * kWord); }
+// GoogleTest's loop over the rounds is a method of that object. Its parent and its two reporters
+// all point back to it. Null unless the program's strings are like `String`.
+template <typename String>
+const UnitTestImpl<String>* FindUnitTestImpl() {
+  using Impl = UnitTestImpl<String>;
+  static const Address found = FindCallersObject(sizeof(Impl), [](Address object) {
+    const Impl& impl = *runtime::PointerTo<Impl>(object);
+    return impl.reporter.implementation == object &&
+           impl.reporter_of_threads.implementation == object &&
+           CanReadObject(runtime::AddressOf(impl.parent), sizeof(UnitTest)) &&
+           impl.parent->implementation == object;
+  });
+  return runtime::PointerTo<const Impl>(found);
+}
+
+// The one after the two destructors.
+Address FirstMethodOf(Address object) { return Load(Load(object) + 2 * kWord); }
+
+void CallFirstMethod(Address object, const void* argument) {
+  runtime::PointerTo<void(Address, const void*)>(FirstMethodOf(object))(object, argument);
+}
 
 template <typename String>
 bool Report(const leakgate_failure& failure) {
-  const Address reporter = FindReporter<String>();
-  if (reporter == 0) return false;
+  const UnitTestImpl<String>* impl = FindUnitTestImpl<String>();
+  if (impl == nullptr) return false;
   const bool has_line = failure.file != nullptr;
   const TestPartResult<String> result{
       AssertionType::kFailure, String::Of(has_line ? failure.file : ""),
       has_line ? failure.line : -1, String::Of(failure.message), String::Of(failure.message)};
-  runtime::PointerTo<void(Address, const void*)>(ReportFunction(reporter))(reporter, &result);
+  pthread_mutex_lock(&impl->parent->mutex);
+  CallFirstMethod(runtime::AddressOf(&impl->reporter), &result);
+  pthread_mutex_unlock(&impl->parent->mutex);
   return true;
 }
+
+const UnitTest* FindUnitTest() {
+  if (const auto* impl = FindUnitTestImpl<GnuString>()) return impl->parent;
+  const auto* impl = FindUnitTestImpl<LlvmString>();
+  return impl != nullptr ? impl->parent : nullptr;
+}
+
+// The start of testing::internal::TestEventRepeater.
+struct Repeater {
+  Address virtual_table;
+  bool is_forwarding;
+  Address* listeners;
+  Address* end_of_listeners;
+
+  // The streaming listener's one member is its writer. Null if this is no repeater.
+  [[nodiscard]] Address* FindStreamingListener() const {
+    constexpr std::size_t kMostBytes = 256 * kWord;
+    const std::size_t bytes = runtime::AddressOf(end_of_listeners) - runtime::AddressOf(listeners);
+    if (bytes > kMostBytes || bytes % kWord != 0 ||
+        !CanReadObject(runtime::AddressOf(listeners), bytes)) {
+      return nullptr;
+    }
+    Address* found = std::find_if(listeners, end_of_listeners, [](Address listener) {
+      return CanReadObject(listener, 2 * kWord) && Load(listener + kWord) == socket_writer;
+    });
+    return found != end_of_listeners ? found : nullptr;
+  }
+};
 
 // In the module that contains `code`. 0 if it has no such symbol.
 Address FindFunction(Address code, std::string_view mangled_name) {
@@ -178,9 +216,10 @@ Address FindFunction(Address code, std::string_view mangled_name) {
 
 template <typename String>
 void RecordProperty(std::string_view key, std::uint64_t number) {
-  const Address reporter = FindReporter<String>();
-  if (reporter == 0) return;
-  static const Address function = FindFunction(ReportFunction(reporter), String::kRecordProperty);
+  const UnitTestImpl<String>* impl = FindUnitTestImpl<String>();
+  if (impl == nullptr) return;
+  static const Address function =
+      FindFunction(FirstMethodOf(runtime::AddressOf(&impl->reporter)), String::kRecordProperty);
   if (function == 0) return;
   const fmt::format_int digits(number);
   runtime::PointerTo<void(const String&, const String&)>(function)(
@@ -189,13 +228,9 @@ void RecordProperty(std::string_view key, std::uint64_t number) {
 
 }  // namespace
 
-// The TestPartResult is a local variable of one of the nearest callers.
 std::optional<AssertionType> FindAssertionType(int line, std::size_t message_size) {
-  constexpr std::size_t kNearestFrames = 8 << 10;
-  runtime::Range frames = CallersFrames();
-  frames.end = std::min(frames.end, frames.begin + kNearestFrames);
-  const std::optional<AssertionType> type = FindTypeIn<GnuString>(frames, line, message_size);
-  return type ? type : FindTypeIn<LlvmString>(frames, line, message_size);
+  const std::optional<AssertionType> type = FindType<GnuString>(line, message_size);
+  return type ? type : FindType<LlvmString>(line, message_size);
 }
 
 void AddToResult(const leakgate_failure* failures) {
@@ -211,18 +246,42 @@ void AddToResult(const leakgate_failure* failures) {
   }
 }
 
-void KeepStreamOpen(int socket) {
+bool RedirectStream(int socket, const char* port, int descriptor) {
+  // Every std::string has a pointer to its text among its words, or holds the text itself.
+  constexpr std::size_t kSize = sizeof(SocketWriter) + 2 * sizeof(GnuString);
+  socket_writer = FindCallersObject(kSize, [=](Address object) {
+    const auto* words = runtime::PointerTo<const Address>(object);
+    return runtime::PointerTo<SocketWriter>(object)->socket == socket &&
+           runtime::LinkMapAt(words[0]) != nullptr &&
+           (runtime::AddressOf(port) - object < kSize ||
+            std::count(words, words + kSize / kWord, runtime::AddressOf(port)) != 0);
+  });
+  if (socket_writer == 0) return false;
   using VirtualTable = SocketWriter::VirtualTable;
   static VirtualTable ours;
-  const Address writer = FindCallersObject([socket](const runtime::Block& block) {
-    return block.size >= sizeof(SocketWriter) && Load<SocketWriter>(block.begin).socket == socket &&
-           IsOfClass(block.begin, "N7testing8internal17StreamingListener12SocketWriterE");
-  });
-  if (writer == 0) return;
-  Address& table = runtime::PointerTo<SocketWriter>(writer)->virtual_table;
-  ours = Load<VirtualTable>(table - offsetof(VirtualTable, destructors));
+  auto& writer = *runtime::PointerTo<SocketWriter>(socket_writer);
+  ours =
+      *runtime::PointerTo<VirtualTable>(writer.virtual_table - offsetof(VirtualTable, destructors));
   ours.close_connection = [] {};
-  table = runtime::AddressOf(&ours.destructors);
+  writer = {runtime::AddressOf(&ours.destructors), descriptor};
+  return true;
+}
+
+bool MoveStreamBehindOtherListeners() {
+  const UnitTest* unit_test = FindUnitTest();
+  const auto* repeater =
+      runtime::PointerTo<const Repeater>(FindCallersObject(sizeof(Repeater), [](Address object) {
+        const auto& candidate = *runtime::PointerTo<const Repeater>(object);
+        return runtime::LinkMapAt(candidate.virtual_table) != nullptr &&
+               candidate.FindStreamingListener() != nullptr;
+      }));
+  if (unit_test == nullptr || repeater == nullptr) return false;
+  Address* place = repeater->FindStreamingListener();
+  if (place + 1 == repeater->end_of_listeners) return false;
+  std::rotate(place, place + 1, repeater->end_of_listeners);
+  // The repeater has passed this place, so its new tenant would miss OnTestProgramStart.
+  CallFirstMethod(*place, unit_test);
+  return true;
 }
 
 void RecordLeakProperties(const leakgate_failure& failure) {

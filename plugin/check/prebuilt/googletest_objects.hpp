@@ -22,13 +22,18 @@ enum class AssertionType {
 // The type of the assertion that is being sent, or nothing if it is not found.
 std::optional<AssertionType> FindAssertionType(int line, std::size_t message_size);
 
-// Makes the current test fail, or else the run. That takes RTTI in GoogleTest. Without it, the
-// failures are only printed.
+// Makes the current test fail, or else the run. If GoogleTest's objects are not found, the failures
+// are only printed.
 void AddToResult(const leakgate_failure* failures);
 
-// GoogleTest closes its stream when RUN_ALL_TESTS returns, and aborts if it has another event to
-// send, from a second call or a late assertion. This makes that closing do nothing. It takes RTTI.
-void KeepStreamOpen(int socket);
+// Makes the stream that is writing to `socket` use `descriptor` from now on, and never close it:
+// GoogleTest would do so when RUN_ALL_TESTS returns, and abort on a second call or a late
+// assertion. `port` is the pointer that it gave to getaddrinfo. False if the stream is not found.
+bool RedirectStream(int socket, const char* port, int descriptor);
+
+// The last listener is the first to hear of a test's end, so the others then see our failure. Call
+// it during TestProgramStart. True if the stream has moved: that event is then sent again.
+bool MoveStreamBehindOtherListeners();
 
 // Sets leakgate_bytes and leakgate_blocks, if RecordProperty has a symbol.
 void RecordLeakProperties(const leakgate_failure& failure);

@@ -21,6 +21,7 @@
 #include "runtime/accounting/tally.hpp"
 #include "runtime/blocks/stack_recycling.hpp"
 #include "runtime/hooks/allocation.hpp"
+#include "runtime/hooks/symbol_rebinding.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/process/safepoint.hpp"
 
@@ -107,6 +108,11 @@ void Session::EndRun() {
     PrintLine(
         "leakgate: a library was loaded in a namespace of its own (dlmopen or LD_AUDIT). It has "
         "its own allocator, so what it allocates is not checked.");
+  }
+  if (checking_ && runtime::rebinding_failure != nullptr) {
+    PrintLine(std::string("leakgate: ") + runtime::rebinding_failure +
+              ", so a library that is loaded with RTLD_DEEPBIND, or gets malloc by dlsym, is not "
+              "checked.");
   }
   if (const char* cause = runtime::early_reuse.load(); checking_ && cause != nullptr) {
     PrintLine(std::string("leakgate: freed addresses were used again unchecked, because ") + cause +

@@ -4,15 +4,19 @@
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
+#include <map>
 #include <set>
 
 #include "cli/commands.hpp"
+#include "cli/output.hpp"
 #include "cli/run/ctest_tests.hpp"
+#include "cli/run/other_frameworks.hpp"
 #include "cli/run/preloading_command.hpp"
 #include "formats/io/environment.hpp"
 #include "formats/io/printable.hpp"
 #include "formats/io/run_protocol.hpp"
 #include "model/values/byte_size.hpp"
+#include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
 
 namespace leakgate::cli {
@@ -46,6 +50,42 @@ std::string ListSome(const std::set<std::string>& names) {
   const auto end = std::next(names.begin(), static_cast<int>(std::min(names.size(), kMostListed)));
   return fmt::format("{}{}", fmt::join(names.begin(), end, ", "),
                      end == names.end() ? "" : " and more");
+}
+
+// Says so before the run, which may be long, and would end without a test seen.
+void RefuseOtherHarness(const std::string& program) {
+  const std::string name(model::BaseName(program));
+  if (model::IsAnyOf(name, {"mvn", "mvnw", "gradle", "gradlew"})) {
+    throw model::InputError(fmt::format(
+        "`leakgate test` cannot follow the Java tests of {}. Add leakgate's agent and jar to the "
+        "build, as docs/jni.md shows",
+        name));
+  }
+  if (const OtherFramework* framework = FindUnlinkedFramework(program)) {
+    throw model::InputError(fmt::format(
+        "{} uses {}, and `leakgate test` follows only GoogleTest. For a verdict on each test, link "
+        "{} (docs/frameworks.md). To check the program as a whole, use `leakgate run`",
+        name, framework->name, framework->target));
+  }
+}
+
+void WarnOfOtherFrameworks(const std::vector<formats::CTestEntry>& tests) {
+  std::map<std::string, std::set<std::string>> tests_of_program;
+  for (const formats::CTestEntry& test : tests) {
+    if (!test.command.empty()) tests_of_program[test.command.front()].insert(test.name);
+  }
+  std::map<const OtherFramework*, std::set<std::string>> tests_of_framework;
+  for (auto& [program, names] : tests_of_program) {
+    if (const OtherFramework* framework = FindUnlinkedFramework(program)) {
+      tests_of_framework[framework].merge(names);
+    }
+  }
+  for (const auto& [framework, names] : tests_of_framework) {
+    PrintWarning(formats::Printable(fmt::format(
+        "these CTest tests use {}, so each is checked as a whole and counts as one test. For a "
+        "verdict on each of their cases, link {}: {}",
+        framework->name, framework->target, ListSome(names))));
+  }
 }
 
 // The CTest tests in which no process wrote a report.
@@ -91,9 +131,12 @@ class TestCommand : public PreloadingCommand {
       for (const formats::CTestEntry& test : tests) {
         if (test.command.empty()) unbuilt_.insert(test.name);
       }
+      WarnOfOtherFrameworks(tests);
       formats::StoreCTestNames(tests, scratch.PathOf("ctest"));
       setenv(formats::kCTestFolderVariable, scratch.PathOf("ctest").c_str(), 1);
       setenv(formats::kCTestNameVariable, "", 1);
+    } else {
+      RefuseOtherHarness(program);
     }
     setenv(formats::kToolFoldersVariable, ToolFolders(program, tests).c_str(), 1);
     return false;

@@ -133,8 +133,11 @@ bool RebindAllocatorFunctions() {
   const link_map* libc = LinkMapAt(c_library.module.begin);
   const link_map* allocator = LinkMapAt(AddressOf(next_allocator.malloc));
   // If only one of malloc and free were redirected, we would see allocations without their frees.
-  if (libc == nullptr || allocator != LinkMapAt(AddressOf(next_allocator.free))) return false;
-  if (allocator != libc && !IsWholeAllocator(*allocator)) return false;
+  if (libc == nullptr || allocator != LinkMapAt(AddressOf(next_allocator.free)) ||
+      (allocator != libc && !IsWholeAllocator(*allocator))) {
+    rebinding_failure = "a library after leakgate in link order wraps malloc or free";
+    return false;
+  }
   const bool is_led = LeadToHooks(*libc, allocator);
   if (allocator != libc) RebindFunctions(*allocator, StandInFor);
   return is_led;

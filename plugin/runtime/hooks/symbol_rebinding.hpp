@@ -12,6 +12,9 @@
 
 namespace leakgate::runtime {
 
+// Why some calls could not be redirected, or null. Set before a second thread exists.
+inline const char* rebinding_failure = nullptr;
+
 int ProtectionAt(const link_map& module, Address address);
 
 // Runs edit() with `range` made writable. False if the system refuses the mprotect.
@@ -19,8 +22,10 @@ template <typename Edit>
 bool WhileWritable(const link_map& module, Range range, Edit edit) {
   const Address begin = AlignDown(range.begin, PageSize());
   const int protection = ProtectionAt(module, range.begin);
-  if (SystemCall(SYS_mprotect, begin, range.end - begin, protection | PROT_WRITE) != 0)
+  if (SystemCall(SYS_mprotect, begin, range.end - begin, protection | PROT_WRITE) != 0) {
+    rebinding_failure = "the system refuses mprotect";
     return false;
+  }
   edit();
   SystemCall(SYS_mprotect, begin, range.end - begin, protection);
   return true;

@@ -1,4 +1,5 @@
 // A GoogleTest program that knows nothing of leakgate. It is linked both with and without it.
+#include <fcntl.h>
 #include <gtest/gtest.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -73,6 +74,23 @@ pid_t Fork(Work work) {
 }
 
 void Await(pid_t child) { EXPECT_EQ(waitpid(child, nullptr, 0), child); }
+
+TEST(Descriptors, OfAChildCarryWhatLooksLikeAnEvent) {
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const std::string line = "event=ready\n";
+  constexpr int kTried = 8;
+  Await(Fork([&] {
+    const int kept = fcntl(ends[1], F_DUPFD, 100);
+    for (int number = 3; number < 3 + kTried; ++number) {
+      if (dup2(kept, number) < 0 || write(number, line.data(), line.size()) < 0) return;
+    }
+  }));
+  close(ends[1]);
+  std::array<char, 256> bytes{};
+  EXPECT_EQ(read(ends[0], bytes.data(), bytes.size()), static_cast<ssize_t>(kTried * line.size()));
+  close(ends[0]);
+}
 
 TEST(Fork, Leaks) {
   Await(Fork([] { Lose(60); }));

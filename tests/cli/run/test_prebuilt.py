@@ -81,10 +81,33 @@ class Programs(PrebuiltTest):
         self.assertEqual(self.leaks(), {"Later.Keeps": 51})
         self.assertNotIn("Descriptors.AreClosedAndReused", self.failures())
 
+    def test_a_child_may_give_any_number_to_its_own_pipe(self) -> None:
+        self.check("--", PREBUILT, "--gtest_filter=Descriptors.OfAChild*")
+
+    def test_the_programs_own_listeners_hear_of_the_failure(self) -> None:
+        output = self.check("--", SUBJECTS / "prebuilt_two_runs", PLAIN, status=1).stdout
+        self.assertEqual(output.count("witness: start"), 4)
+        self.assertEqual(re.findall("witness: Leaks (.*)", output), ["failed", "failed"])
+
     def test_a_program_may_run_its_tests_twice(self) -> None:
         self.check("--", SUBJECTS / "prebuilt_two_runs", "--gtest_filter=Plain.Clean")
         self.check("--", SUBJECTS / "prebuilt_two_runs", PLAIN, status=1)
         self.assertEqual(self.leaks(), {"Plain.Leaks": 48})
+
+    def test_another_framework_is_told_at_once_what_to_link(self) -> None:
+        program = self.compile("cases", """
+            #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+            #include <doctest/doctest.h>
+            TEST_CASE("runs") {}""", "-s")
+        result = self.check("--", program, status=2)
+        self.assertIn("leakgate::doctest", result.stderr)
+        self.assertEqual(result.stdout, "")
+        self.write("CTestTestfile.cmake", f'add_test(all_cases "{self.folder}/cases")')
+        self.assertRegex(self.check("--", CTEST).stderr, "as a whole.*leakgate::doctest.*all_cases")
+
+    def test_a_java_build_is_shown_the_way(self) -> None:
+        self.write("gradlew", "#!/bin/sh\n").chmod(0o755)
+        self.assertIn("jni.md", self.check("--", "./gradlew", "test", status=2).stderr)
 
     def test_a_users_own_stream_still_gets_the_events(self) -> None:
         with socket.create_server(("127.0.0.1", 0)) as server:

@@ -28,10 +28,12 @@ TEST(Library, MayMapMemoryAndHandleForksBeforeTheFirstMalloc) {
   }
 }
 
-TEST(Library, ThatWrapsMallocIsCheckedLikeAnyOther) {
+TEST(Library, ThatWrapsMallocIsCheckedAndSaidToHideDeepBoundOnes) {
   EXPECT_TRUE(Shows(Execute({Subject("libraries"), "--gtest_filter=Wrapping.*"},
                             AfterUs("libwrapping_library.so")),
-                    1, {"OK ] Wrapping.Keeps", "Leaked 55 bytes", "2 tests checked, 1 leaking"}));
+                    1,
+                    {"OK ] Wrapping.Keeps", "Leaked 55 bytes", "wraps malloc", "RTLD_DEEPBIND",
+                     "2 tests checked, 1 leaking"}));
 }
 
 TEST(Hooks, FitOnTheSmallestStack) {
