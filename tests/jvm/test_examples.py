@@ -63,5 +63,5 @@ class Examples(ConsumerTest):
         script.write_text(
             script.read_text().replace("mavenCentral()", f"maven {{ url = 'file:{DEBIAN_JARS}' }}"))
         self.assert_junit_verdicts(run(
-            "gradle", "--offline", "--no-daemon", "--info", f"-PleakgatePrefix={self.prefix}",
+            "gradle", "--offline", "--no-daemon", f"-PleakgatePrefix={self.prefix}",
             "test", cwd=self.junit, GRADLE_USER_HOME=str(self.folder / "gradle")))

@@ -148,13 +148,18 @@ class Junit(VerdictTest):
         self.assertEqual(run.failed, ["handles4", "objects3"], run.output)
         self.assertIn("subject.Growth.HISTORY", run.failures["objects3"])
 
+    def test_parallel_tests_run_one_at_a_time(self) -> None:
+        parallel = [f"-Djunit.jupiter.execution.parallel.{each}"
+                    for each in ("enabled=true", "mode.default=concurrent")]
+        run = DEFAULT.junit(["nothing", "dropHandle", *["nothing"] * 6], parallel)
+        self.assertEqual(run.failed, ["dropHandle"], run.output)
+        self.assert_says(run.output, "parallel execution is turned off", "8 tests checked")
+
     def test_refuses_what_it_cannot_check(self) -> None:
-        parallel = "-Djunit.jupiter.execution.parallel.enabled=true"
         agent = f"-agentpath:{DEFAULT.library}"
         for run, reason in (
             (UNLOADED.junit(["nothing"], [AUTODETECT]), "LD_PRELOAD=LIB and the option -agentpath"),
             (UNLOADED.junit(["nothing"], [AUTODETECT, agent]), "set the variable LD_PRELOAD"),
-            (DEFAULT.junit(["nothing"], [parallel]), "parallel execution is on"),
             (DEFAULT.junit(["nothing"], ["-Dleakgate.threshold=much"]), "bad value 'much'"),
             (DEFAULT.junit(["nothing"], ["-Dleakgate.fail_on=java"]), "@RepeatedTest(3)"),
         ):

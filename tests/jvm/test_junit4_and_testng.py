@@ -100,7 +100,11 @@ class HookedHarnesses(VerdictTest):
         self.assertEqual(run.status, 1, run.output)
         self.assertIn("name different files", run.output)
 
-    def test_parallel_tests_are_refused(self) -> None:
+    def test_a_parallel_runner_runs_its_tests_one_at_a_time(self) -> None:
+        run = java(DEFAULT, "subject.Junit4Cases$Scheduled")
+        self.assertRegex(run.output, r"(?s)parallel execution is turned off.*2 tests checked, 1 l")
+
+    def test_tests_that_overlap_all_the_same_are_refused(self) -> None:
         run = java(DEFAULT, "subject.Junit4Cases$Parallel")
         for test in ("first", "second"):
             self.assertRegex(run.output, test + r"\(.*tests overlap")

@@ -35,7 +35,8 @@ bool IsHarnessClass(const char* name) {
   return name != nullptr &&
          model::StartsWithAny(name, {"junit/framework/TestResult", "org/junit/runner/notification/",
                                      "org/junit/runners/ParentRunner", "org/testng/Test",
-                                     "org/testng/internal/", "org/junit/platform/launcher/core/"});
+                                     "org/testng/internal/", "org/junit/platform/launcher/core/",
+                                     "org/junit/jupiter/engine/JupiterTestEngine"});
 }
 
 // Null if `loader` has no such class.

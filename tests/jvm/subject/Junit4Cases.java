@@ -12,6 +12,7 @@ import org.junit.Ignore;
 import org.junit.Test;
 import org.junit.experimental.ParallelComputer;
 import org.junit.runner.JUnitCore;
+import org.junit.runner.Request;
 import org.junit.runner.RunWith;
 import org.junit.runners.Parameterized;
 
@@ -105,14 +106,31 @@ public final class Junit4Cases {
     public void isClean() {}
   }
 
-  /** Its main runs the two tests at the same time. */
+  /** Its main asks JUnit to run the tests in parallel. */
+  public static final class Scheduled {
+    public static void main(String[] arguments) {
+      JUnitCore.runClasses(ParallelComputer.methods(), Scheduled.class);
+    }
+
+    @Test
+    public void leaks() {
+      Natives.allocate(47);
+    }
+
+    @Test
+    public void isClean() {}
+  }
+
+  /** Its main runs the two tests at the same time, on threads of its own. */
   public static final class Parallel {
     private static final CyclicBarrier BOTH = new CyclicBarrier(2);
 
     public static void main(String[] arguments) {
-      JUnitCore.runClasses(ParallelComputer.methods(), Parallel.class)
-          .getFailures()
-          .forEach(System.out::println);
+      for (String test : new String[] {"first", "second"}) {
+        Request request = Request.method(Parallel.class, test);
+        new Thread(() -> new JUnitCore().run(request).getFailures().forEach(System.out::println))
+            .start();
+      }
     }
 
     @Test

@@ -11,10 +11,12 @@ import java.util.Map;
 /**
  * Adds hooks to the classes of JUnit 3, JUnit 4 and TestNG as they are loaded. None of them has a
  * way to plug in that needs no edit to the tests and can still fail a test after its tear-down.
+ * Jupiter has one, and is hooked only to run its tests one at a time.
  *
  * <p>This class runs while those are being loaded, so it must not refer to them.
  */
 final class Agent {
+  private static final String JUPITER = "org/junit/jupiter/engine/JupiterTestEngine";
   private static final Map<String, List<Hook>> HOOKS = new HashMap<>();
   private static Method addHook;
 
@@ -31,7 +33,13 @@ final class Agent {
         .atStart("fireTestAssumptionFailed(", "skipped")
         .atStart("fireTestFinished(", "finished")
         .atStart("fireTestRunFinished(", "runFinished");
-    hooks("org/junit/runners/ParentRunner", "Junit4Hooks").atEnd("classBlock(", "checkClass");
+    hooks("org/junit/runners/ParentRunner", "Junit4Hooks")
+        .atEnd("classBlock(", "checkClass")
+        .atStart("setScheduler(", "runOneAtATime");
+
+    hooks(JUPITER, "JupiterHooks")
+        .atEnd(
+            "createExecutorService(Lorg/junit/platform/engine/ExecutionRequest;)", "runOneAtATime");
 
     hooks("org/testng/TestNG", "TestNgHooks")
         .atStart("run()", "runStarted")
@@ -96,6 +104,9 @@ final class Agent {
     }
     URL rewriter = Agent.class.getResource("/META-INF/leakgate/");
     URL adapter = Agent.class.getResource("/" + hooks.get(0).adapter + ".class");
+    if (rewriter == null && className.equals(JUPITER)) {
+      return null; // The extension checks the tests, and refuses those that overlap.
+    }
     if (rewriter == null || adapter == null) {
       CheckedRun.noteUnchecked(
           "this leakgate-junit.jar was built without the support for this test harness. Install "

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** One run of a harness, and its scopes as they open and close. */
 final class CheckedRun {
-  static final String ONE_AT_A_TIME =
+  private static final String ONE_AT_A_TIME =
       "A block belongs to the test that is running when it is allocated, on any thread, so tests "
           + "must run one at a time. Several JVMs can run side by side.";
 
@@ -19,6 +19,8 @@ final class CheckedRun {
   /** The process has one heap, so it checks one run at a time. */
   private static CheckedRun current;
 
+  private static boolean hasOverruled;
+
   private final Deque<Scope> openScopes = new ArrayDeque<>();
   private final boolean enabled;
   private Scope outermostTest;
@@ -28,11 +30,8 @@ final class CheckedRun {
     enabled = settings.isEnabled();
   }
 
-  /**
-   * Unless {@code everyClass}, code that runs between the checked classes is not checked. If {@code
-   * refusal} is not null, every test fails with it.
-   */
-  static synchronized CheckedRun begin(Settings settings, boolean everyClass, String refusal) {
+  /** Unless {@code everyClass}, code that runs between the checked classes is not checked. */
+  static synchronized CheckedRun begin(Settings settings, boolean everyClass) {
     CheckedRun run = new CheckedRun(settings);
     if (!Library.isLoaded()) {
       run.refuse(
@@ -40,21 +39,35 @@ final class CheckedRun {
               + "variable LD_PRELOAD=LIB and the option -agentpath:LIB, where LIB is the path "
               + "of libleakgate.so. To run without checks, set LEAKGATE_ENABLED=0.");
       if (!run.enabled) {
-        System.err.println("leakgate: checking is off (enabled=0). No test is checked for leaks.");
+        Library.announce("leakgate: checking is off (enabled=0). No test is checked for leaks.\n");
       }
-    } else if (run.enabled && refusal != null) {
-      run.refuse(refusal);
     } else if (current != null) {
       run.refuse("another run is under way in this JVM. " + ONE_AT_A_TIME);
     } else {
       byte[] error = Library.beginRun(settings.encode(), everyClass);
       if (error == null) {
         current = run;
+        Library.announce(Library.output());
       } else {
         run.refusal = Library.decode(error);
       }
     }
     return run;
+  }
+
+  /**
+   * Whether tests that are about to run in parallel must run one at a time instead. Says so once. A
+   * run that a test starts is part of that test, and is left alone.
+   */
+  static synchronized boolean overrulesParallelRun(Settings settings) {
+    if (!settings.isEnabled() || current != null && current.isInsideTest()) {
+      return false;
+    }
+    if (!hasOverruled) {
+      hasOverruled = true;
+      Library.announce("leakgate: parallel execution is turned off. " + ONE_AT_A_TIME + "\n");
+    }
+    return true;
   }
 
   /** The run that is being checked, or null. */
@@ -65,7 +78,7 @@ final class CheckedRun {
   /** Says that tests ran unchecked, and fails the JVM's run if it ends with none checked. */
   static void noteUnchecked(String reason) {
     if (Library.isLoaded() && Settings.ofThisJvm().isEnabled()) {
-      System.err.println("leakgate: some tests are not checked: " + reason);
+      Library.announce("leakgate: some tests are not checked: " + reason + "\n");
       Library.requireCheckedTest(Library.encode(reason));
     }
   }
@@ -140,7 +153,9 @@ final class CheckedRun {
         return null;
       }
       current = null;
-      return report(Library.endRun());
+      byte[] message = Library.endRun();
+      Library.announce(Library.output());
+      return report(message);
     }
   }
 
@@ -163,7 +178,7 @@ final class CheckedRun {
   }
 
   private static AssertionError report(byte[] message) {
-    Library.printOutput();
+    System.err.print(Library.output());
     return message == null ? null : failure(Library.decode(message));
   }
 

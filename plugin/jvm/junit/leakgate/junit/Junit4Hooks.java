@@ -9,6 +9,7 @@ import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunNotifier;
 import org.junit.runners.ParentRunner;
 import org.junit.runners.model.MultipleFailureException;
+import org.junit.runners.model.RunnerScheduler;
 import org.junit.runners.model.Statement;
 
 /** The {@link Agent}'s hooks in RunNotifier, which every runner of JUnit 4 reports to. */
@@ -56,6 +57,23 @@ public final class Junit4Hooks {
     if (testClass != null) {
       values[2] = new CheckedClass(testClass, (Statement) values[2]);
     }
+  }
+
+  /** Gets the ParentRunner, and the scheduler that is to run its children. */
+  public static void runOneAtATime(Object[] values) {
+    if (!CheckedRun.overrulesParallelRun(Settings.ofThisJvm())) {
+      return;
+    }
+    values[1] =
+        new RunnerScheduler() {
+          @Override
+          public void schedule(Runnable child) {
+            child.run();
+          }
+
+          @Override
+          public void finished() {}
+        };
   }
 
   private static void setEnding(Object[] values, int ending) {

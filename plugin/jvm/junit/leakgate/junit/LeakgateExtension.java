@@ -30,7 +30,6 @@ public final class LeakgateExtension
         BeforeAllCallback,
         BeforeEachCallback,
         InvocationInterceptor {
-  private static final String PARALLEL = "junit.jupiter.execution.parallel.enabled";
   private static final String DETECTED = "junit.jupiter.extensions.autodetection.enabled";
   private static final Namespace NAMESPACE = Namespace.create(LeakgateExtension.class);
   private static final Pattern INVOCATION =
@@ -188,17 +187,11 @@ public final class LeakgateExtension
     if (outer != null) {
       return outer;
     }
-    String parallel =
-        "parallel execution is on. " + CheckedRun.ONE_AT_A_TIME + " Set " + PARALLEL + "=false.";
     Settings settings = new Settings(name -> root.getConfigurationParameter(name).orElse(null));
-    CheckedRun run =
-        CheckedRun.begin(settings, isOn(root, DETECTED), isOn(root, PARALLEL) ? parallel : null);
+    boolean everyClass = root.getConfigurationParameter(DETECTED, Boolean::valueOf).orElse(false);
+    CheckedRun run = CheckedRun.begin(settings, everyClass);
     store(root).put(Closer.class, new Closer(() -> throwIfAny(run.end())));
     return run;
-  }
-
-  private static boolean isOn(ExtensionContext root, String parameter) {
-    return root.getConfigurationParameter(parameter, Boolean::valueOf).orElse(false);
   }
 
   private static ExtensionContext.Store store(ExtensionContext context) {

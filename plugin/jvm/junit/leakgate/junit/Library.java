@@ -1,5 +1,8 @@
 package leakgate.junit;
 
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 
 /**
@@ -28,12 +31,16 @@ final class Library {
     return new String(text, StandardCharsets.UTF_8);
   }
 
-  /** Prints the library's notes and its summary. */
-  static void printOutput() {
+  /** The library's notes and its summary, since the last call. */
+  static String output() {
     byte[] output = takeOutput();
-    if (output != null) {
-      System.err.print(decode(output));
-    }
+    return output == null ? "" : decode(output);
+  }
+
+  /** Prints news of the whole run. Gradle hides System.err, but shows the process's own stream. */
+  static void announce(String text) {
+    boolean isHidden = System.getProperty("org.gradle.test.worker") != null;
+    (isHidden ? new PrintStream(new FileOutputStream(FileDescriptor.err)) : System.err).print(text);
   }
 
   /**

@@ -28,7 +28,7 @@ final class SharedRun {
       return current;
     }
     if (run == null) {
-      run = CheckedRun.begin(Settings.ofThisJvm(), true, null);
+      run = CheckedRun.begin(Settings.ofThisJvm(), true);
     }
     return run;
   }
