@@ -65,16 +65,14 @@ Json SarifMessage(std::string_view text) {
   return {{"text", escaped}};
 }
 
+// GitHub refuses the whole file over one result without a physical location.
 Json SarifPlace(const View& view, const model::Frame& frame) {
-  Json json;
   const std::string path = frame.file.empty() ? frame.module : view.PathOf(frame);
-  if (!path.empty()) {
-    Json& place = json["physicalLocation"];
-    place["artifactLocation"]["uri"] = UriOf(path);
-    if (view.sources().RelativePath(frame)) place["artifactLocation"]["uriBaseId"] = "%SRCROOT%";
-    if (frame.line != 0) place["region"]["startLine"] = frame.line;
-  }
-  return json;
+  Json place;
+  place["artifactLocation"]["uri"] = path.empty() ? "unknown" : UriOf(path);
+  if (view.sources().RelativePath(frame)) place["artifactLocation"]["uriBaseId"] = "%SRCROOT%";
+  if (frame.line != 0) place["region"]["startLine"] = frame.line;
+  return {{"physicalLocation", place}};
 }
 
 Json SarifLocation(const View& view, std::uint32_t index) {
@@ -137,12 +135,8 @@ Json SarifResult(const View& view, const model::Group& group) {
       {"partialFingerprints", {{"leakgate/v1", ReviewFingerprint(group)}}},
       {"properties", {{"bytes", change.bytes}, {"blocks", change.blocks}, {"tests", group.tests}}}};
   const std::optional<std::uint32_t> site = view.Site(group);
-  if (const auto frame = site ? site : view.Culprit(group)) {
-    result["locations"][0] = SarifLocation(view, *frame);
-  } else {
-    // GitHub refuses the whole file over one result without a location.
-    result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] = "unknown";
-  }
+  const std::optional<std::uint32_t> frame = site ? site : view.Culprit(group);
+  result["locations"][0] = frame ? SarifLocation(view, *frame) : SarifPlace(view, {});
   AddBaselineState(view, group, result);
   AddStack(view, group, result);
   if (group.cause) AddClues(view, group.cause->example.explanation, result);

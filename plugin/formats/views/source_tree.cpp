@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <iterator>
 
 #include "formats/io/text_file.hpp"
 #include "model/values/input_error.hpp"
@@ -35,6 +36,10 @@ std::string SourcePath(const model::Frame& frame) {
   std::string path;
   for (std::size_t index = 0; index + 2 < names.size(); ++index) path.append(names[index]) += '/';
   return frame.file.empty() ? "" : path + frame.file;
+}
+
+bool IsJvmSource(const fs::path& path) {
+  return model::IsAnyOf(path.extension().native(), {".java", ".kt", ".scala", ".groovy"});
 }
 
 // Only source files are quoted: a report can name any file, and HTML pages get published.
@@ -74,7 +79,7 @@ const std::optional<std::string>& SourceTree::RelativePath(const model::Frame& f
   return entry->second;
 }
 
-std::optional<std::string> SourceTree::Find(const std::string& file) const {
+std::optional<std::string> SourceTree::Find(const std::string& file) {
   const fs::path path = fs::path(file).lexically_normal();
   if (model::StartsWith(path.native(), root_)) return path.native().substr(root_.size());
   if (model::StartsWith(file, "/usr/include/")) return std::nullopt;
@@ -87,11 +92,35 @@ std::optional<std::string> SourceTree::Find(const std::string& file) const {
     if (IsFile(root_ + ending)) return ending;
   }
   if (path.is_absolute()) return std::nullopt;
-  for (const char* folder : {"src/main/java/", "src/test/java/", "src/"}) {
-    if (IsFile(root_ + folder + path.native())) return (folder / path).lexically_normal();
-  }
+  if (IsJvmSource(path)) return FindJvmSource(path);
+  if (IsFile(root_ + "src/" + path.native())) return ("src" / path).lexically_normal();
   if (model::StartsWith(path.native(), "../")) return std::nullopt;
   return path.string();
+}
+
+// Each module of a build has folders of its own above the package's.
+std::string SourceTree::FindJvmSource(const std::string& in_package) {
+  if (!jvm_sources_) {
+    jvm_sources_.emplace();
+    std::error_code failed;
+    fs::recursive_directory_iterator entry(root_, fs::directory_options::skip_permission_denied,
+                                           failed);
+    for (; !failed && entry != fs::end(entry); entry.increment(failed)) {
+      const fs::path& path = entry->path();
+      if (model::StartsWith(path.filename().native(), ".")) entry.disable_recursion_pending();
+      if (IsJvmSource(path)) jvm_sources_->push_back(path.native().substr(root_.size()));
+    }
+  }
+  std::vector<std::string> found;
+  std::copy_if(jvm_sources_->begin(), jvm_sources_->end(), std::back_inserter(found),
+               [&](const std::string& path) { return model::EndsWith(path, "/" + in_package); });
+  // A build may have copied the source. Between two modules' files, nothing tells which one ran.
+  const auto is_copy = [](const std::string& path) {
+    return !model::Contains("/" + path, "/src/");
+  };
+  if (found.size() > 1)
+    found.erase(std::remove_if(found.begin(), found.end(), is_copy), found.end());
+  return found.size() == 1 ? found.front() : in_package;
 }
 
 Excerpt SourceTree::ExcerptAt(const model::Frame& frame) {

@@ -33,10 +33,12 @@ class SourceTree {
   Excerpt ExcerptAt(const model::Frame& frame);
 
  private:
-  [[nodiscard]] std::optional<std::string> Find(const std::string& file) const;
+  [[nodiscard]] std::optional<std::string> Find(const std::string& file);
+  [[nodiscard]] std::string FindJvmSource(const std::string& in_package);
 
   std::string root_;
   std::unordered_map<std::string, std::optional<std::string>> relative_paths_;
+  std::optional<std::vector<std::string>> jvm_sources_;  // Listed when the first one is needed.
 };
 
 }  // namespace leakgate::formats

@@ -107,6 +107,26 @@ class OldAndNewLeakTest(FormatTest):
         self.assertEqual(flow[::-1], new["stacks"][0]["frames"])
         self.assertEqual([rule["id"] for rule in run["tool"]["driver"]["rules"]], [new["ruleId"]])
 
+    def test_sarif_places_a_result_whose_frame_has_only_a_name(self) -> None:
+        nameless = finding(8, 1, frames=[{"function": "Generated()"}])
+        self.report("bare.json", scope("Jit.Runs", nameless))
+        [result] = self.json_of("report", "bare.json", form="sarif")["runs"][0]["results"]
+        self.assertEqual(result["locations"][0]["physicalLocation"],
+                         {"artifactLocation": {"uri": "unknown"}})
+
+    def test_a_java_file_is_found_in_its_module(self) -> None:
+        def path() -> Json:
+            return self.json_of("report", "java.json", form="gitlab")[0]["location"]["path"]
+
+        frame = {"function": "com.shop.Cart.add", "file": "Cart.java", "line": 3,
+                 "java": True}
+        self.report("java.json", scope("CartTest.adds", finding(8, 1, frames=[frame])))
+        for module in ("core/src/main/java/com", "core/target/copy/com", "web/src/main/java/org"):
+            self.write(f"{module}/shop/Cart.java", "class Cart {}")
+        self.assertEqual(path(), "core/src/main/java/com/shop/Cart.java")
+        self.write("fork/src/main/java/com/shop/Cart.java", "class Cart {}")
+        self.assertEqual(path(), "com/shop/Cart.java")
+
     def test_github_annotates_only_the_new_leak(self) -> None:
         self.assertRegex(self.show("github", *self.inputs),
                          r"^::error file=src/parser.cpp,line=30,title=[^:,]+::.*Parser.Reads.*\n\Z")
