@@ -1,6 +1,6 @@
 add_subdirectory(gtest)
 add_subdirectory(frameworks)
-if(NOT LEAKGATE_HOOKS AND NOT LEAKGATE_BUILD_COMMAND)
+if(leakgate_aside AND NOT LEAKGATE_BUILD_COMMAND)
   return()  # The adapter's headers are all that such a build uses.
 endif()
 

@@ -3,7 +3,9 @@ description: Installs leakgate, runs a CMake project's tests, and fails on a new
 
 inputs:
   steps:
-    description: What to do after installing leakgate. Any of `test` and `gate`, or `none`.
+    description: >-
+      What to do after installing leakgate. Any of `test` and `gate`, or `none`. Give a step that
+      only gates the condition `!cancelled()`, or it is skipped when a test leaks.
     default: test gate
   source:
     description: The CMake project, which calls leakgate_discover_tests.

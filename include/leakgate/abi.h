@@ -6,7 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __ELF__
 #define LEAKGATE_API __attribute__((visibility("default")))
+#else
+#define LEAKGATE_API
+#endif
 
 #ifdef __cplusplus
 extern "C" {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#ifdef __ELF__
 #define LEAKGATE_IF_PRESENT extern "C" __attribute__((weak, visibility("default")))
 LEAKGATE_IF_PRESENT void leakgate_ignore_object(const void* pointer);
 LEAKGATE_IF_PRESENT void leakgate_begin_ignoring();
@@ -19,6 +20,13 @@ LEAKGATE_IF_PRESENT void __lsan_register_root_region(const void* begin, std::siz
 LEAKGATE_IF_PRESENT void __lsan_unregister_root_region(const void* begin, std::size_t size);
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl*, readability-*)
 #undef LEAKGATE_IF_PRESENT
+#define LEAKGATE_TELL(function, arguments) \
+  if ((function) != nullptr) function arguments
+#else
+#include <tuple>
+// Other systems have no weak symbols, or none that may stay undefined.
+#define LEAKGATE_TELL(function, arguments) static_cast<void>(sizeof(std::make_tuple arguments))
+#endif
 
 namespace leakgate {
 
@@ -26,8 +34,8 @@ namespace leakgate {
 template <typename T>
 T* IgnoreObject(T* pointer) {
   const auto* block = static_cast<const void*>(pointer);
-  if (leakgate_ignore_object != nullptr) leakgate_ignore_object(block);
-  if (__lsan_ignore_object != nullptr) __lsan_ignore_object(block);
+  LEAKGATE_TELL(leakgate_ignore_object, (block));
+  LEAKGATE_TELL(__lsan_ignore_object, (block));
   return pointer;
 }
 
@@ -38,14 +46,14 @@ inline void IgnoreObject(std::nullptr_t) {}
 class ScopedIgnore {
  public:
   ScopedIgnore() {
-    if (leakgate_begin_ignoring != nullptr) leakgate_begin_ignoring();
-    if (__lsan_disable != nullptr) __lsan_disable();
+    LEAKGATE_TELL(leakgate_begin_ignoring, ());
+    LEAKGATE_TELL(__lsan_disable, ());
   }
   ScopedIgnore(const ScopedIgnore&) = delete;
   ScopedIgnore& operator=(const ScopedIgnore&) = delete;
   ~ScopedIgnore() {
-    if (leakgate_end_ignoring != nullptr) leakgate_end_ignoring();
-    if (__lsan_enable != nullptr) __lsan_enable();
+    LEAKGATE_TELL(leakgate_end_ignoring, ());
+    LEAKGATE_TELL(__lsan_enable, ());
   }
 };
 
@@ -54,14 +62,14 @@ class ScopedIgnore {
 class ScopedRoot {
  public:
   ScopedRoot(const void* begin, std::size_t size) : begin_(begin), size_(size) {
-    if (leakgate_add_root != nullptr) leakgate_add_root(begin_, size_);
-    if (__lsan_register_root_region != nullptr) __lsan_register_root_region(begin_, size_);
+    LEAKGATE_TELL(leakgate_add_root, (begin_, size_));
+    LEAKGATE_TELL(__lsan_register_root_region, (begin_, size_));
   }
   ScopedRoot(const ScopedRoot&) = delete;
   ScopedRoot& operator=(const ScopedRoot&) = delete;
   ~ScopedRoot() {
-    if (leakgate_remove_root != nullptr) leakgate_remove_root(begin_, size_);
-    if (__lsan_unregister_root_region != nullptr) __lsan_unregister_root_region(begin_, size_);
+    LEAKGATE_TELL(leakgate_remove_root, (begin_, size_));
+    LEAKGATE_TELL(__lsan_unregister_root_region, (begin_, size_));
   }
 
  private:
@@ -71,7 +79,13 @@ class ScopedRoot {
 
 // Under `leakgate run`, writes the next numbered snapshot of the heap. True if a file was written.
 inline bool WriteSnapshot() {
+#ifdef __ELF__
   return leakgate_write_snapshot != nullptr && leakgate_write_snapshot() != 0;
+#else
+  return false;
+#endif
 }
 
 }  // namespace leakgate
+
+#undef LEAKGATE_TELL

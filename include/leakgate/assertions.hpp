@@ -2,7 +2,9 @@
 // GoogleTest's own do. With another test framework, include this header after the framework's.
 #pragma once
 // Nested assertions declare the same variable, which is no reason for -Wshadow to warn.
+#ifdef __GNUC__
 #pragma GCC system_header
+#endif
 
 #include <cstdint>
 #include <leakgate/current_test.hpp>
@@ -33,8 +35,8 @@
   case 0:                                                                            \
   default:                                                                           \
     if (const ::std::string leakgate_message = ::leakgate::internal::CheckStatement( \
-            assertion, static_cast<std::uint64_t>(limit),                            \
-            #__VA_ARGS__, [&]() __attribute__((noinline)) { __VA_ARGS__; });         \
+            assertion, static_cast<std::uint64_t>(limit), #__VA_ARGS__,              \
+            [&]() LEAKGATE_NOINLINE { __VA_ARGS__; });                               \
         leakgate_message.empty())                                                    \
       LEAKGATE_SUCCESS();                                                            \
     else                                                                             \

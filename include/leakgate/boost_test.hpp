@@ -86,12 +86,11 @@ class BoostTestObserver final : public unit_test::test_observer {
 
   // The caller also runs the fixtures, so a scan can start there. The frames between it and
   // teardown lie where the test's were, and their unused slots still hold its pointers.
-  [[gnu::noinline]] void test_unit_start(const unit_test::test_unit& unit) override {
+  LEAKGATE_NOINLINE void test_unit_start(const unit_test::test_unit& unit) override {
     const ScopedIgnore ignore;
     auto& fixtures = FixturesOf(unit);
-    fixtures.insert(fixtures.begin(),
-                    boost::make_shared<BoostTestScope>(run_, unit, unit.p_id == root_,
-                                                       __builtin_frame_address(0)));
+    fixtures.insert(fixtures.begin(), boost::make_shared<BoostTestScope>(
+                                          run_, unit, unit.p_id == root_, LEAKGATE_THIS_FRAME()));
   }
 
   void test_unit_finish(const unit_test::test_unit& unit, unsigned long /*time*/) override {
@@ -115,6 +114,7 @@ inline BoostTestObserver boost_test_observer;
 
 // Boost.Test refuses a flag that it does not know, unless it comes after `--`. glibc gives main's
 // arguments to constructors too, and libleakgate.so has copied them by now.
+#ifdef __GLIBC__
 [[gnu::constructor]] static void HideFlagsFromBoostTest(int argc, char** argv) {
   LEAKGATE_CALL(leakgate_answer_help());
   char** const end = argv + argc;
@@ -125,5 +125,6 @@ inline BoostTestObserver boost_test_observer;
     *flags = const_cast<char*>(separator.data());
   }
 }
+#endif
 
 }  // namespace leakgate::internal

@@ -20,6 +20,10 @@
 #include <leakgate/options.hpp>
 #include <string>
 
+#ifndef GTEST_SKIP
+#error "leakgate needs GoogleTest 1.10 or later"
+#endif
+
 #ifdef GTEST_FLAG_GET
 #define LEAKGATE_GTEST_FLAG(name) GTEST_FLAG_GET(name)
 #else
@@ -33,7 +37,7 @@ namespace leakgate {
 class Listener : public testing::EmptyTestEventListener {
  public:
   // Takes leakgate's flags out of `argv`, if that is given.
-  [[gnu::noinline]] explicit Listener(const Options& options = {}, int* argc = nullptr,
+  LEAKGATE_NOINLINE explicit Listener(const Options& options = {}, int* argc = nullptr,
                                       char** argv = nullptr) {
     internal::Configure(options, argc, argv);
     if (in_charge == nullptr) in_charge = this;
@@ -90,9 +94,8 @@ class Listener : public testing::EmptyTestEventListener {
     if (!in_round_) return;
     // The scan normally leaves out GoogleTest's frames. For a skipped test, though, one of those
     // frames holds the only pointer to a block.
-    [[maybe_unused]] const void* frame = test.result()->Skipped()
-                                             ? __builtin_frame_address(0)
-                                             : Outermost(__builtin_frame_address(0));
+    [[maybe_unused]] const void* frame =
+        test.result()->Skipped() ? LEAKGATE_THIS_FRAME() : Outermost(LEAKGATE_THIS_FRAME());
     const internal::Failures failure(
         LEAKGATE_CALL(leakgate_close_scope(EndingOf(*test.result()), frame)));
     if (failure == nullptr) return;
@@ -108,7 +111,7 @@ class Listener : public testing::EmptyTestEventListener {
     // Always empty. A suite's failures are reported at the end of the round, because GoogleTest
     // before 1.16 would leave a failure added here out of its XML.
     const internal::Failures none(LEAKGATE_CALL(leakgate_close_scope(
-        EndingOf(suite.ad_hoc_test_result()), Outermost(__builtin_frame_address(0)))));
+        EndingOf(suite.ad_hoc_test_result()), Outermost(LEAKGATE_THIS_FRAME()))));
   }
 
   void OnTestIterationEnd(const testing::UnitTest& run, int /*round*/) override {
@@ -118,10 +121,10 @@ class Listener : public testing::EmptyTestEventListener {
     // The round's last scan covers the whole heap. If this variable is set, GoogleTest copies its
     // value to a block that only GoogleTest's own frames point to, so those must be scanned.
     [[maybe_unused]] const bool runner_holds_path =
-        std::getenv("TEST_PREMATURE_EXIT_FILE") != nullptr;
+        testing::internal::posix::GetEnv("TEST_PREMATURE_EXIT_FILE") != nullptr;
     const internal::Failures failures(LEAKGATE_CALL(leakgate_end_round(
         EndingOfEnvironments(run),
-        runner_holds_path ? __builtin_frame_address(0) : Outermost(__builtin_frame_address(0)))));
+        runner_holds_path ? LEAKGATE_THIS_FRAME() : Outermost(LEAKGATE_THIS_FRAME()))));
     failed_outside_tests_ |= failures != nullptr;
     AddFailures(failures.get(), nullptr, -1);
   }
@@ -137,7 +140,7 @@ class Listener : public testing::EmptyTestEventListener {
  private:
   static void BeginRun() {
 #ifdef LEAKGATE_NO_HOOKS
-    std::puts("leakgate: checking is off: this program was built without the hooks.");
+    std::fputs(LEAKGATE_CHECKING_IS_OFF, stdout);
 #else
     const int seed = testing::UnitTest::GetInstance()->random_seed();
     leakgate_describe_order(LEAKGATE_GTEST_FLAG(shuffle) ? seed : 0,
@@ -202,7 +205,7 @@ inline void Install(int* argc, char** argv, const Options& options) {
   testing::UnitTest::GetInstance()->listeners().Append(new Listener(options, argc, argv));
 }
 
-[[gnu::noinline]] inline void Install(int* argc = nullptr, char** argv = nullptr) {
+LEAKGATE_NOINLINE inline void Install(int* argc = nullptr, char** argv = nullptr) {
   Install(argc, argv, Options{});
 }
 

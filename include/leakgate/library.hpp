@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <leakgate/build.hpp>
 #include <leakgate/flags.hpp>
 #include <leakgate/options.hpp>
 #include <memory>

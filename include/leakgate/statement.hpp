@@ -24,7 +24,7 @@ class Statement {
   // The statement gets a frame of its own, so that stale pointers in its locals are off the live
   // stack by the time of the scan.
   template <typename Body>
-  [[gnu::noinline]] void Run(const Body& body) const {
+  LEAKGATE_NOINLINE void Run(const Body& body) const {
 #ifdef __cpp_exceptions
     try {
       body();
@@ -38,17 +38,17 @@ class Statement {
   }
 
   // With checking off there is no handle, and the statement runs once.
-  [[gnu::noinline]] bool ShouldRun() {
+  LEAKGATE_NOINLINE bool ShouldRun() {
     if (handle_ == nullptr) return !std::exchange(has_run_, true);
-    const int again = LEAKGATE_CALL(leakgate_run_statement(handle_, __builtin_frame_address(0)));
-    asm volatile("");  // Prevents a tail call: the scan needs this frame.
+    const int again = LEAKGATE_CALL(leakgate_run_statement(handle_, LEAKGATE_THIS_FRAME()));
+    LEAKGATE_KEEP_FRAME();
     return again != 0;
   }
 
-  [[gnu::noinline]] std::string End(const char* text) {
+  LEAKGATE_NOINLINE std::string End(const char* text) {
     if (handle_ == nullptr) return {};
     const Failures failure(LEAKGATE_CALL(
-        leakgate_end_statement(std::exchange(handle_, nullptr), __builtin_frame_address(0))));
+        leakgate_end_statement(std::exchange(handle_, nullptr), LEAKGATE_THIS_FRAME())));
     if (failure == nullptr) return {};
     return std::string("Statement: ") + text + "\n" + failure->message;
   }
@@ -60,7 +60,7 @@ class Statement {
 
 // The failure's message, or empty if the assertion holds.
 template <typename Body>
-[[gnu::always_inline]] inline std::string CheckStatement(leakgate_assertion assertion,
+LEAKGATE_ALWAYS_INLINE inline std::string CheckStatement(leakgate_assertion assertion,
                                                          std::uint64_t limit, const char* text,
                                                          const Body& body) {
   Statement statement(assertion, limit);

@@ -1,5 +1,17 @@
 # How leakgate's own sources are compiled. None of this reaches a consumer's targets.
 
+# leakgate's sources stay out of the user's coverage. No later flag undoes GCC's --coverage.
+if(NOT LEAKGATE_IS_TOP_LEVEL)
+  set(coverage "--?coverage|-fprofile-arcs|-ftest-coverage|-fprofile-instr-generate|-fcoverage-mapping")
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  foreach(variable CMAKE_CXX_FLAGS CMAKE_CXX_FLAGS_${type})
+    string(REGEX REPLACE " (${coverage})[^ ]*" "" ${variable} " ${${variable}}")
+  endforeach()
+  get_directory_property(options COMPILE_OPTIONS)
+  string(REGEX REPLACE "([;:])(${coverage})[^;>]*" "\\1" options ";${options}")
+  set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
+endif()
+
 # A subproject inherits flags that were chosen for the user's code. Ours needs exceptions, and
 # an allocator hook must not be instrumented by a sanitizer that it runs beneath.
 function(leakgate_undo_parent_settings target)

@@ -2,10 +2,13 @@
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/leakgate)
 
-set_target_properties(leakgate_static_stub PROPERTIES EXPORT_NAME static_stub)
-install(TARGETS leakgate leakgate_static_stub
-  leakgate_annotations leakgate_gtest leakgate_gtest_main leakgate_gtest_auto
+install(TARGETS leakgate_annotations leakgate_gtest leakgate_gtest_main leakgate_gtest_auto
   EXPORT leakgateTargets)
+# A build that stands aside installs a package that can only do the same.
+if(TARGET leakgate)
+  set_target_properties(leakgate_static_stub PROPERTIES EXPORT_NAME static_stub)
+  install(TARGETS leakgate leakgate_static_stub EXPORT leakgateTargets)
+endif()
 if(LEAKGATE_BUILD_COMMAND)
   set_target_properties(leakgate_command PROPERTIES EXPORT_NAME command)
   install(TARGETS leakgate_command EXPORT leakgateTargets)
@@ -15,7 +18,8 @@ install(FILES plugin/gtest/gtest_main.cpp plugin/gtest/gtest_auto.cpp
   DESTINATION ${CMAKE_INSTALL_DATADIR}/leakgate)
 
 install(EXPORT leakgateTargets NAMESPACE leakgate:: DESTINATION ${package_folder})
-write_basic_package_version_file(leakgateConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(leakgateConfigVersion.cmake
+  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/leakgateConfigVersion.cmake DESTINATION ${package_folder})
 install(DIRECTORY plugin/cmake/ DESTINATION ${package_folder}
   FILES_MATCHING PATTERN "leakgate*.cmake")

@@ -7,6 +7,13 @@ endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/leakgateTargets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/leakgate_link_choices.cmake")
+_leakgate_why_aside(_leakgate_aside)
+if(NOT _leakgate_aside AND NOT TARGET leakgate::leakgate)
+  set(leakgate_FOUND FALSE)
+  set(leakgate_NOT_FOUND_MESSAGE
+    "This leakgate was installed without its library, by a build that stood aside.")
+  return()
+endif()
 leakgate_add_link_choices(leakgate::leakgate leakgate::static_stub)
 include("${CMAKE_CURRENT_LIST_DIR}/leakgate_shared_adapter.cmake")
 leakgate_share_installed_adapter()

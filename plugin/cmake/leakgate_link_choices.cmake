@@ -1,8 +1,7 @@
 # The part of leakgate's targets that only the user's project can decide: whether to link the
 # hooks, and which GoogleTest. The installed package and a subproject share this file.
 cmake_policy(VERSION 3.20...3.31)
-
-option(LEAKGATE_HOOKS "Link leakgate's allocator hooks. OFF checks nothing, and says so" ON)
+include("${CMAKE_CURRENT_LIST_DIR}/leakgate_stand_aside.cmake")
 
 # Creates the targets that leakgate::gtest links. They are global, and the first call decides.
 function(leakgate_add_link_choices shared_library static_stub)
@@ -13,7 +12,9 @@ function(leakgate_add_link_choices shared_library static_stub)
     add_library(leakgate::${name} INTERFACE IMPORTED GLOBAL)
   endforeach()
 
-  if(NOT LEAKGATE_HOOKS)
+  cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL _leakgate_hide_from_gcov)
+  _leakgate_why_aside(aside)
+  if(aside)
     target_compile_definitions(leakgate::hooks INTERFACE LEAKGATE_NO_HOOKS)
   elseif(" ${CMAKE_CXX_FLAGS} ${CMAKE_EXE_LINKER_FLAGS} " MATCHES " -static(-pie)? ")
     target_link_libraries(leakgate::hooks INTERFACE ${static_stub})
@@ -26,6 +27,20 @@ function(leakgate_add_link_choices shared_library static_stub)
   else()
     # The project may yet fetch its own, which would clash with one that we imported now.
     cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL leakgate_link_googletest)
+  endif()
+endfunction()
+
+# The headers and the adapters are compiled with the user's flags. Clang's driver refuses this one
+# for a target without --coverage.
+function(_leakgate_hide_from_gcov)
+  _leakgate_project_flags(flags)
+  set(flag "-fprofile-exclude-files=(include|share)/leakgate/|plugin/(gtest|frameworks)/")
+  if(NOT flags MATCHES " (--?coverage|-ftest-coverage) " OR flags MATCHES "-fprofile-exclude-files")
+    return()
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    target_compile_options(leakgate::hooks INTERFACE "SHELL:-Xclang ${flag}")
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER 9)
+    target_compile_options(leakgate::hooks INTERFACE "${flag}")
   endif()
 endfunction()
 

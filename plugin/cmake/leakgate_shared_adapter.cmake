@@ -80,9 +80,23 @@ function(leakgate_choose_sharing_targets)
   endwhile()
 endfunction()
 
-# Sets `result` to what the target leakgate::NAME adds to its consumer's sources: the shared object
-# file, or `source` itself.
-function(leakgate_adapter_source name source result)
+# Outside Linux a weak main may not link. One in a static library also yields to the program's own.
+function(leakgate_link_main_library target source)
+  if(NOT TARGET leakgate_main_library)
+    add_library(leakgate_main_library STATIC EXCLUDE_FROM_ALL "${source}")
+    target_link_libraries(leakgate_main_library PRIVATE leakgate::gtest leakgate::googlemock)
+  endif()
+  target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:leakgate_main_library>)
+endfunction()
+
+# Sets `result` to what `target`, which is leakgate::NAME, adds to its consumer's sources: the shared
+# object file, or `source` itself.
+function(leakgate_adapter_source target name source result)
+  if(name STREQUAL "gtest_main" AND NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    leakgate_link_main_library(${target} "${source}")
+    set(${result} "" PARENT_SCOPE)
+    return()
+  endif()
   set(${result} "${source}" PARENT_SCOPE)
   if(NOT LEAKGATE_SHARE_ADAPTER OR NOT CMAKE_CXX_COMPILER_LOADED)
     return()
@@ -105,7 +119,7 @@ function(leakgate_share_installed_adapter)
   foreach(name gtest_main gtest_auto)
     get_target_property(source leakgate::${name} INTERFACE_SOURCES)
     if(EXISTS "${source}")
-      leakgate_adapter_source(${name} "${source}" source)
+      leakgate_adapter_source(leakgate::${name} ${name} "${source}" source)
       set_target_properties(leakgate::${name} PROPERTIES INTERFACE_SOURCES "${source}")
     endif()
   endforeach()

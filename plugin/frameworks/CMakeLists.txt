@@ -6,11 +6,12 @@ foreach(name catch2 doctest boost_test)
   set_target_properties(leakgate_${name} PROPERTIES EXPORT_NAME ${name})
   target_link_libraries(leakgate_${name} INTERFACE leakgate_annotations leakgate::hooks)
   target_compile_features(leakgate_${name} INTERFACE cxx_std_17)
-  target_link_options(leakgate_${name} INTERFACE LINKER:-u,leakgate_${name}_adapter)
+  target_link_options(leakgate_${name} INTERFACE
+    $<$<PLATFORM_ID:Linux>:LINKER:-u,leakgate_${name}_adapter>)
   target_sources(leakgate_${name} INTERFACE
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/leakgate/${name}.cpp>)
-  if(LEAKGATE_INSTALL AND (LEAKGATE_HOOKS OR LEAKGATE_BUILD_COMMAND))
+  if(LEAKGATE_INSTALL)
     install(TARGETS leakgate_${name} EXPORT leakgateTargets)
     install(FILES ${name}.cpp DESTINATION ${CMAKE_INSTALL_DATADIR}/leakgate)
   endif()

@@ -7,4 +7,4 @@
 #include <leakgate/boost_test.hpp>
 
 // The CMake target makes the linker require this symbol, so that a static library keeps this file.
-extern "C" __attribute__((weak)) void leakgate_boost_test_adapter() {}
+LEAKGATE_ANCHOR(leakgate_boost_test_adapter)

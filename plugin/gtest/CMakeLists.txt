@@ -24,13 +24,13 @@ leakgate_add_interface(gtest leakgate_annotations leakgate::hooks leakgate::goog
 target_compile_features(leakgate_gtest INTERFACE cxx_std_17)
 
 leakgate_add_interface(gtest_auto leakgate_gtest)
-target_link_options(leakgate_gtest_auto INTERFACE LINKER:-u,leakgate_gtest_auto)
+target_link_options(leakgate_gtest_auto INTERFACE $<$<PLATFORM_ID:Linux>:LINKER:-u,leakgate_gtest_auto>)
 leakgate_add_interface(gtest_main leakgate_gtest_auto leakgate::googlemock)
 
 leakgate_add_link_choices(leakgate leakgate_static_stub)
 
 foreach(name gtest_main gtest_auto)
-  leakgate_adapter_source(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp source)
+  leakgate_adapter_source(leakgate_${name} ${name} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp source)
   target_sources(leakgate_${name} INTERFACE
     "$<BUILD_INTERFACE:${source}>"
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/leakgate/${name}.cpp>)

@@ -7,7 +7,7 @@
 
 // The CMake target makes the linker require this symbol. Otherwise the linker would drop this file
 // when it is part of a static library.
-extern "C" __attribute__((weak)) void leakgate_gtest_auto() {}
+LEAKGATE_ANCHOR(leakgate_gtest_auto)
 
 namespace leakgate {
 namespace {
@@ -49,9 +49,13 @@ struct Registration {
   }
 };
 
+#ifdef LEAKGATE_NO_HOOKS
+const Registration registration;
+#else
 // Constructed early, so that the program's own environments are set up after Installer, and so are
 // checked.
 const Registration registration __attribute__((init_priority(65000)));
+#endif
 
 }  // namespace
 }  // namespace leakgate

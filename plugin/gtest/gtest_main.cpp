@@ -6,8 +6,8 @@
 #include <leakgate/gtest.hpp>
 
 // Weak, because a program that links GTest::gtest_main may have a main of its own as well.
-// gtest_auto.cpp then installs the listener.
-__attribute__((weak)) int main(int argc, char** argv) {
+// gtest_auto.cpp then installs the listener. Outside Linux, a static library has that effect.
+LEAKGATE_WEAK int main(int argc, char** argv) {
 #if defined(LEAKGATE_WITH_GMOCK) && LEAKGATE_WITH_GMOCK
   testing::InitGoogleMock(&argc, argv);
 #else

@@ -47,6 +47,11 @@ TEST(Bypassed, ByTheCLibraryComingFirst) {
   ExpectRefusalUntilTurnedOff({Subject("hooked")}, "libc.so.6", {{"LD_PRELOAD", "libc.so.6"}});
 }
 
+TEST(Bypassed, ByTheCLibrarysDebuggingAllocator) {
+  ExpectRefusalUntilTurnedOff({Subject("hooked")}, "libc_malloc_debug.so.0, which is before",
+                              {{"LD_PRELOAD", "libc_malloc_debug.so.0"}});
+}
+
 class Allocator : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(, Allocator,
                          testing::Values("libjemalloc.so", "libtcmalloc.so", "libmimalloc.so"));

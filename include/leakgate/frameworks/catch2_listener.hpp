@@ -2,7 +2,6 @@
 #pragma once
 
 #include <leakgate/abi.h>
-#include <unwind.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -12,6 +11,10 @@
 #include <leakgate/frameworks/checked_run.hpp>
 #include <string>
 
+#ifndef LEAKGATE_NO_HOOKS
+#include <unwind.h>
+#endif
+
 namespace leakgate::internal {
 
 #if CATCH_VERSION_MAJOR >= 3
@@ -20,14 +23,17 @@ using Catch2ListenerBase = Catch::EventListenerBase;
 using Catch2ListenerBase = Catch::TestEventListenerBase;
 #endif
 
+#ifdef LEAKGATE_NO_HOOKS
+inline const void* FrameBelow(const void* /*local*/) { return nullptr; }
+#else
 // The `frame` with which a scan starts at the function that has the variable `local`. The frames
 // below that one lie where the test's were, and their unused slots still hold its pointers.
-[[gnu::noinline]] inline const void* FrameBelow(const void* local) {
+LEAKGATE_NOINLINE inline const void* FrameBelow(const void* local) {
   struct Search {
     std::uintptr_t local;
     std::uintptr_t frame;
   } search{reinterpret_cast<std::uintptr_t>(local),
-           reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0))};
+           reinterpret_cast<std::uintptr_t>(LEAKGATE_THIS_FRAME())};
   const auto visit = [](_Unwind_Context* context, void* argument) {
     auto& so_far = *static_cast<Search*>(argument);
     const std::uintptr_t stack_pointer = _Unwind_GetCFA(context);
@@ -38,6 +44,7 @@ using Catch2ListenerBase = Catch::TestEventListenerBase;
   _Unwind_Backtrace(visit, &search);
   return reinterpret_cast<const void*>(search.frame);  // NOLINT(performance-no-int-to-ptr)
 }
+#endif
 
 class Catch2Listener : public Catch2ListenerBase {
  public:
@@ -95,7 +102,9 @@ class Catch2Listener : public Catch2ListenerBase {
     auto& totals = const_cast<Catch::Totals&>(stats.totals);
     ++totals.testCases.failed;
     ++totals.assertions.failed;
+#ifndef LEAKGATE_NO_HOOKS
     on_exit(FailAtExit, nullptr);
+#endif
   }
 
  private:
@@ -149,10 +158,12 @@ inline const Catch::ListenerRegistrar<Catch2Listener> catch2_registration;
 
 // Catch2 refuses a flag that it does not know, but passes over an empty argument. glibc gives
 // main's arguments to constructors too, and libleakgate.so has copied them by now.
+#ifdef __GLIBC__
 [[gnu::constructor]] static void HideFlagsFromCatch2(int argc, char** argv) {
   LEAKGATE_CALL(leakgate_answer_help());
   static char nothing = '\0';
   std::replace_if(argv, argv + argc, IsOurFlag, &nothing);
 }
+#endif
 
 }  // namespace leakgate::internal

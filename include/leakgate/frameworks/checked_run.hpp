@@ -31,7 +31,7 @@ class CheckedRun {
     if (any_is_running) return;
     any_is_running = is_running_ = true;
 #ifdef LEAKGATE_NO_HOOKS
-    std::fputs("leakgate: checking is off: this program was built without the hooks.\n", stderr);
+    std::fputs(LEAKGATE_CHECKING_IS_OFF, stderr);
 #else
     leakgate_describe_order(static_cast<int>(shuffle_seed), 0);
     ExitIfError(leakgate_begin_run(harness, filter.c_str(), 1));

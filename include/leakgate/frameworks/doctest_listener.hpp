@@ -34,13 +34,13 @@ class DoctestListener : public doctest::IReporter {
     passes_.BeginTestCase();
   }
 
-  [[gnu::noinline]] void test_case_reenter(const doctest::TestCaseData& /*test*/) override {
-    if (in_pass_) EndPass(LEAKGATE_ENDING_FAILED, __builtin_frame_address(0));
-    asm volatile("");  // Prevents a tail call: the scan needs this frame.
+  LEAKGATE_NOINLINE void test_case_reenter(const doctest::TestCaseData& /*test*/) override {
+    if (in_pass_) EndPass(LEAKGATE_ENDING_FAILED, LEAKGATE_THIS_FRAME());
+    LEAKGATE_KEEP_FRAME();
   }
 
-  [[gnu::noinline]] void test_case_end(const doctest::CurrentTestCaseStats& /*stats*/) override {
-    if (in_pass_) EndPass(LEAKGATE_ENDING_FAILED, __builtin_frame_address(0));
+  LEAKGATE_NOINLINE void test_case_end(const doctest::CurrentTestCaseStats& /*stats*/) override {
+    if (in_pass_) EndPass(LEAKGATE_ENDING_FAILED, LEAKGATE_THIS_FRAME());
     test_->m_test = body_;
     current = outer_;
   }
@@ -63,8 +63,8 @@ class DoctestListener : public doctest::IReporter {
   }
 
   // doctest takes no failure here, but its summary and its exit status come from these counts.
-  [[gnu::noinline]] void test_run_end(const doctest::TestRunStats& stats) override {
-    const Failures failures = run_.End(LEAKGATE_ENDING_NORMAL, __builtin_frame_address(0));
+  LEAKGATE_NOINLINE void test_run_end(const doctest::TestRunStats& stats) override {
+    const Failures failures = run_.End(LEAKGATE_ENDING_NORMAL, LEAKGATE_THIS_FRAME());
     if (PrintFailures(failures.get()) == 0) return;
     auto& totals = const_cast<doctest::TestRunStats&>(stats);
     ++totals.numTestCases;
@@ -78,7 +78,7 @@ class DoctestListener : public doctest::IReporter {
   }
 
   // If the body throws, the next event ends the pass.
-  [[gnu::noinline]] static void RunPass() {
+  LEAKGATE_NOINLINE static void RunPass() {
     DoctestListener& self = *current;
     self.passes_.BeginPass();
     self.has_failed_ = false;
@@ -86,8 +86,8 @@ class DoctestListener : public doctest::IReporter {
     self.run_.Open(LEAKGATE_SCOPE_TEST, self.test_->m_name);
     self.body_();
     self.EndPass(self.has_failed_ ? LEAKGATE_ENDING_FAILED : LEAKGATE_ENDING_NORMAL,
-                 __builtin_frame_address(0));
-    asm volatile("");
+                 LEAKGATE_THIS_FRAME());
+    LEAKGATE_KEEP_FRAME();
   }
 
   void EndPass(leakgate_ending ending, const void* frame) {

@@ -34,13 +34,14 @@ bool IsSeen(void* (*volatile allocate)(std::size_t), void (*volatile release)(vo
   return recorded && !runtime::block_table.Find(block.begin, block);
 }
 
-std::string WhyBypassed(const char* function, const char* symbol) {
+std::string WhyBypassed(const char* function, void* (*bound)(std::size_t)) {
   if (const char* tool = Sanitizer()) {
     return fmt::format("{} has replaced {}, so leakgate sees no allocation. In this job, {}.", tool,
                        function, kTurnOff);
   }
   Dl_info definition{};
-  dladdr(dlsym(RTLD_DEFAULT, symbol), &definition);
+  // Not dlsym, which passes over a definition that has only an old symbol version.
+  dladdr(reinterpret_cast<void*>(bound), &definition);
   const std::string_view file = definition.dli_fname == nullptr ? "" : definition.dli_fname;
   if (!model::Contains(model::BaseName(file), ".so")) {
     return fmt::format(
@@ -61,10 +62,10 @@ std::string WhyChecksCannotWork() {
     return "checking was off (enabled=0) earlier in this process, so blocks have gone unrecorded.";
   }
   if (!IsSeen(std::malloc, std::free) && runtime::Fault() == nullptr) {
-    return WhyBypassed("malloc", "malloc");
+    return WhyBypassed("malloc", std::malloc);
   }
   if (!IsSeen(::operator new, ::operator delete) && runtime::Fault() == nullptr) {
-    return WhyBypassed("operator new", "_Znwm");
+    return WhyBypassed("operator new", ::operator new);
   }
   if (const char* fault = runtime::Fault()) return fmt::format("{}.", fault);
   if (access("/proc/thread-self/maps", R_OK) != 0) {

@@ -49,12 +49,12 @@ void EraseFiltersOf(const model::ProcessInfo& process, std::set<std::string>& fi
 
 }  // namespace
 
-std::optional<std::set<std::string>> TestsThatCTestRan(const std::string& program) {
+std::optional<formats::CTestRun> TestsThatCTestRan(const std::string& program) {
   const std::optional<fs::path> path = FindOpenLog();
   if (!path) return std::nullopt;
   std::ifstream log(*path);
   if (!log) return std::nullopt;
-  return formats::ReadCTestFilters(log, program);
+  return formats::ReadCTestRun(log, program);
 }
 
 void RecordMissingReports(const std::string& program, std::set<std::string> filters,

@@ -4,11 +4,13 @@
 #include <set>
 #include <string>
 
+#include "formats/inputs/ctest_log.hpp"
+
 namespace leakgate::cli {
 
-// The filters of the tests of `program` that the CTest which started this process has run so far.
+// The tests of `program` that the CTest which started this process has run so far.
 // Nothing if no running CTest's log lies in the working directory or above it.
-std::optional<std::set<std::string>> TestsThatCTestRan(const std::string& program);
+std::optional<formats::CTestRun> TestsThatCTestRan(const std::string& program);
 
 // Writes an error report in `folder` for each test in `filters` that left no report there, so that
 // a later gate on another machine also learns of it.

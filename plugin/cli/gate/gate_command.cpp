@@ -65,15 +65,17 @@ class GateCommand : public Command {
     if (baseline_path_.empty()) baseline_path_ = formats::EnvironmentVariable("LEAKGATE_BASELINE");
     partial_ = true;
     const std::string& folder = inputs_.front();
-    const std::optional<std::set<std::string>> ran = TestsThatCTestRan(ctest_program_);
+    const std::optional<formats::CTestRun> ran = TestsThatCTestRan(ctest_program_);
     if (!ran) {
       PrintWarning("found no log of a running CTest, so a test that left no report goes unnoticed");
       return std::nullopt;
     }
-    if (ran->empty() && (!fs::is_directory(folder) || ListReportFiles(folder).empty())) {
-      return "CTest ran no test of " + std::string(model::BaseName(ctest_program_));
+    if (!fs::is_directory(folder) || ListReportFiles(folder).empty()) {
+      const std::string program(model::BaseName(ctest_program_));
+      if (!ran->has_run) return "CTest ran no test of " + program;
+      if (!ran->unchecked_build.empty()) return program + " was built " + ran->unchecked_build;
     }
-    RecordMissingReports(ctest_program_, *ran, folder);
+    RecordMissingReports(ctest_program_, ran->filters, folder);
     return std::nullopt;
   }
 

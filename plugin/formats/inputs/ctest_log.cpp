@@ -7,12 +7,20 @@
 
 namespace leakgate::formats {
 
-std::set<std::string> ReadCTestFilters(std::istream& log, const std::string& program) {
+CTestRun ReadCTestRun(std::istream& log, const std::string& program) {
   const std::string before = '"' + program + R"(" ")";
   constexpr std::string_view kGoogleTestFlag = "--gtest_filter=";
-  std::set<std::string> filters;
+  constexpr std::string_view kOff = "leakgate: checking is off: this program was built ";
+  CTestRun run;
+  bool is_programs_output = false;
   for (std::string line; std::getline(log, line);) {
+    if (is_programs_output && model::StartsWith(line, kOff)) {
+      run.unchecked_build = line.substr(kOff.size(), line.rfind('.') - kOff.size());
+    }
     if (!model::StartsWith(line, "Command: ")) continue;
+    is_programs_output = model::Contains(line, program + '"') &&
+                         !model::Contains(line, R"("--ctest" ")" + program + '"');
+    run.has_run |= is_programs_output;
     const std::size_t start = line.find(before);
     if (start == std::string::npos) continue;
     std::string_view words = std::string_view(line).substr(start + before.size());
@@ -22,9 +30,9 @@ std::set<std::string> ReadCTestFilters(std::istream& log, const std::string& pro
     if (!is_discovered) continue;
     // The log escapes no quote, so the first word ends where a flag or an empty word begins.
     words = words.substr(0, std::min(words.find(R"(" "--)"), words.find(R"(" "" ")")));
-    filters.emplace(model::WithoutPrefix(words, {kGoogleTestFlag}));
+    run.filters.emplace(model::WithoutPrefix(words, {kGoogleTestFlag}));
   }
-  return filters;
+  return run;
 }
 
 }  // namespace leakgate::formats

@@ -6,8 +6,16 @@
 
 namespace leakgate::formats {
 
-// For each test of `program` that CTest's log shows to have run, its --gtest_filter or else its
-// first argument. Only the commands that leakgate_discover_tests writes count.
-std::set<std::string> ReadCTestFilters(std::istream& log, const std::string& program);
+// What CTest's log shows of one program.
+struct CTestRun {
+  bool has_run = false;
+  // For each of its tests, the --gtest_filter or else the first argument. Only the commands that
+  // leakgate_discover_tests writes count.
+  std::set<std::string> filters;
+  // Such as "with ThreadSanitizer", if it has said that it was built so that it checks nothing.
+  std::string unchecked_build;
+};
+
+CTestRun ReadCTestRun(std::istream& log, const std::string& program);
 
 }  // namespace leakgate::formats
