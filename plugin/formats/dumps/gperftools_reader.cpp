@@ -3,6 +3,7 @@
 // A snapshot of leakgate's also has these lines:
 // # footprint: <bytes>
 // # java: 0x<address> <line> <method><tab><file>
+// # jni: <a record that counts JNI resources>
 
 #include "formats/dumps/dump_builder.hpp"
 #include "formats/dumps/readers.hpp"
@@ -57,9 +58,19 @@ bool TakeJavaFrame(Scanner line, model::Dump& dump) {
   return true;
 }
 
+bool TakeJniRecord(Scanner line, DumpBuilder& builder) {
+  constexpr std::uint32_t kVariant = 1;
+  Counts counts;
+  if (!line.Take("# jni:") || !ReadCounts(line, counts) || !line.Take("@")) return false;
+  if (model::Group* group = builder.Add(builder.ReadStack(line), counts, kVariant)) {
+    group->kind = model::Kind::kJni;
+  }
+  return true;
+}
+
 void TakeNonRecord(LineReader& lines, const Scanner& stopped, DumpBuilder& builder) {
   Scanner comment(lines.text());
-  if (TakeJavaFrame(comment, builder.dump())) return;
+  if (TakeJavaFrame(comment, builder.dump()) || TakeJniRecord(comment, builder)) return;
   std::uint64_t footprint = 0;
   if (comment.Take("# footprint:") && comment.Decimal(footprint)) {
     builder.dump().profile.footprint = footprint;

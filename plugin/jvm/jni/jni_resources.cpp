@@ -7,6 +7,7 @@
 
 #include "check/inspect/internal_work.hpp"
 #include "jvm/vm/this_java_thread.hpp"
+#include "runtime/accounting/stack_counts.hpp"
 
 namespace leakgate::jvm {
 namespace {
@@ -48,6 +49,7 @@ void JniResources::Acquire(JniResource resource) {
   resource.tid = ThisTid();
   resource.serial = ++last_serial_;
   if (!BelongsToThread(resource.kind)) {
+    runtime::CountJniAcquisition(resource.counted_stack);
     shared_.emplace(resource.handle.key(), resource);
     return;
   }
@@ -72,6 +74,7 @@ std::optional<JniResource> JniResources::Remove(Resources& resources, ResourceKi
     }
   }
   if (newest == resources.end()) return std::nullopt;
+  runtime::CountJniRelease(newest->second.counted_stack);
   return resources.extract(newest).mapped();
 }
 

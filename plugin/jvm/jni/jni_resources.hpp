@@ -56,6 +56,8 @@ struct JniResource {
   runtime::Origin origin;
   Disguised handle;
   jobject critical_object = nullptr;  // A global reference, so that leakgate can end the section.
+  // What snapshots count it under. Empty for a resource that belongs to a thread.
+  runtime::StackId counted_stack = runtime::kEmptyStack;
   pid_t tid = 0;
   std::uint64_t serial = 0;
   bool is_to_class = false;

@@ -71,6 +71,7 @@ void AddHeader(const MappedVector<StackCount>& counts, std::optional<std::uint64
                Text& text) {
   StackCount total;
   for (const StackCount& count : counts) {
+    if (count.is_jni) continue;
     total.live_blocks += count.live_blocks;
     total.live_bytes += count.live_bytes;
     total.allocated_blocks += count.allocated_blocks;
@@ -112,6 +113,7 @@ void NameJavaFrames(StackId stack, MappedVector<bool>& named, Text& text) {
 }
 
 void AddRecord(const StackCount& count, Text& text) {
+  if (count.is_jni) text.Add("# jni: ");  // A comment, so that other tools count blocks only.
   AddCounts(count, text);
   ForEachFrame(count.stack, [&text](const StackNode& node) {
     text.Add(" 0x").Number(AddressInSnapshot(node), 16);
@@ -174,7 +176,8 @@ long WriteNextFile(std::optional<std::uint64_t> footprint) {
 bool WriteSnapshot() {
   const int saved_errno = errno;
   // Before taking our lock, because a fork can hold the allocator's lock while it waits for ours.
-  const std::optional<std::uint64_t> footprint = ReadFootprint();
+  std::optional<std::uint64_t> footprint = ReadFootprint();
+  if (footprint) *footprint -= std::min(*footprint, OwnBytes());
   errno = saved_errno;
   const ScopedLock lock(LockFor(LockName::kSnapshot));
   if (is_closed) return false;

@@ -23,7 +23,10 @@ struct Counter {
 struct Counters {
   Counter allocated;
   Counter freed;
+  std::atomic<bool> is_jni;
 };
+
+Counters own_counters;
 
 constexpr unsigned kChunkBits = 13;
 using Chunk = std::array<Counters, 1U << kChunkBits>;
@@ -45,14 +48,22 @@ Counters* CountersOf(StackId stack) {
   return &(*chunk)[stack % chunk->size()];
 }
 
+Counters* CountersOf(const Block& block) {
+  return block.state == BlockState::kOwn ? &own_counters : CountersOf(block.stack);
+}
+
 StackCount Read(StackId stack, const Counters& counters) {
   // Read the frees first. If other threads are running, the live count then errs high, not below 0.
   const std::uint64_t freed_blocks = counters.freed.blocks.load();
   const std::uint64_t freed_bytes = counters.freed.bytes.load();
   const std::uint64_t blocks = counters.allocated.blocks.load();
   const std::uint64_t bytes = counters.allocated.bytes.load();
-  return {stack, blocks - std::min(blocks, freed_blocks), bytes - std::min(bytes, freed_bytes),
-          blocks, bytes};
+  return {stack,
+          blocks - std::min(blocks, freed_blocks),
+          bytes - std::min(bytes, freed_bytes),
+          blocks,
+          bytes,
+          counters.is_jni.load()};
 }
 
 }  // namespace
@@ -65,22 +76,35 @@ void StartCountingStacks() {
 
 bool CountAllocation(const Block& block) {
   stack_depot.Keep(block.stack);
-  Counters* counters = CountersOf(block.stack);
+  Counters* counters = CountersOf(block);
   if (counters != nullptr) counters->allocated.Add(block);
-  return counters != nullptr;
+  return counters != nullptr && counters != &own_counters;
 }
 
 void CountFree(const Block& block) {
-  if (Counters* counters = CountersOf(block.stack)) counters->freed.Add(block);
+  if (Counters* counters = CountersOf(block)) counters->freed.Add(block);
 }
 
 void RecountAllocation(const Block& was, const Block& now) {
-  if (Counters* counters = CountersOf(was.stack)) {
+  if (Counters* counters = CountersOf(was)) {
     counters->allocated.blocks.fetch_sub(1);
     counters->allocated.bytes.fetch_sub(was.size);
   }
   CountAllocation(now);
 }
+
+void CountJniAcquisition(StackId stack) {
+  if (Counters* counters = CountersOf(stack)) {
+    counters->is_jni.store(true, std::memory_order_relaxed);
+    counters->allocated.Add({});
+  }
+}
+
+void CountJniRelease(StackId stack) {
+  if (Counters* counters = CountersOf(stack)) counters->freed.Add({});
+}
+
+std::uint64_t OwnBytes() { return Read(kEmptyStack, own_counters).live_bytes; }
 
 void CopyStackCounts(MappedVector<StackCount>& counts) {
   for (std::size_t high = 0; high < chunks.size(); ++high) {

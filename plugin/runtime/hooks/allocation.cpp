@@ -51,9 +51,13 @@ void FreeAnyBlock(void* memory) {
   if (!is_known && (is_tracked || small_heap.Contains(AddressOf(memory)))) {
     AbortIfBadFree(AddressOf(memory), ThisCallSite());
   }
+  // Also from inside the runtime, which frees blocks that were counted outside it.
+  if (is_known && IsAccounting()) {
+    const ScopedRuntime runtime;
+    AccountFree(block);
+  }
   if (is_tracked) {
     const ScopedRuntime runtime;
-    if (is_known && IsAccounting()) AccountFree(block);
     is_known ? Retire(block) : next_allocator.free(memory);
   } else if (small_heap.Contains(AddressOf(memory))) {
     FreeSmall(block.begin);
