@@ -24,7 +24,7 @@ struct Paths : std::vector<std::string> {
          "Fail a test or process that leaks more than this: 4096, 4K, 1.5MiB")                   \
   OPTION(std::uint64_t, stack_threshold, 0, "SIZE", "Do not count groups of this size or less")  \
   OPTION(std::string, fail_on, "lost,jni", "KINDS",                                              \
-         "Of lost, jni, retained, growing, fd, thread, mmap and java; or all, or none")          \
+         "Of lost, jni, retained, growing, fd, thread, mmap, java, unclosed; or all, or none")   \
   OPTION(Paths, suppressions, {}, "FILES",                                                       \
          "Files in LeakSanitizer's or Valgrind's syntax, with commas")                           \
   OPTION(std::string, baseline, {}, "FILE", "Accepted findings, written by `leakgate baseline`") \

@@ -42,7 +42,9 @@ leakgate_add_layer(leakgate_jvm OBJECT
   jni/jni_hooks.cpp
   jni/jni_resources.cpp
   kinds/java_growth.cpp
+  kinds/jdk_owners.cpp
   kinds/staged_search.cpp
+  kinds/unclosed_memory.cpp
   kinds/unreleased_resources.cpp
   origins/java_frames.cpp
   origins/last_java_stack.cpp

@@ -105,6 +105,16 @@ NATIVE(void, deleteReference)(JNIEnv* env, jclass, jlong reference) {
   env->DeleteGlobalRef(PointerFrom<_jobject>(reference));
 }
 
+NATIVE(void, lendReferenceToWorker)(JNIEnv* env, jclass, jobject target) {
+  jobject reference = env->NewGlobalRef(target);
+  std::thread([reference] {
+    const volatile jobject copy = reference;
+    std::this_thread::sleep_for(std::chrono::hours(1));
+    Use(copy);
+  }).detach();
+  env->DeleteGlobalRef(reference);
+}
+
 NATIVE(void, borrowCharacters)(JNIEnv* env, jclass, jstring text, jboolean give_back) {
   const jchar* characters = env->GetStringChars(text, nullptr);
   if (give_back != 0) env->ReleaseStringChars(text, characters);

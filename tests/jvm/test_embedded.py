@@ -96,12 +96,40 @@ class Embedded(VerdictTest):
             self.assert_says(run.failures["holdInField"], "$Owner.handle", "Scenarios.KEPT")
             self.assertIn("field subject.Scenarios.staticHandle", run.failures["holdInStatic"])
 
+    def test_show_held_names_the_java_holder(self) -> None:
+        holders = {
+            "holdInField": "Owner.handle, under the static field subject.Scenarios.KEPT",
+            "holdInThreadLocal": "under subject.Scenarios$Recorder.arguments, in a ThreadLocal",
+            "holdInSystemProperty": "Owner.handle, under the static field java.lang.System.props",
+        }
+        run = DEFAULT.embedded(list(holders), flags=["--leakgate_show_held"])
+        self.assert_says(run.output, *holders.values())
+
     def test_memory_left_to_the_jdks_cleaners_costs_no_collection(self) -> None:
         scenarios = ["nothing", "leaveJdkMemoryToCleaners", "freeInSlowCleaner"]
         run = DEFAULT.embedded(scenarios, ["-verbose:gc"])
         self.assert_verdicts(run, scenarios)
         tests = run.output.split("[ RUN      ]")[1:]
         self.assertEqual(["ForceGarbageCollection" in text for text in tests], [False, False, True])
+
+    def test_kinds_unclosed_and_fd(self) -> None:
+        def line(text: str) -> str:
+            return place_of(text, "JdkMemory.java")
+
+        leaks = {
+            "forgetJdkGzipStream": ["GZIPOutputStream.<init>", line(".write(1)"), "close()"],
+            "forgetJdkInflaterAndCollect": [line("new Inflater(true)"), "Cleaner"],
+            "freeInSlowCleaner": ["100 bytes", "Natives_allocate", "Cleaner"],
+            "freeInFinalizer": ["100 bytes", "Natives_allocate", "finalizer"],
+            "forgetJdkDirectoryStream": ["descriptor", "Files.list", line(".count()")],
+            "forgetJdkFileAndSocket": ["2 descriptors", line("new FileInputStream")],
+        }
+        scenarios = ["closeJdkResources", *leaks, "holdJdkMemory", "holdInField", "giveAllBack"]
+        for harness in JDKS:
+            run = harness.embedded(scenarios, flags=["--leakgate_fail_on=lost,unclosed,fd"])
+            self.assertEqual(run.failed, sorted(leaks), run.output)
+            for name, parts in leaks.items():
+                self.assert_says(run.failures[name], *parts)
 
     def test_growth(self) -> None:
         flags = ["--leakgate_fail_on=java,growing", "--gtest_repeat=3", "--gtest_shuffle"]

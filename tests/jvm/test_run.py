@@ -1,6 +1,7 @@
 """A Java program under `leakgate run`."""
 
 import json
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -27,13 +28,15 @@ class WholeProgram(VerdictTest):
                 report = subprocess.check_output([COMMAND, "report", folder, "--format", "json"])
                 self.assertEqual(json.loads(report)["totals"]["bytes"], 1000, run.output)
 
-    def test_snapshots_have_java_frames(self) -> None:
+    def test_snapshots_have_java_frames_and_jni_references(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             run = run_service(DEFAULT, folder, ["--snapshot-bytes", "30M"])
             self.assertEqual(run.status, 0, run.output)
             old, new = sorted(Path(folder).glob("*.heap"))[-2:]
             text = subprocess.check_output([COMMAND, "diff", old, new], text=True)
             report = subprocess.check_output([COMMAND, "diff", old, new, "--format", "json"])
+            whole = subprocess.check_output([COMMAND, "report", new, "--format", "json"])
+            footprint = int(re.findall(r"# footprint: (\d+)", new.read_text())[0])
         buffers, handles = (
             " ".join("{function} {file}:{line}".format(**frame) for frame in group["frames"])
             for group in json.loads(report)["groups"][:2])
@@ -42,3 +45,10 @@ class WholeProgram(VerdictTest):
                          place_of("Natives.allocate", "Service.java"))
         self.assertIn("GC.heap_dump", text)
         self.assertNotIn("(no stack)", text)
+        self.assertNotIn("(leakgate)", text)
+        self.assertLessEqual(json.loads(whole)["totals"]["bytes"], footprint)
+        groups = json.loads(report)["groups"]
+        references, = (group for group in groups if group["kind"] == "jni")
+        self.assertAlmostEqual(references["blocks"], groups[1]["blocks"], delta=1)
+        self.assert_says(text, "JNI resources never given back", "NewGlobalRef", "makeReference",
+                         place_of("KEPT.add(Natives.makeReference", "Service.java"))

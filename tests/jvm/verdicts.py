@@ -12,6 +12,7 @@ def place_of(text: str, file: str = "Scenarios.java") -> str:
 LEAKS = {
     "dropReference": ["1 JNI resource", "NewGlobalRef", "Scenarios.dropReference"],
     "dropReferenceThatAThreadOnceHad": ["1 JNI resource", "Scenarios.dropReference"],
+    "dropReferenceThatAWorkerWasLent": ["1 JNI resource", "Scenarios.dropReference"],
     "dropClassReference": ["1 JNI resource", "Scenarios.dropClassReference"],
     "dropHandle": ["1,000 bytes in 1 block", "Natives_allocate", "natives.cpp:", "dropHandle"],
     "dropHandleThatAServiceThreadOnceHad": ["1,000 bytes in 1 block", "AServiceThreadOnceHad"],
@@ -42,6 +43,7 @@ CLEAN = [
     "giveAllBack",
     "detachThreads",
     "stayWithinLocals",
+    "deleteManyReferences",
     "makeNoReferenceLikeABlock",
     "holdInField",
     "holdInStatic",

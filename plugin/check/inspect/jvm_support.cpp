@@ -6,10 +6,10 @@
 namespace leakgate::check {
 
 void JvmSupport::BeginRun(Inspector& inspector, int /*rounds*/) {
-  if (inspector.options.named_kinds.Has(model::Kind::kJava)) {
-    throw model::InputError(
-        "option fail_on names java, but leakgate was built without a JDK or without "
-        "LEAKGATE_WITH_JVM.");
+  for (const model::Kind kind : {model::Kind::kJava, model::Kind::kUnclosed}) {
+    if (!inspector.options.named_kinds.Has(kind)) continue;
+    throw model::InputError("option fail_on names " + std::string(model::KindName(kind)) +
+                            ", but leakgate was built without a JDK or without LEAKGATE_WITH_JVM.");
   }
 }
 

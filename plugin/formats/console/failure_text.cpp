@@ -184,6 +184,8 @@ std::string_view Remedy(Kind kind) {
       return "Unmap the region on every path.";
     case Kind::kJava:
       return "Drop the references that keep the Java objects alive.";
+    case Kind::kUnclosed:
+      return "Call close() or end() on every path, as try-with-resources does.";
     default:
       return "Release the memory on every path.";
   }

@@ -33,6 +33,8 @@ const char* RuleText(Kind kind) {
       return "Memory was mapped and never unmapped.";
     case Kind::kJava:
       return "Java objects or Java threads accumulate.";
+    case Kind::kUnclosed:
+      return "Native memory was released only by a Cleaner or a finalizer.";
     case Kind::kLive:
       break;
   }

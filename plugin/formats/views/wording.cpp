@@ -49,6 +49,8 @@ const char* StateOf(Kind kind, model::Measure measure) {
       return "left mapped";
     case Kind::kJava:
       return "accumulated";
+    case Kind::kUnclosed:
+      return "never closed";
     case Kind::kLive:
       break;
   }

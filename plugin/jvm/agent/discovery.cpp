@@ -60,11 +60,10 @@ void LearnThreadLayout(JNIEnv* env, void* libjvm) {
   const std::optional<std::uint64_t> state = OffsetOfThreadState(libjvm);
   jthread thread = nullptr;
   if (!state || java_vm.jvmti->GetCurrentThread(&thread) != JVMTI_ERROR_NONE) return;
-  jfieldID field =
-      java_vm.jni->GetFieldID(env, java_vm.jni->GetObjectClass(env, thread), "eetop", "J");
-  const Address record = field == nullptr ? 0 : java_vm.jni->GetLongField(env, thread, field);
+  const Address record = RecordOfThread(env, thread);
   constexpr Address kLargestRecord = 1 << 14;
   if (AddressOf(env) - record < kLargestRecord) {
+    java_vm.env_offset = static_cast<std::ptrdiff_t>(AddressOf(env) - record);
     java_vm.state_offset = static_cast<std::ptrdiff_t>(record + *state - AddressOf(env));
   }
 }

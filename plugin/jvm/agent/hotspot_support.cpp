@@ -12,10 +12,10 @@
 #include "formats/io/printable.hpp"
 #include "jvm/agent/discovery.hpp"
 #include "jvm/heap/java_holders.hpp"
-#include "jvm/jni/fresh_references.hpp"
 #include "jvm/jni/jni_hooks.hpp"
 #include "jvm/kinds/java_growth.hpp"
 #include "jvm/kinds/staged_search.hpp"
+#include "jvm/kinds/unclosed_memory.hpp"
 #include "jvm/origins/java_frames.hpp"
 #include "jvm/origins/origins.hpp"
 #include "jvm/vm/java_names.hpp"
@@ -52,6 +52,7 @@ void MentionPendingException(JNIEnv* env, const Scope& test) {
 class HotSpotSupport : public check::JvmSupport {
  public:
   void BeginRun(Inspector& inspector, int rounds) override {
+    if (inspector.options.limits.fail_on.Has(Kind::kUnclosed)) WatchForCleanups();
     rounds_ = RepeatedGrowth::RoundsJudged(rounds);
     if (rounds_ < RepeatedGrowth::kFewestRounds && inspector.options.named_kinds.Has(Kind::kJava)) {
       throw model::InputError(
@@ -61,7 +62,6 @@ class HotSpotSupport : public check::JvmSupport {
   }
 
   void ScopeOpened(Inspector& inspector, Scope& scope) override {
-    NoteThatThisThreadRunsTests();
     if (!CatchUp()) return;
     if (WantsJavaGrowth(inspector, scope) && HasRounds(scope)) growth_.TestOpened(scope);
   }
@@ -78,8 +78,11 @@ class HotSpotSupport : public check::JvmSupport {
         scope.result.round + 1 == rounds_ && inspector.options.named_kinds.Has(Kind::kJava)) {
       throw check::Inconclusive("option fail_on names java, but this program has created no JVM.");
     }
-    if (!WantsJavaGrowth(inspector, scope) || !HasRounds(scope)) return {};
     std::vector<model::Finding> kept;
+    if (inspector.options.limits.fail_on.Has(Kind::kUnclosed) && java_vm.alive.load()) {
+      kept = FindUnclosed(inspector, scope);
+    }
+    if (!WantsJavaGrowth(inspector, scope) || !HasRounds(scope)) return kept;
     for (model::Finding& finding : growth_.TestClosed(scope, RoundsOf(scope))) {
       if (inspector.suppressions.Match(finding.frames, Kind::kJava) == model::Suppressed::kNo) {
         kept.push_back(std::move(finding));

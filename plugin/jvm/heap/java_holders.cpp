@@ -58,6 +58,9 @@ JavaHolders::JavaHolders(JNIEnv* env, bool strong_paths_first) : env_(env) {
     const bool is_reference = java_vm.jni->IsAssignableFrom(env, type, reference) == JNI_TRUE;
     classes_.push_back({type, std::move(name), is_applications, is_reference});
     Tag(type, static_cast<jlong>(classes_.size()));
+    if (classes_.back().name == "java.lang.ThreadLocal$ThreadLocalMap$Entry") {
+      thread_local_entry_tag_ = static_cast<jlong>(classes_.size());
+    }
   }
   if (strong_paths_first) Run();
   enters_references_ = true;
@@ -71,10 +74,14 @@ bool JavaHolders::IsApplications(jlong class_tag) const {
 std::size_t JavaHolders::PathThrough(const Source& source) {
   const std::size_t so_far = source.tag < 0 ? -source.tag - 1 : 0;
   Path path = paths_[so_far];
-  if (source.kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD && IsApplications(source.tag)) {
-    path = {{source.tag, source.field_index}, {}};
-  } else if (source.kind == JVMTI_HEAP_REFERENCE_FIELD && IsApplications(source.class_tag)) {
+  const bool is_field = source.kind == JVMTI_HEAP_REFERENCE_FIELD;
+  if (source.kind == JVMTI_HEAP_REFERENCE_STATIC_FIELD && source.tag > 0) {
+    path = {{source.tag, source.field_index}, false, {}, {}};
+  } else if (is_field && source.class_tag == thread_local_entry_tag_) {
+    path = {{}, true, {}, {}};
+  } else if (is_field && IsApplications(source.class_tag)) {
     path.instance_field = {source.class_tag, source.field_index};
+    if (path.outer_field.class_tag == 0) path.outer_field = path.instance_field;
   } else {
     return so_far;
   }
@@ -102,8 +109,8 @@ void JavaHolders::OnLong(const Source& source, runtime::Address value) {
   const std::size_t path = PathThrough(source);
   const auto [known, is_new] = handles_.try_emplace(value, source, path);
   // An object and its Cleaner can both store the handle. The object tells the user more, and only
-  // the object has a static field on its path.
-  if (!is_new && paths_[known->second.second].static_field.class_tag == 0) {
+  // the object has a static field of the application's on its path.
+  if (!is_new && !IsApplications(paths_[known->second.second].static_field.class_tag)) {
     known->second = {source, path};
   }
 }
@@ -118,6 +125,12 @@ std::string JavaHolders::NameOf(Field field) {
 std::string JavaHolders::Describe(const Path& path) {
   std::string text;
   if (path.instance_field.class_tag != 0) text = "the Java field " + NameOf(path.instance_field);
+  // The application's own static field says enough. Otherwise this names the library that holds it.
+  if (!IsApplications(path.static_field.class_tag) &&
+      path.outer_field.Key() != path.instance_field.Key()) {
+    text += ", under " + NameOf(path.outer_field);
+  }
+  if (path.is_thread_local) text += text.empty() ? "a Java ThreadLocal" : ", in a ThreadLocal";
   if (path.static_field.class_tag != 0) {
     text += (text.empty() ? "the static Java field " : ", under the static field ") +
             NameOf(path.static_field);

@@ -52,15 +52,18 @@ class JavaHolders : private HeapWalk {
     [[nodiscard]] auto Key() const { return std::tie(class_tag, index); }
   };
 
-  // The last static field and the last instance field of the application's on the way to an object.
+  // The way to an object, from the last static field or thread-local on it.
   struct Path {
     Field static_field;
+    bool is_thread_local = false;
+    // The first and the last of the application's instance fields after that.
+    Field outer_field;
     Field instance_field;
-
-    bool operator<(const Path& other) const {
-      return std::tuple_cat(static_field.Key(), instance_field.Key()) <
-             std::tuple_cat(other.static_field.Key(), other.instance_field.Key());
+    [[nodiscard]] auto Key() const {
+      return std::tuple_cat(static_field.Key(), std::tie(is_thread_local), outer_field.Key(),
+                            instance_field.Key());
     }
+    bool operator<(const Path& other) const { return Key() < other.Key(); }
   };
 
   bool OnReference(const Source& source, Object object) override;
@@ -72,6 +75,7 @@ class JavaHolders : private HeapWalk {
   std::string Describe(const Path& path);
 
   JNIEnv* env_;
+  jlong thread_local_entry_tag_ = -1;
   bool enters_references_ = false;
   // A class's tag is its index in `classes_` plus one. Any other object's tag is -1 less its index
   // in `paths_`.

@@ -74,6 +74,11 @@ bool Any(const std::vector<JavaFrame>& frames, bool JavaFrame::*property) {
                      [property](const JavaFrame& frame) { return frame.*property; });
 }
 
+bool AreAllJdks(const std::vector<JavaFrame>& frames) {
+  return std::all_of(frames.begin(), frames.end(),
+                     [](const JavaFrame& frame) { return frame.is_jdks; });
+}
+
 bool IsWaiting(const jvmtiStackInfo& thread, const std::vector<JavaFrame>& frames) {
   return (thread.state & JVMTI_THREAD_STATE_WAITING) != 0 && !frames.empty() && frames[0].waits;
 }
@@ -111,9 +116,8 @@ void ListIdleThreads(JNIEnv* env, runtime::MappedVector<runtime::IdleThread>& id
   // Read the CPU times before the stacks, so that any thread that wakes afterwards shows a change.
   for (auto& [tid, time] : cpu_times) time = runtime::TaskCpuTime(tid);
   ForEachJavaThread(env, [&](const jvmtiStackInfo& thread, const std::vector<JavaFrame>& frames) {
-    const bool only_jdk = std::all_of(frames.begin(), frames.end(),
-                                      [](const JavaFrame& frame) { return frame.is_jdks; });
-    if (!only_jdk || thread.frame_count == kMostFrames || !IsWaiting(thread, frames)) return;
+    if (!AreAllJdks(frames) || thread.frame_count == kMostFrames || !IsWaiting(thread, frames))
+      return;
     jlong tid = 0;
     java_vm.jvmti->GetTag(thread.thread, &tid);
     const auto known = cpu_times.find(static_cast<pid_t>(tid));
@@ -124,10 +128,21 @@ void ListIdleThreads(JNIEnv* env, runtime::MappedVector<runtime::IdleThread>& id
 bool CleanupIsDone(JNIEnv* env) {
   bool done = true;
   ForEachJavaThread(env, [&](const jvmtiStackInfo& thread, const std::vector<JavaFrame>& frames) {
+    if (Any(frames, &JavaFrame::handles_references)) done = done && AreAllJdks(frames);
     if (!Any(frames, &JavaFrame::runs_cleanup)) return;
     done = done && IsWaiting(thread, frames) && Any(frames, &JavaFrame::awaits_references);
   });
   return done;
+}
+
+std::vector<runtime::Address> EnvsOfCleanupThreads(JNIEnv* env) {
+  std::vector<runtime::Address> envs;
+  ForEachJavaThread(env, [&](const jvmtiStackInfo& thread, const std::vector<JavaFrame>& frames) {
+    if (Any(frames, &JavaFrame::runs_cleanup) || Any(frames, &JavaFrame::handles_references)) {
+      envs.push_back(RecordOfThread(env, thread.thread) + java_vm.env_offset);
+    }
+  });
+  return envs;
 }
 
 std::vector<std::string> NamesOfJavaThreads(JNIEnv* env) {

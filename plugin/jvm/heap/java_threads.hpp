@@ -21,6 +21,9 @@ void ListIdleThreads(JNIEnv* env, runtime::MappedVector<runtime::IdleThread>& id
 // Whether no Cleaner and no finalizer is at work.
 bool CleanupIsDone(JNIEnv* env);
 
+// The addresses of the JNIEnvs of the threads that run Cleaners and finalizers.
+std::vector<runtime::Address> EnvsOfCleanupThreads(JNIEnv* env);
+
 std::vector<std::string> NamesOfJavaThreads(JNIEnv* env);
 
 }  // namespace leakgate::jvm

@@ -1,96 +1,105 @@
 #include "jvm/jni/fresh_references.hpp"
 
-#include <algorithm>
-#include <array>
-#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <unordered_map>
 
+#include "check/inspect/internal_work.hpp"
 #include "jvm/jni/jni_resources.hpp"
+#include "jvm/vm/java_vm.hpp"
+#include "runtime/blocks/settings.hpp"
 
 namespace leakgate::jvm {
 namespace {
 
-using runtime::Address;
+// What placeholders refer to. It is alive anyway.
+jobject placeholder_object = nullptr;
 
-std::atomic<pid_t> testing_thread{0};
-
-// A set-associative cache of the values that other threads have lately deleted. A value is the
-// address of a slot in one of HotSpot's blocks of references, so neighbouring slots go to
-// neighbouring sets.
-using Set = std::array<std::atomic<Address>, 8>;
-alignas(64) std::array<Set, 512> others_values{};
-std::atomic<std::size_t> others_values_noted{0};
-
-// Skipping a value costs two JNI calls, so skips are limited. A test starts with an allowance, and
-// each reference that needs a skip adds a little to it.
-constexpr std::size_t kAllowancePerTest = 4096;
-constexpr std::size_t kAllowancePerReference = 16;
-std::atomic<std::size_t> allowance{0};
-
-Set& SetOf(Disguised reference) {
-  return others_values[reference.key() / sizeof(Address) % others_values.size()];
+jobject MakeReference(JNIEnv* env, jobject object, bool is_weak) {
+  return (is_weak ? java_vm.jni->NewWeakGlobalRef : java_vm.jni->NewGlobalRef)(env, object);
 }
 
-bool IsOthers(Disguised reference) {
-  const Set& set = SetOf(reference);
-  return std::find(set.begin(), set.end(), reference.key()) != set.end();
+void DropReference(JNIEnv* env, jobject reference, bool is_weak) {
+  (is_weak ? java_vm.jni->DeleteWeakGlobalRef : java_vm.jni->DeleteGlobalRef)(env, reference);
 }
 
-void NoteAsOthers(Disguised reference) {
-  const std::size_t noted = others_values_noted.fetch_add(1, std::memory_order_relaxed);
-  Set& set = SetOf(reference);
-  for (std::atomic<Address>& way : set) {
-    Address empty = 0;
-    if (way.compare_exchange_strong(empty, reference.key())) return;
+// The values of one sort of reference that must not be handed out.
+class ReferenceQuarantine {
+ public:
+  static ReferenceQuarantine& For(bool is_weak) {
+    const check::InternalWork work;
+    static auto* global = new ReferenceQuarantine;
+    static auto* weak = new ReferenceQuarantine;
+    return is_weak ? *weak : *global;
   }
-  set[noted % set.size()].store(reference.key());
+
+  bool Has(jobject reference) {
+    // Where references have no tag bits, as in JDK 17, the first in one of HotSpot's tables equals
+    // the table's address. That lies on the stack of any thread that has used the table.
+    constexpr runtime::Address kTableAlignment = 64;
+    if (runtime::AddressOf(reference) % kTableAlignment == 0) return true;
+    const std::scoped_lock lock(mutex_);
+    return is_placeholder_.count(Disguised(reference).key()) != 0;
+  }
+
+  // Returns the placeholder that leaves to make room, for the caller to delete, or null.
+  jobject Add(jobject reference, bool is_placeholder) {
+    // Each placeholder is a root that every collection and every walk of the Java heap visits.
+    constexpr std::size_t kMostValues = 16384;
+    const check::InternalWork work;
+    const std::scoped_lock lock(mutex_);
+    const Disguised value(reference);
+    if (is_placeholder_.insert_or_assign(value.key(), is_placeholder).second) {
+      oldest_first_.push_back(value);
+    }
+    if (oldest_first_.size() <= kMostValues) return nullptr;
+    const Disguised oldest = oldest_first_.front();
+    oldest_first_.pop_front();
+    const bool was_placeholder = is_placeholder_.extract(oldest.key()).mapped();
+    return was_placeholder ? runtime::PointerTo<_jobject>(oldest.value()) : nullptr;
+  }
+
+ private:
+  std::mutex mutex_;  // Never held during a JNI call, which can wait for a collection.
+  std::unordered_map<runtime::Address, bool> is_placeholder_;
+  std::deque<Disguised> oldest_first_;
+};
+
+bool KeepsReferencesFresh() {
+  return placeholder_object != nullptr && runtime::settings.quarantine.load();
 }
 
-// Where references have no tag bits, as in JDK 17, the first reference in one of HotSpot's blocks
-// equals the block's address. That address lies on the stack of any thread that has used the block.
-bool CanBeOnOtherStacks(jobject reference) {
-  constexpr Address kBlockAlignment = 64;
-  return reference != nullptr && others_values_noted.load(std::memory_order_relaxed) != 0 &&
-         (runtime::AddressOf(reference) % kBlockAlignment == 0 || IsOthers(Disguised(reference)));
-}
-
-// Makes references until one has a fresh value, and deletes the others. Not inlined, so that other
-// threads need no stack space for the array.
-[[gnu::noinline]] jobject PassOver(jobject reference, JNIEnv* env, jobject object,
-                                   ReferenceFunctions functions) {
-  std::array<Disguised, 256> passed_over;
-  const std::size_t allowed = allowance.load(std::memory_order_relaxed) + kAllowancePerReference;
-  std::size_t count = 0;
-  while (count != std::min(allowed, passed_over.size()) && CanBeOnOtherStacks(reference)) {
-    jobject next = functions.make(env, object);
-    if (next == nullptr) break;
-    passed_over[count++] = Disguised(reference);
-    reference = next;
-  }
-  allowance.store(allowed - count, std::memory_order_relaxed);
-  for (std::size_t index = 0; index < count; ++index) {
-    functions.drop(env, runtime::PointerTo<_jobject>(passed_over[index].value()));
-  }
-  return reference;
+void QuarantineReference(JNIEnv* env, jobject reference, bool is_weak, bool is_placeholder) {
+  if (reference == nullptr) return;
+  jobject oldest = ReferenceQuarantine::For(is_weak).Add(reference, is_placeholder);
+  if (oldest != nullptr) DropReference(env, oldest, is_weak);
 }
 
 }  // namespace
 
-void NoteThatThisThreadRunsTests() {
-  testing_thread.store(ThisTid(), std::memory_order_relaxed);
-  allowance.store(kAllowancePerTest, std::memory_order_relaxed);
+void PrepareFreshReferences(JNIEnv* env) {
+  placeholder_object = MakeReference(env, java_vm.jni->FindClass(env, "java/lang/Object"), false);
 }
 
-void NoteDeletedReference(jobject reference) {
-  const Disguised value(reference);
-  if (reference != nullptr && !IsOthers(value) && ThisTid() != testing_thread.load()) {
-    NoteAsOthers(value);
+jobject MakeFreshReference(JNIEnv* env, jobject object, bool is_weak) {
+  for (;;) {
+    jobject reference = MakeReference(env, object, is_weak);
+    if (reference == nullptr || !KeepsReferencesFresh() ||
+        !ReferenceQuarantine::For(is_weak).Has(reference)) {
+      return reference;
+    }
+    // It would keep `object` alive, so it cannot be the placeholder itself.
+    DropReference(env, reference, is_weak);
+    QuarantineReference(env, MakeReference(env, placeholder_object, is_weak), is_weak,
+                        /*is_placeholder=*/true);
   }
 }
 
-jobject MakeFreshReference(JNIEnv* env, jobject object, ReferenceFunctions functions) {
-  jobject reference = functions.make(env, object);
-  if (!CanBeOnOtherStacks(reference) || ThisTid() != testing_thread.load()) return reference;
-  return PassOver(reference, env, object, functions);
+void RetireReference(JNIEnv* env, jobject reference, bool is_weak) {
+  if (KeepsReferencesFresh())
+    QuarantineReference(env, reference, is_weak, /*is_placeholder=*/false);
+  DropReference(env, reference, is_weak);
 }
 
 }  // namespace leakgate::jvm

@@ -1,24 +1,18 @@
 #pragma once
 
-// HotSpot reuses the value of a deleted global reference at once, while stale copies of that value
-// still lie on the stack of the thread that had it. Those copies would hide a leak of the new
-// reference. So the thread that runs the tests skips values that other threads have used.
+// HotSpot reuses the value of a deleted global or weak reference at once, while stale copies of it
+// still lie on stacks and in blocks. They would hide a leak of the new reference. So a deleted
+// value waits in a quarantine: if HotSpot offers it meanwhile, a placeholder reference takes it.
 
 #include <jni.h>
 
 namespace leakgate::jvm {
 
-struct ReferenceFunctions {
-  jobject(JNICALL* make)(JNIEnv*, jobject);
-  void(JNICALL* drop)(JNIEnv*, jobject);
-};
+// Call it before the hooks are installed.
+void PrepareFreshReferences(JNIEnv* env);
 
-void NoteThatThisThreadRunsTests();
-
-// Call it for every global or weak reference that is deleted.
-void NoteDeletedReference(jobject reference);
-
-// Like `functions.make`, but on the thread that runs the tests it avoids such values.
-jobject MakeFreshReference(JNIEnv* env, jobject object, ReferenceFunctions functions);
+// These stand in for NewGlobalRef and DeleteGlobalRef, or for their weak twins.
+jobject MakeFreshReference(JNIEnv* env, jobject object, bool is_weak);
+void RetireReference(JNIEnv* env, jobject reference, bool is_weak);
 
 }  // namespace leakgate::jvm

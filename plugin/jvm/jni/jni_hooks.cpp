@@ -14,6 +14,7 @@
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
 #include "runtime/blocks/block_table.hpp"
+#include "runtime/process/safepoint.hpp"
 
 namespace leakgate::jvm {
 namespace {
@@ -30,6 +31,11 @@ std::optional<JniResource> Release(const CallSite& site, ResourceKind kind, Disg
   return JniResources::Get().Release(kind, handle);
 }
 
+runtime::StackId WithInnermostFrame(runtime::StackId stack, std::uint32_t java_frame) {
+  const runtime::ScopedRuntime in_runtime;
+  return runtime::stack_depot.Extend(stack, runtime::MakeJavaFrameKey(java_frame));
+}
+
 bool IsClass(jobject object) {
   jint status = 0;
   return java_vm.jvmti->GetClassStatus(static_cast<jclass>(object), &status) == JVMTI_ERROR_NONE;
@@ -37,23 +43,23 @@ bool IsClass(jobject object) {
 
 template <ResourceKind kResource, auto kSlot, typename... Arguments>
 auto AcquireFromJvm(JNIEnv* env, Arguments... arguments) {
-  const Table& jni = *java_vm.jni;
-  if constexpr (kResource == ResourceKind::kGlobalReference) {
-    return MakeFreshReference(env, arguments..., {jni.*kSlot, jni.DeleteGlobalRef});
-  } else if constexpr (kResource == ResourceKind::kWeakReference) {
-    return MakeFreshReference(env, arguments..., {jni.*kSlot, jni.DeleteWeakGlobalRef});
+  if constexpr (kResource <= ResourceKind::kWeakReference) {
+    return MakeFreshReference(env, arguments..., kResource == ResourceKind::kWeakReference);
   } else {
-    return (jni.*kSlot)(env, arguments...);
+    return (java_vm.jni->*kSlot)(env, arguments...);
   }
 }
 
 template <ResourceKind kResource, auto kSlot, typename Result, typename... Arguments>
 Result JNICALL AcquireAndRecord(JNIEnv* env, Arguments... arguments) {
   const Origin origin = OriginOfJniCall(ThisCallSite());
+  if (origin.context == runtime::kNoContext) return (java_vm.jni->*kSlot)(env, arguments...);
   const Result handle = AcquireFromJvm<kResource, kSlot>(env, arguments...);
-  if (handle == nullptr || origin.context == runtime::kNoContext) return handle;
+  if (handle == nullptr) return handle;
   JniResource resource{kResource, name_of<kSlot>, origin, Disguised(handle)};
   if constexpr (std::is_same_v<Result, jobject>) resource.is_to_class = IsClass(handle);
+  static const std::uint32_t kFunctionFrame = FrameOfJniFunction(name_of<kSlot>);
+  resource.counted_stack = WithInnermostFrame(origin.stack, kFunctionFrame);
   JniResources::Get().Acquire(resource);
   return handle;
 }
@@ -61,8 +67,7 @@ Result JNICALL AcquireAndRecord(JNIEnv* env, Arguments... arguments) {
 template <ResourceKind kResource, auto kSlot>
 void JNICALL DeleteReference(JNIEnv* env, jobject reference) {
   Release(ThisCallSite(), kResource, Disguised(reference));
-  if constexpr (!BelongsToThread(kResource)) NoteDeletedReference(reference);
-  (java_vm.jni->*kSlot)(env, reference);
+  RetireReference(env, reference, kResource == ResourceKind::kWeakReference);
 }
 
 template <auto kSlot, typename Character>
@@ -122,9 +127,7 @@ void JNICALL EndCritical(JNIEnv* env, Object object, Memory memory, Mode... mode
     return;
   }
   --this_java_thread.open_critical_sections;
-  if (resource->critical_object == nullptr) return;
-  NoteDeletedReference(resource->critical_object);
-  java_vm.jni->DeleteGlobalRef(env, resource->critical_object);
+  if (resource->critical_object != nullptr) RetireReference(env, resource->critical_object, false);
 }
 
 // Identifies a monitor by its object's hash code, since references to one object can differ.
@@ -201,6 +204,7 @@ bool InstallJniHooks() {
   // Edited in place: a newer JVM's table is longer than the one that this was compiled with.
   JvmtiArray<Table> table;
   if (java_vm.jvmti->GetJNIFunctionTable(&table.items) != JVMTI_ERROR_NONE) return false;
+  PrepareFreshReferences(Visit().env());
   HookResources(*table.items);
   HookCalls(*table.items);
   table.items->RegisterNatives = RegisterNativesAndWrapUnsafe;

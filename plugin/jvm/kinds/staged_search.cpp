@@ -4,11 +4,10 @@
 #include "jvm/heap/collection.hpp"
 #include "jvm/heap/java_roots.hpp"
 #include "jvm/heap/java_threads.hpp"
+#include "jvm/kinds/jdk_owners.hpp"
 #include "jvm/kinds/unreleased_resources.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
-#include "model/values/text.hpp"
-#include "runtime/core/upcalls.hpp"
 
 namespace leakgate::jvm {
 namespace {
@@ -19,19 +18,8 @@ using runtime::ScanResult;
 // Whether a Cleaner or a finalizer of the JDK's frees the block. Such a block cannot be lost, and
 // to see that happen would take a garbage collection.
 bool HasJdksCleaner(const runtime::Block& block) {
-  constexpr int kFramesToOwner = 3;
-  runtime::StackId stack = block.stack;
-  for (int frames = 0; frames < kFramesToOwner && stack != runtime::kEmptyStack; ++frames) {
-    const runtime::StackNode& node = runtime::stack_depot[stack];
-    if (!node.is_java_frame()) break;
-    if (model::IsAnyOf(runtime::upcall::NameOfJavaFrame(node.java_frame()).function,
-                       {"java.nio.DirectByteBuffer.<init>", "java.util.zip.Deflater.init",
-                        "java.util.zip.Inflater.init"})) {
-      return true;
-    }
-    stack = node.caller;
-  }
-  return false;
+  const JdkOwner owner = JdkOwnerOf(block.stack);
+  return owner == JdkOwner::kDirectBuffer || owner == JdkOwner::kZlibStream;
 }
 
 void RunStages(check::Inspector& inspector, const UnreleasedResources& resources,

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "check/inspect/internal_work.hpp"
 #include "jvm/vm/java_names.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/this_java_thread.hpp"
@@ -113,6 +114,18 @@ bool HandsMemoryOn(std::string_view method) {
        "java.lang.invoke."});
 }
 
+// Left out is all that opens files for the JDK's own use, such as class loaders and the static
+// initialisers of these same classes.
+bool HandsDescriptorOn(std::string_view method) {
+  return !model::EndsWith(method, ".<clinit>") &&
+         model::StartsWithAny(
+             method, {"java.io.", "java.nio.file.", "java.nio.channels.", "sun.nio.fs.",
+                      "sun.nio.ch.", "java.net.Socket", "java.net.Socks", "java.net.ServerSocket",
+                      "java.net.Datagram", "java.net.MulticastSocket", "java.net.Plain",
+                      "java.net.AbstractPlain", "java.net.DelegatingSocketImpl",
+                      "java.util.zip.ZipFile", "java.util.jar.JarFile", "java.util.Scanner."});
+}
+
 JavaFrame Classify(const model::Frame& named, jlocation location) {
   using model::StartsWithAny;
   const std::string& name = named.function;
@@ -137,8 +150,10 @@ JavaFrame Classify(const model::Frame& named, jlocation location) {
       name, {"java.lang.Object.wait", "jdk.internal.misc.Unsafe.park", "sun.misc.Unsafe.park"});
   frame.takes_memory = frame.is_native && TakesMemory(name);
   frame.hands_memory_on = is_reflection || HandsMemoryOn(name);
+  frame.hands_descriptor_on = is_reflection || frame.is_generated || HandsDescriptorOn(name);
   frame.runs_cleanup = model::IsAnyOf(
       name, {"jdk.internal.ref.CleanerImpl.run", "java.lang.ref.Finalizer$FinalizerThread.run"});
+  frame.handles_references = name == "java.lang.ref.Reference$ReferenceHandler.run";
   frame.awaits_references = model::StartsWith(name, "java.lang.ref.ReferenceQueue.remove");
   return frame;
 }
@@ -193,6 +208,14 @@ void DeleteDeferredReferences(JNIEnv* env) {
       std::exchange(deferred_references, nullptr));
   if (references == nullptr) return;
   for (jobject reference : *references) DeleteWhenAllowed(env, reference);
+}
+
+std::uint32_t FrameOfJniFunction(const char* function) {
+  const check::InternalWork work;
+  model::Frame named;
+  named.function = std::string("(") + function + ")";
+  const std::scoped_lock lock(FrameTable::Get().mutex);
+  return StoreName(std::move(named));
 }
 
 model::Frame NameJavaFrame(std::uint32_t id) {

@@ -22,15 +22,17 @@ struct JavaFrame {
   std::uint32_t id = 0;
   bool is_native = false;
   bool is_jdks = false;
-  bool is_generated = false;    // A lambda's adapter or a method handle's.
-  bool only_forwards = false;   // Reflection, or a frame between System.load and the library.
-  bool loads_library = false;   // The native method that calls dlopen and JNI_OnLoad.
-  bool is_test_runner = false;  // All frames further out are JUnit's.
-  bool waits = false;           // Object.wait or Unsafe.park.
-  bool runs_cleanup = false;    // The loop of a Cleaner's thread or the Finalizer's.
+  bool is_generated = false;        // A lambda's adapter or a method handle's.
+  bool only_forwards = false;       // Reflection, or a frame between System.load and the library.
+  bool loads_library = false;       // The native method that calls dlopen and JNI_OnLoad.
+  bool is_test_runner = false;      // All frames further out are JUnit's.
+  bool waits = false;               // Object.wait or Unsafe.park.
+  bool runs_cleanup = false;        // The loop of a Cleaner's thread or the Finalizer's.
+  bool handles_references = false;  // The loop of the thread that runs JDK 8's Cleaners.
   bool awaits_references = false;
-  bool takes_memory = false;     // A native method of the JDK's that allocates for its caller.
-  bool hands_memory_on = false;  // Part of the JDK that gives such memory to its own caller.
+  bool takes_memory = false;         // A native method of the JDK's that allocates for its caller.
+  bool hands_descriptor_on = false;  // Part of the JDK that opens a file or socket for its caller.
+  bool hands_memory_on = false;      // Part of the JDK that gives such memory to its own caller.
 };
 
 // Call these inside a check::InternalWork.
@@ -42,6 +44,9 @@ std::vector<JavaFrame> CurrentJavaFrames(JNIEnv* env, std::uint32_t most);
 // Naming a frame creates a local reference, which cannot be deleted inside a critical section. Call
 // this when the JDK's code ends its last critical section, to delete those references.
 void DeleteDeferredReferences(JNIEnv* env);
+
+// A new id, for a frame that names a JNI function in a snapshot.
+std::uint32_t FrameOfJniFunction(const char* function);
 
 model::Frame NameJavaFrame(std::uint32_t id);
 

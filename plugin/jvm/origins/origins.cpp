@@ -161,21 +161,26 @@ StackId WithEntry(StackId java, EntryPoint entry) {
   return stack_depot.Extend(innermost.caller, runtime::MakeFrameKey(innermost.key, entry));
 }
 
-// The Java stack, if the JDK is allocating memory that the program has asked for and will own.
-// Otherwise kEmptyStack.
+// The Java stack, if the JDK is allocating memory or opening a descriptor that the program has
+// asked for and will own. Otherwise kEmptyStack.
 StackId ProgramsRequestToJdk(EntryPoint entry) {
   const JavaStack java(Depth());
   const std::vector<JavaFrame>& frames = java.frames();
-  const auto caller = std::find_if(frames.begin(), frames.end(),
-                                   [](const JavaFrame& frame) { return !frame.hands_memory_on; });
-  if (caller == frames.end() || caller->is_jdks || !frames[0].takes_memory) return kEmptyStack;
+  const bool is_descriptor = entry == EntryPoint::kDescriptor;
+  const auto caller = std::find_if(frames.begin(), frames.end(), [&](const JavaFrame& frame) {
+    return !(is_descriptor ? frame.hands_descriptor_on : frame.hands_memory_on);
+  });
+  if (caller == frames.end() || caller->is_jdks || !(is_descriptor || frames[0].takes_memory)) {
+    return kEmptyStack;
+  }
   const StackId stack = java.Join();
   return stack == kEmptyStack ? stack : WithEntry(stack, entry);
 }
 
-// libjvm uses libzip too, to load classes. Asking it for frames then would overwrite its handles.
-bool IsJavaCallingLibzip(StackId stack, const Survey& survey) {
-  if (survey.jdk_caller != ModuleRole::kLibzip || survey.in_loader) return false;
+// libjvm uses the JDK's libraries too, as to load classes. Asking it for frames then would
+// overwrite its handles.
+bool IsCalledFromJava(StackId stack, const Survey& survey) {
+  if (survey.in_loader) return false;
   for (; stack != kEmptyStack; stack = stack_depot[stack].caller) {
     const runtime::ModuleId module = stack_depot[stack].module;
     if (module == runtime::kNoModule) return true;
@@ -185,7 +190,10 @@ bool IsJavaCallingLibzip(StackId stack, const Survey& survey) {
 }
 
 Origin FromJdk(Origin native, const Survey& survey, EntryPoint entry) {
-  if (this_java_thread.jdk_critical_sections == 0 && IsJavaCallingLibzip(native.stack, survey)) {
+  const bool may_be_programs =
+      entry == EntryPoint::kDescriptor || survey.jdk_caller == ModuleRole::kLibzip;
+  if (may_be_programs && this_java_thread.jdk_critical_sections == 0 &&
+      IsCalledFromJava(native.stack, survey)) {
     const StackId request = ProgramsRequestToJdk(entry);
     if (request != kEmptyStack) return {request, native.context};
   }

@@ -14,6 +14,12 @@ JNIEnv* CurrentEnv() {
   return attached ? static_cast<JNIEnv*>(env) : nullptr;
 }
 
+runtime::Address RecordOfThread(JNIEnv* env, jthread thread) {
+  jfieldID field =
+      java_vm.jni->GetFieldID(env, java_vm.jni->FindClass(env, "java/lang/Thread"), "eetop", "J");
+  return field == nullptr ? 0 : java_vm.jni->GetLongField(env, thread, field);
+}
+
 bool IsInNativeState(JNIEnv* env) {
   constexpr int kThreadInNative = 4;
   return !java_vm.state_offset ||

@@ -10,6 +10,8 @@
 #include <optional>
 #include <string>
 
+#include "runtime/core/address.hpp"
+
 namespace leakgate::jvm {
 
 struct JavaVm {
@@ -20,6 +22,7 @@ struct JavaVm {
   JNIInvokeInterface_ invoke{};
   int jdk_version = 0;                         // Such as 8 or 21.
   std::optional<std::ptrdiff_t> state_offset;  // From a JNIEnv to its thread's state in HotSpot.
+  std::ptrdiff_t env_offset = 0;               // From HotSpot's record of a thread to its JNIEnv.
   std::atomic<bool> alive{false};              // Set last, and cleared when the JVM dies.
 };
 
@@ -27,6 +30,9 @@ inline JavaVm java_vm;
 
 // This thread's JNIEnv, or null if the thread is not attached.
 JNIEnv* CurrentEnv();
+
+// The address of HotSpot's record of a live thread, or 0.
+runtime::Address RecordOfThread(JNIEnv* env, jthread thread);
 
 // Whether this thread may call into the JVM. False while it runs the JVM's own code, or a foreign
 // function that is marked critical: a call from there would crash the JVM.

@@ -6,8 +6,8 @@
 namespace leakgate::model {
 namespace {
 
-constexpr std::array<std::string_view, 9> kNames = {"lost",   "jni",  "retained", "growing", "fd",
-                                                    "thread", "mmap", "java",     "live"};
+constexpr std::array<std::string_view, 10> kNames = {
+    "lost", "jni", "retained", "growing", "fd", "thread", "mmap", "java", "unclosed", "live"};
 static_assert(kNames.size() == static_cast<std::size_t>(Kind::kLive) + 1);
 
 }  // namespace

@@ -17,17 +17,18 @@ enum class Kind : std::uint8_t {
   kThread,
   kMmap,
   kJava,
+  kUnclosed,
   kLive,  // A record of a heap dump. It is no finding, so `fail_on` cannot name it.
 };
 
-inline constexpr std::array<Kind, 8> kFindingKinds = {Kind::kLost,    Kind::kJni, Kind::kRetained,
-                                                      Kind::kGrowing, Kind::kFd,  Kind::kThread,
-                                                      Kind::kMmap,    Kind::kJava};
+inline constexpr std::array<Kind, 9> kFindingKinds = {Kind::kLost,    Kind::kJni,  Kind::kRetained,
+                                                      Kind::kGrowing, Kind::kFd,   Kind::kThread,
+                                                      Kind::kMmap,    Kind::kJava, Kind::kUnclosed};
 
 // Whether findings of this kind are blocks from the allocator, and not handles.
 constexpr bool IsHeapKind(Kind kind) {
   return kind == Kind::kLost || kind == Kind::kRetained || kind == Kind::kGrowing ||
-         kind == Kind::kLive;
+         kind == Kind::kUnclosed || kind == Kind::kLive;
 }
 
 std::string_view KindName(Kind kind);

@@ -8,6 +8,15 @@
 #include "runtime/blocks/origin.hpp"
 
 namespace leakgate::runtime {
+namespace {
+
+std::atomic<void (*)(const Block&)> free_observer{nullptr};
+
+}  // namespace
+
+void ObserveFrees(void (*observer)(const Block&)) {
+  if (free_observer.exchange(observer) == nullptr) settings.accounts.fetch_add(1);
+}
 
 void AccountAllocation(Address begin) {
   Block block;
@@ -20,6 +29,7 @@ void AccountAllocation(Address begin) {
 
 void AccountFree(const Block& block) {
   if (IsCountingStacks()) CountFree(block);
+  if (auto* observer = free_observer.load(std::memory_order_relaxed)) observer(block);
   if (this_thread.heap == nullptr && RenewThreadHeapState() == nullptr) return;
   TallyFree(this_thread.heap->tally, block);
   if (this_thread.budget != nullptr) this_thread.budget->Freed(block);

@@ -16,4 +16,7 @@ namespace leakgate::runtime {
 void AccountAllocation(Address begin);
 void AccountFree(const Block& block);
 
+// From now on, `observer` is called for each block that is freed, inside the runtime.
+void ObserveFrees(void (*observer)(const Block&));
+
 }  // namespace leakgate::runtime

@@ -32,6 +32,9 @@ final class Natives {
 
   static native void deleteReference(long reference);
 
+  /** Makes a reference and deletes it. A native thread keeps the stale value. */
+  static native void lendReferenceToWorker(Object target);
+
   static native void borrowCharacters(String text, boolean giveBack);
 
   static native void borrowBytes(byte[] bytes, boolean giveBack);

@@ -2,6 +2,7 @@ package subject;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
@@ -31,6 +32,7 @@ final class Scenarios {
           return new Owner();
         }
       };
+  private static final ThreadLocal<Recorder> RECORDERS = new ThreadLocal<>();
   private static long staticHandle;
 
   private Scenarios() {}
@@ -45,6 +47,11 @@ final class Scenarios {
 
   private static final class Owner extends Resource {
     private final long handle = Natives.allocate(1234);
+  }
+
+  /** Keeps its arguments, as a mocking library does. */
+  private static final class Recorder {
+    private final List<Object> arguments = Arrays.asList(new Owner());
   }
 
   private static final class PeerOwner {
@@ -154,6 +161,25 @@ final class Scenarios {
     dropReference();
   }
 
+  static void dropReferenceThatAWorkerWasLent() {
+    Natives.lendReferenceToWorker(KEPT);
+    dropReference();
+  }
+
+  /** More than the quarantine holds. A deleted reference must not keep its object alive. */
+  static void deleteManyReferences() {
+    Object target = new Object();
+    WeakReference<Object> watcher = new WeakReference<>(target);
+    for (int count = 0; count < 40_000; count++) {
+      Natives.deleteReference(Natives.makeReference(target));
+    }
+    target = null;
+    System.gc();
+    if (watcher.get() != null) {
+      throw new AssertionError("the object is still alive");
+    }
+  }
+
   /** HotSpot's blocks of references start at multiples of 64, and threads keep those addresses. */
   static void makeNoReferenceLikeABlock() throws Exception {
     POOL.submit(() -> Natives.deleteReference(Natives.makeReference(KEPT))).get();
@@ -236,6 +262,14 @@ final class Scenarios {
 
   static void holdInField() {
     KEPT.add(new Owner());
+  }
+
+  static void holdInThreadLocal() {
+    RECORDERS.set(new Recorder());
+  }
+
+  static void holdInSystemProperty() {
+    System.getProperties().put("owner", new Owner());
   }
 
   static void holdInStatic() {

@@ -14,6 +14,11 @@ public final class Service {
     for (int request = 0; request < 40; request++) {
       KEPT.add(ByteBuffer.allocateDirect(2 << 20));
       KEPT.add(Natives.allocate(1 << 20));
+      KEPT.add(Natives.makeReference(KEPT));
+      for (int call = 0; call < 500; call++) {
+        Natives.release(Natives.allocateByTailCall(100));
+        Natives.deleteReference(Natives.makeReference(KEPT));
+      }
     }
     if (arguments.length != 0) {
       Scenarios.dropHandle();
