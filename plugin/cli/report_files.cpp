@@ -44,11 +44,7 @@ std::string ReadText(const ReportFile& file) {
     throw model::InputError(file.path + ": only gzip is read, so unpack it first");
   }
   if (model::EndsWith(file.path, ".json")) return formats::ReadFileBytes(file.path);
-  formats::TextStream input(file.path);
-  std::string text;
-  while (input.ReadMore(text)) continue;
-  if (input.was_cut()) throw model::InputError(input.name() + ": the gzip data is cut short");
-  return text;
+  return formats::TextStream(file.path).ReadAll(formats::kLargestReport);
 }
 
 std::vector<ReportFile> ExpandInputs(const std::vector<std::string>& inputs,
@@ -135,11 +131,12 @@ void AddReports(const std::vector<std::string>& inputs, model::Merger& merger) {
   Progress progress("Reading reports", files.size());
   for (const ReportFile& file : files) {
     try {
-      const bool piped = file.path == "-";
-      std::string bytes = ReadText(file);
-      if (!file.found_in_folder || !IsBaseline(bytes)) {
-        AddReportStream(std::move(bytes), piped ? "standard input" : file.path, merger);
-      }
+      const std::string name = file.path == "-" ? "standard input" : file.path;
+      formats::NamingFile(name, [&] {
+        std::string bytes = ReadText(file);
+        if (!file.found_in_folder || !IsBaseline(bytes))
+          AddReportStream(std::move(bytes), name, merger);
+      });
     } catch (const model::InputError& error) {
       merger.AddUnreadable(error.what());
     }

@@ -163,14 +163,14 @@ model::Profile ProfileLoader::Read(const std::vector<std::string>& inputs) const
       continue;
     }
     formats::TextStream input(path);
-    if (formats::LooksLikeReport(input.head())) {
-      std::string text;
-      while (input.ReadMore(text)) continue;
-      AddReportStream(std::move(text), input.name(), merger);
-    } else {
-      Add(LoadDump(input, dump_options_), sum);
-      dumps.push_back(path);
-    }
+    formats::NamingFile(input.name(), [&] {
+      if (formats::LooksLikeReport(input.head())) {
+        AddReportStream(input.ReadAll(formats::kLargestReport), input.name(), merger);
+      } else {
+        Add(LoadDump(input, dump_options_), sum);
+        dumps.push_back(path);
+      }
+    });
   }
   if (dumps.size() < inputs.size()) {
     AddReports(folders, merger);

@@ -2,6 +2,7 @@
 leakgate_add_layer(leakgate_dumps STATIC
   aix_reader.cpp
   android_reader.cpp
+  collapsed_reader.cpp
   dump_builder.cpp
   dump_reader.cpp
   gperftools_reader.cpp

@@ -1,5 +1,6 @@
 #include "formats/dumps/dump_reader.hpp"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
@@ -32,18 +33,43 @@ constexpr std::array<Format, 8> kFormats = {{
     {"PU", OpensSvmonCapture, ReadSvmonCapture},
 }};
 
-// Files that people pass by mistake, by their first bytes.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kMistakes = {{
-    {"\177ELF", "an ELF file, not a heap dump; give a program's folder with --symbols"},
-    {"PK\3\4", "a zip archive; unpack it first"},
-    {"\3757zXZ", "compressed with xz; only gzip is read, so unpack it first"},
-    {"BZh", "compressed with bzip2; only gzip is read, so unpack it first"},
-    {"\x28\xb5\x2f\xfd", "compressed with zstd; only gzip is read, so unpack it first"},
-    {"\0\0\0\0"sv, "binary data, not a heap dump"},
+constexpr Format kCollapsed = {"", nullptr, ReadCollapsedStacks};
+
+// Files that people pass by mistake, by a glob for their first bytes.
+constexpr std::string_view kHeaptrack =
+    "a heaptrack recording; turn it into collapsed stacks with `heaptrack_print FILE "
+    "--flamegraph-cost-type leaked -F stacks.txt`, and give that file";
+constexpr std::string_view kZstd = "\x28\xb5\x2f\xfd*";
+constexpr std::array<std::pair<std::string_view, std::string_view>, 9> kMistakes = {{
+    {"\177ELF*", "an ELF file, not a heap dump; give a program's folder with --symbols"},
+    {"PK\3\4*", "a zip archive; unpack it first"},
+    {"\3757zXZ*", "compressed with xz; only gzip is read, so unpack it first"},
+    {"BZh*", "compressed with bzip2; only gzip is read, so unpack it first"},
+    {kZstd, "compressed with zstd; only gzip is read, so unpack it first"},
+    {"\0\0\0\0*"sv, "binary data, not a heap dump"},
+    {"v ????? ?\n*", kHeaptrack},
+    {"desc: *\ncmd: *\ntime_unit: *",
+     "a profile from Valgrind's massif; view it with `ms_print FILE`, or record the program with "
+     "`leakgate run`"},
+    {"FLR\0*"sv,
+     "a Java Flight Recorder (JFR) file; turn async-profiler's into collapsed stacks with `jfrconv "
+     "--nativemem --leak --total FILE stacks.collapsed`, and give that file. For Java objects, "
+     "give "
+     "a heap dump from `jcmd PID GC.heap_dump`"},
 }};
 
-// Leaves `lines` at the opening words, wherever in the line they are.
-const Format* FormatOpenedBy(LineReader& lines) {
+// Why the file is none of ours, or empty.
+std::string_view MistakeIn(const TextStream& input) {
+  for (const auto& [start, cause] : kMistakes) {
+    if (!model::MatchesGlob(start, input.head())) continue;
+    // heaptrack packs its recordings with zstd where it can, so only the name tells.
+    return start == kZstd && model::Contains(input.name(), "heaptrack") ? kHeaptrack : cause;
+  }
+  return {};
+}
+
+// The format, or null, and where in the line its opening words are.
+std::pair<const Format*, std::size_t> FormatOpenedBy(std::string_view line) {
   constexpr std::size_t kLongestPrefix = 200;
   static const std::array<bool, 256> kIsFirstLetter = [] {
     std::array<bool, 256> table{};
@@ -53,18 +79,23 @@ const Format* FormatOpenedBy(LineReader& lines) {
     return table;
   }();
 
-  const std::string_view line = lines.text();
   for (std::size_t at = 0; at < line.size() && at <= kLongestPrefix; ++at) {
     if (!kIsFirstLetter[static_cast<unsigned char>(line[at])]) continue;
     for (const Format& format : kFormats) {
-      if (!format.opens(line.substr(at))) continue;
-      lines.AdoptPrefix(at);
-      return &format;
+      if (format.opens(line.substr(at))) return {&format, at};
     }
     // A damaged gperftools header can end as jemalloc's does.
     if (model::StartsWith(line.substr(at), "heap profile:")) break;
   }
-  return nullptr;
+  return {nullptr, 0};
+}
+
+// A logger's prefix can have a semicolon too, so any header comes first.
+bool IsCollapsed(std::string_view head) {
+  const std::vector<std::string_view> lines = model::Split(head, '\n');
+  return AreCollapsedStacks(head) &&
+         std::none_of(lines.begin(), lines.end(),
+                      [](std::string_view line) { return FormatOpenedBy(line).first != nullptr; });
 }
 
 // For a file in which no dump was found: the reason, if this line shows one.
@@ -94,17 +125,16 @@ std::string_view Diagnose(std::string_view line) {
 }
 
 [[noreturn]] void RefuseUnknown(const TextStream& input, bool has_text) {
-  for (const auto& [magic, cause] : kMistakes) {
-    if (model::StartsWith(input.head(), magic))
-      throw model::InputError(input.name(), 1, std::string(cause));
-  }
+  if (const std::string_view cause = MistakeIn(input); !cause.empty())
+    throw model::InputError(input.name(), 1, std::string(cause));
   if (input.was_cut())
     throw model::InputError(input.name(), 1, "the gzip data ends before any record");
   if (!has_text) throw model::InputError(input.name(), 1, "the file is empty");
   throw model::InputError(
       input.name(), 1,
       "unknown format: expected a leakgate report, a heap dump in text from AIX, Android, "
-      "gperftools or jemalloc, a JVM's heap dump, class histogram or Native Memory Tracking, or a "
+      "gperftools or jemalloc, collapsed stacks, a JVM's heap dump, class histogram or Native "
+      "Memory Tracking, or a "
       "capture of AIX's `ps vg` or `svmon -P`");
 }
 
@@ -127,7 +157,11 @@ model::Dump ReadDump(TextStream& input, const ReadOptions& options) {
     WarnOfIdleOptions(input.name(), options, dump.profile);
     return dump;
   }
+  // Padding can precede a dump. No other mistake is worth reading to its end.
+  if (!model::StartsWith(input.head(), "\0"sv) && !MistakeIn(input).empty())
+    RefuseUnknown(input, true);
   LineReader lines(input);
+  const bool is_collapsed = IsCollapsed(input.head());
   bool has_text = false;
   std::optional<std::pair<std::size_t, std::string_view>> diagnosis;
   std::vector<std::string> warnings;
@@ -135,7 +169,10 @@ model::Dump ReadDump(TextStream& input, const ReadOptions& options) {
   while (lines.Next()) {
     has_text = true;
     if (symbols.Take(lines.text())) continue;
-    if (const Format* format = FormatOpenedBy(lines)) {
+    const auto [format, start] =
+        is_collapsed ? std::pair(&kCollapsed, std::size_t{0}) : FormatOpenedBy(lines.text());
+    if (format != nullptr) {
+      lines.AdoptPrefix(start);
       lines.PutBack();
       model::Dump dump = format->read(lines, options);
       symbols.NameLocationsOf(dump);

@@ -33,6 +33,10 @@ model::Dump ReadPsCapture(LineReader& lines, const ReadOptions& options);
 bool OpensSvmonCapture(std::string_view line);
 model::Dump ReadSvmonCapture(LineReader& lines, const ReadOptions& options);
 
+// These have no header, so they are known by the start of the file.
+bool AreCollapsedStacks(std::string_view first_text);
+model::Dump ReadCollapsedStacks(LineReader& lines, const ReadOptions& options);
+
 // The one binary format.
 bool IsHprof(std::string_view first_bytes);
 model::Dump ReadHprof(TextStream& input);

@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <utility>
 
 #include "formats/dumps/limits.hpp"
@@ -18,9 +19,11 @@ constexpr unsigned kPieceSize = 1U << 16U;
 }  // namespace
 
 TextStream::TextStream(const std::string& path)
-    : name_(path == "-" ? "standard input" : path), file_(nullptr, gzclose) {
-  const int descriptor = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                     : open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    : name_(path == "-" ? "standard input" : path),
+      is_standard_input_(path == "-"),
+      file_(nullptr, gzclose) {
+  const int descriptor = is_standard_input_ ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                            : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) FailToRead(name_, errno);
   file_.reset(gzdopen(descriptor, "rb"));
   if (!file_) {
@@ -43,6 +46,22 @@ bool TextStream::ReadMoreBytes(std::string& bytes) {
   return !piece.empty();
 }
 
+std::string TextStream::ReadAll(std::uint64_t limit) {
+  constexpr std::size_t kLargestUnmeasured = std::size_t{16} << 20U;
+  std::string text;
+  while (text.size() <= kLargestUnmeasured && ReadMore(text)) continue;
+  // A small gzip file can hold gigabytes, so a large text is measured before it is kept.
+  if (std::error_code error; text.size() > kLargestUnmeasured && !is_standard_input_ &&
+                             std::filesystem::is_regular_file(name_, error)) {
+    TextStream again(name_);
+    while (!again.ReadPiece().empty()) CheckSize(name_, again.size_, limit);
+    text.reserve(again.size_);
+  }
+  while (ReadMore(text)) CheckSize(name_, size_, limit);
+  if (was_cut_) throw model::InputError(name_ + ": the gzip data is cut short");
+  return text;
+}
+
 bool TextStream::Decode(std::string bytes, std::string& text) {
   const bool is_last = bytes.empty();
   const std::string piece = decoder_.Decode(std::move(bytes), is_last);
@@ -60,10 +79,7 @@ std::string TextStream::ReadPiece() {
   if (count < 0) throw model::InputError(name_ + ": the gzip data is damaged");
   bytes.resize(count);
   size_ += count;
-  if (size_ > kLargestDump) {
-    throw model::InputError(name_ + ": is larger than the limit of " +
-                            std::to_string(kLargestDump >> 30U) + " GiB");
-  }
+  CheckSize(name_, size_, kLargestDump);
   return bytes;
 }
 

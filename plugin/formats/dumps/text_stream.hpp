@@ -27,7 +27,10 @@ class TextStream {
   // Appends the next piece to `text`. False at the end.
   bool ReadMore(std::string& text);
 
-  // The same with no decoding, for a binary file. Use only one of the two.
+  // All the text at once. Throws if it has more than `limit` bytes, or is cut short.
+  std::string ReadAll(std::uint64_t limit);
+
+  // As ReadMore with no decoding, for a binary file. Use only one of the two.
   bool ReadMoreBytes(std::string& bytes);
 
   // Whether the compressed data stopped short. Known once the end is reached.
@@ -38,6 +41,7 @@ class TextStream {
   std::string ReadPiece();
 
   std::string name_;
+  bool is_standard_input_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   TextDecoder decoder_;
   std::string first_piece_;

@@ -164,7 +164,8 @@ class Parser {
 }  // namespace
 
 std::vector<SuppressionRule> ReadSuppressions(const std::string& path) {
-  return ParseSuppressions(ReadFileBytes(path), path);
+  return NamingFile(
+      path, [&] { return ParseSuppressions(ReadFileBytes(path, kLargestSuppressions), path); });
 }
 
 std::vector<SuppressionRule> ParseSuppressions(std::string_view text,

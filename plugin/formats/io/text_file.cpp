@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -16,25 +17,22 @@
 namespace leakgate::formats {
 namespace {
 
-constexpr std::size_t kLargestFile = std::size_t{1} << 30U;
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr std::string_view kReplacementCharacter = "\uFFFD";
 
-// By the byte order mark or, without one, by the zero bytes around the first characters, which are
-// ASCII in all our formats.
+// iconv's names. The mark of UTF-32LE starts with that of UTF-16LE, so it comes first.
+constexpr std::array<std::pair<std::string_view, const char*>, 4> kWideMarks = {{
+    {{"\xFF\xFE\0\0", 4}, "UTF-32LE"},
+    {{"\0\0\xFE\xFF", 4}, "UTF-32BE"},
+    {"\xFF\xFE", "UTF-16LE"},
+    {"\xFE\xFF", "UTF-16BE"},
+}};
+
 const char* WideEncodingOf(std::string_view bytes) {
-  std::string start(bytes.substr(0, 4));
-  for (char& byte : start) {
-    if (byte == '\0') {
-      byte = '_';
-    } else if (byte >= '\t' && byte < '\x7F') {
-      byte = 'x';
-    }
+  for (const auto& [mark, encoding] : kWideMarks) {
+    if (model::StartsWith(bytes, mark)) return encoding;
   }
-  if (model::StartsWithAny(start, {"\xFF\xFE__", "x___"})) return "UTF-32LE";
-  if (model::StartsWithAny(start, {"__\xFE\xFF", "___x"})) return "UTF-32BE";
-  if (model::StartsWithAny(start, {"\xFF\xFE", "x_x_"})) return "UTF-16LE";
-  return model::StartsWithAny(start, {"\xFE\xFF", "_x_x"}) ? "UTF-16BE" : nullptr;
+  return nullptr;
 }
 
 // Leaves an unfinished last character in `bytes`. An invalid one becomes U+FFFD.
@@ -97,18 +95,32 @@ void FailToRead(const std::string& path, int error) {
   throw model::InputError(path + ": cannot read: " + std::generic_category().message(error));
 }
 
-std::string ReadFileBytes(const std::string& path) {
+void CheckSize(const std::string& path, std::uint64_t size, std::uint64_t limit) {
+  if (size <= limit) return;
+  const bool is_in_gibibytes = limit % (1U << 30U) == 0;
+  throw model::InputError(path + ": is larger than the limit of " +
+                          std::to_string(limit >> (is_in_gibibytes ? 30U : 20U)) +
+                          (is_in_gibibytes ? " GiB" : " MiB"));
+}
+
+std::string ReadFileBytes(const std::string& path, std::uint64_t limit) {
   const Descriptor file(path, O_RDONLY);
-  if (!file.is_open()) FailToRead(path, errno);
-  std::string bytes;
-  std::array<char, 16384> buffer{};
-  while (true) {
-    const ssize_t count = read(file.get(), buffer.data(), buffer.size());
-    if (count == 0) return bytes;
-    if (count < 0 && errno != EINTR) FailToRead(path, errno);
-    if (count > 0) bytes.append(buffer.data(), count);
-    if (bytes.size() > kLargestFile) throw model::InputError(path + ": is larger than 1 GiB");
-  }
+  struct stat status {};
+  if (!file.is_open() || fstat(file.get(), &status) != 0) FailToRead(path, errno);
+  CheckSize(path, status.st_size, limit);
+  return NamingFile(path, [&] {
+    std::string bytes;
+    bytes.reserve(status.st_size);
+    std::array<char, 16384> buffer{};
+    while (true) {
+      const ssize_t count = read(file.get(), buffer.data(), buffer.size());
+      if (count == 0) return bytes;
+      if (count < 0 && errno == EINTR) continue;
+      if (count < 0) FailToRead(path, errno);
+      CheckSize(path, bytes.size() + count, limit);  // A pipe or a device states no size.
+      bytes.append(buffer.data(), count);
+    }
+  });
 }
 
 }  // namespace leakgate::formats

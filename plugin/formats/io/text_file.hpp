@@ -1,13 +1,22 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <new>
 #include <string>
 #include <utility>
 
+#include "model/values/input_error.hpp"
+
 namespace leakgate::formats {
 
+// In bytes, uncompressed. Beyond these a file is refused. docs/command.md lists them for users.
+constexpr std::uint64_t kLargestReport = std::uint64_t{1} << 30U;
+constexpr std::uint64_t kLargestBaseline = std::uint64_t{128} << 20U;
+constexpr std::uint64_t kLargestSuppressions = std::uint64_t{16} << 20U;
+
 // Turns text as editors and shells save it into UTF-8 with LF line ends, a piece at a time. Takes
-// UTF-8, UTF-16 and UTF-32, with or without byte order marks, and CRLF or CR line ends.
+// UTF-8, or UTF-16 or UTF-32 with a byte order mark, and CRLF or CR line ends.
 class TextDecoder {
  public:
   // Unless `is_last`, an unfinished character or line end is held back for the next call.
@@ -27,8 +36,21 @@ inline std::string NormalizeText(std::string bytes) {
 // Throws model::InputError for the errno value `error`.
 [[noreturn]] void FailToRead(const std::string& path, int error);
 
+// Throws model::InputError if `size` is over `limit`.
+void CheckSize(const std::string& path, std::uint64_t size, std::uint64_t limit);
+
+// Calls `read`. If that runs out of memory, throws model::InputError, so that the user learns why.
+template <typename Read>
+auto NamingFile(const std::string& path, Read read) {
+  try {
+    return read();
+  } catch (const std::bad_alloc&) {
+    throw model::InputError(path + ": is too large to read: out of memory");
+  }
+}
+
 // Throws model::InputError naming the file and the cause.
-std::string ReadFileBytes(const std::string& path);
+std::string ReadFileBytes(const std::string& path, std::uint64_t limit = kLargestReport);
 
 inline std::string ReadTextFile(const std::string& path) {
   return NormalizeText(ReadFileBytes(path));

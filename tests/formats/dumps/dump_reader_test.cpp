@@ -323,7 +323,7 @@ TEST_P(EveryFormat, ReadsTheSameHoweverItWasSavedOrPasted) {
       {"no final line end", clean.substr(0, clean.size() - 1)},
       {"BOM", "\xEF\xBB\xBF" + clean},
       {"UTF-16LE", "\xFF\xFE" + Wide(clean, false)},
-      {"UTF-16BE without a mark", Wide(clean, true)},
+      {"UTF-16BE", "\xFE\xFF" + Wide(clean, true)},
       {"gzip", Gzipped(clean)},
       {"gzip in two members", Gzipped(clean.substr(0, 99)) + Gzipped(clean.substr(99))},
       {"no-break spaces", Replaced(clean, " ", "\u00a0")},
@@ -461,6 +461,20 @@ TEST(BadInput, IsRefusedWithFileLineAndCause) {
               HasSubstr("dump:11: a second dump"));
   EXPECT_THAT(Refusal(Gzipped(Sample("ps")).replace(12, 8, 8, '\xff')),
               HasSubstr("gzip data is damaged"));
+}
+
+TEST(BadInput, OtherToolsFilesAreNamed) {
+  EXPECT_THAT(Refusal("v 10400 3\nX ./app\n"), HasSubstr("heaptrack_print"));
+  EXPECT_THAT(Refusal("desc: (none)\ncmd: ./app\ntime_unit: i\n"), HasSubstr("ms_print"));
+  EXPECT_THAT(Refusal(std::string("FLR\0\0\2", 6)), HasSubstr("jfrconv"));
+}
+
+TEST(Collapsed, AddsUpStacksWithoutTheAllocator) {
+  const model::Dump dump = Read("Recorded at step 3\n" + Sample("collapsed"));
+  EXPECT_THAT(Sizes(dump), ElementsAre("16/0", "4100/0", "262144/0", "100/0"));
+  EXPECT_THAT(Everything(dump), HasSubstr(" deflateInit2_ java/util/zip/Deflater.init start"));
+  EXPECT_THAT(Refusal("a;b 1\na;c 1.5\na;d 1\n"), HasSubstr("dump:2: expected a whole number"));
+  EXPECT_EQ(Read("PATH=a;b took 3\n" + Sample("gperftools")).profile.format, "gperftools");
 }
 
 TEST(BadInput, LimitsHoldExactly) {

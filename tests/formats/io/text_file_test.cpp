@@ -18,7 +18,6 @@ TEST(NormalizeText, UnifiesLineEndsAndDropsMarks) {
 TEST(NormalizeText, ConvertsWideText) {
   EXPECT_EQ(NormalizeText("\xFF\xFEx\0\xE9\0\r\0\n\0"s), "x\xC3\xA9\n");
   EXPECT_EQ(NormalizeText("\xFE\xFF\0x\xD8\x3D\xDE\x00"s), "x\xF0\x9F\x98\x80");
-  EXPECT_EQ(NormalizeText("x\0y\0"s), "xy");
   EXPECT_EQ(NormalizeText("\xFF\xFE\0\0x\0\0\0"s), "x");
   EXPECT_EQ(NormalizeText("\xFF\xFE\x3D\xD8x\0"s), "\xEF\xBF\xBDx");
 }
