@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-bool IsReleaseRemoved(int release, const void* pointer, const char* function) {
+int IsReleaseRemoved(int release, const void* pointer, const char* function) {
   static const char* const removed = std::getenv("REMOVED_RELEASE");
-  if (removed != nullptr) return release == std::strtol(removed, nullptr, 10);
+  if (removed != nullptr) return release == std::strtol(removed, nullptr, 10) ? 1 : 0;
 
   // With none removed, it lists the tests that reach each release with something to release.
   static std::array<std::atomic<const testing::TestInfo*>, 4096> last_tests{};
@@ -18,5 +18,5 @@ bool IsReleaseRemoved(int release, const void* pointer, const char* function) {
     std::printf("\nreaches\t%d\t%s.%s\t%s\n", release, test->test_suite_name(), test->name(),
                 function);
   }
-  return false;
+  return 0;
 }
