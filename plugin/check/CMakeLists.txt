@@ -8,13 +8,13 @@ leakgate_add_layer(leakgate SHARED
   explain/advice.cpp
   explain/block_types.cpp
   explain/contents.cpp
+  explain/count_clue.cpp
   explain/exception_clue.cpp
   explain/explainer.cpp
   explain/last_holder_clue.cpp
   explain/ring_clue.cpp
   explain/shared_functions.cpp
   explain/source_text.cpp
-  explain/store_clue.cpp
   inspect/inspector.cpp
   inspect/jvm_support.cpp
   inspect/lost_blocks.cpp

@@ -11,6 +11,7 @@ leakgate_add_layer(leakgate_model STATIC
   processes/growth.cpp
   processes/jvm_growth.cpp
   processes/watch.cpp
+  stacks/cause.cpp
   stacks/fingerprint.cpp
   stacks/frame_role.cpp
   stacks/pointer_graph.cpp
@@ -24,7 +25,9 @@ leakgate_add_layer(leakgate_model STATIC
   values/kind.cpp
   verdicts/baseline.cpp
   verdicts/baseline_update.cpp
+  verdicts/matching.cpp
   verdicts/merger.cpp
+  verdicts/other_builds.cpp
   verdicts/renames.cpp
   verdicts/reproduction.cpp
   verdicts/scope_id.cpp

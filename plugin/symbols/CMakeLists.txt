@@ -1,4 +1,5 @@
 leakgate_add_layer(leakgate_symbols STATIC
+  build_name.cpp
   debug_file_search.cpp
   demangle.cpp
   dwarf_classes.cpp

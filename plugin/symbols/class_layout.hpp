@@ -20,7 +20,8 @@ struct ClassLayout {
 
   std::string name;
   std::uint64_t size = 0;
-  std::vector<std::string> bases;  // Direct and indirect.
+  std::vector<std::string> bases;    // Direct and indirect.
+  std::vector<std::string> methods;  // Unqualified. Those of its bases too.
   bool has_virtual_destructor = false;
   // Those of its bases too. A class of the standard library is one member, and is not looked into.
   std::vector<Member> members;

@@ -87,9 +87,10 @@ void DwarfClasses::AddMembers(const Die& type, const ClassLayout::Member& outer,
   const bool is_whole_object = outer.name.empty();
   for (const Die& child : type.Children()) {
     const int tag = child.Tag();
-    if (tag == DW_TAG_subprogram && is_whole_object && child.Has(DW_AT_virtuality) &&
-        model::StartsWith(child.Text(DW_AT_name), "~")) {
-      layout.has_virtual_destructor = true;
+    if (tag == DW_TAG_subprogram && is_whole_object) {
+      const std::string& method = layout.methods.emplace_back(child.Text(DW_AT_name));
+      layout.has_virtual_destructor |=
+          child.Has(DW_AT_virtuality) && model::StartsWith(method, "~");
     }
     if (tag != DW_TAG_member && tag != DW_TAG_inheritance) continue;
     // A static member has no offset, and that of a virtual base is no plain number.

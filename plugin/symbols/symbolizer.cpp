@@ -1,13 +1,10 @@
 #include "symbols/symbolizer.hpp"
 
-#include <elf.h>
-
 #include <algorithm>
 #include <array>
 #include <map>
 #include <tuple>
 #include <unordered_map>
-#include <unordered_set>
 #include <utility>
 
 #include "model/stacks/fingerprint.hpp"
@@ -78,16 +75,6 @@ class OpenModule {
     return dwarf != nullptr ? dwarf->ClassesNamed(address, name) : nullptr;
   }
 
-  bool DefinesFunction(const std::string& name) {
-    if (file_ && global_functions_.empty()) {
-      file_->ForEachSymbol([this](const ElfFile::Symbol& symbol) {
-        if (symbol.type == STT_FUNC && !symbol.local)
-          global_functions_.insert(symbol.name.substr(0, symbol.name.find('@')));
-      });
-    }
-    return global_functions_.count(name) != 0;
-  }
-
   const SymbolTable& Symbols(SymbolTable::Kind kind) {
     auto table = tables_.find(kind);
     if (table == tables_.end()) {
@@ -123,7 +110,6 @@ class OpenModule {
   std::unique_ptr<ElfFile> file_;
   std::unique_ptr<ElfFile> debug_file_;
   std::map<SymbolTable::Kind, SymbolTable> tables_;
-  std::unordered_set<std::string_view> global_functions_;
   bool tried_dwarf_ = false;
   std::unique_ptr<DwarfFile> dwarf_;
   std::unordered_map<std::uint64_t, model::Stack> frames_;
@@ -163,10 +149,6 @@ const std::vector<ClassLayout>* Symbolizer::ClassesNamed(const ModuleFile& modul
                                                          std::uint64_t address,
                                                          const std::string& name) {
   return modules_->Get(module).ClassesNamed(address, name);
-}
-
-bool Symbolizer::DefinesFunction(const ModuleFile& module, const std::string& symbol) {
-  return modules_->Get(module).DefinesFunction(symbol);
 }
 
 std::string Symbolizer::VariableName(const ModuleFile& module, std::uint64_t address) {

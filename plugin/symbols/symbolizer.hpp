@@ -44,8 +44,6 @@ class Symbolizer {
   const std::vector<ClassLayout>* ClassesNamed(const ModuleFile& module, std::uint64_t address,
                                                const std::string& name);
 
-  bool DefinesFunction(const ModuleFile& module, const std::string& symbol);
-
   // The demangled name of the variable that holds `address`, or empty.
   std::string VariableName(const ModuleFile& module, std::uint64_t address);
 

@@ -10,15 +10,22 @@ namespace {
 TEST(Explanation, OneCauseIsShownInFullOnce) {
   const support::ProcessResult result = RunOne("explained", "OneCause.*");
   EXPECT_TRUE(Shows(result, 1,
-                    {"Direct leak of 20 bytes in 2 blocks", "1 other path to the same cause",
-                     "RUN      ] OneCause.Second", "Direct leak of 10 bytes", "called by Parse",
-                     "shown in full under OneCause.First", "the failures have 1 cause:",
-                     "30 bytes in 3 blocks: Obtain", "OneCause.First, OneCause.Second"}));
+                    {"Direct leak of 20 bytes in 2 blocks", "1 other path to the same site",
+                     "Also through Read", "RUN      ] OneCause.Second", "Direct leak of 10 bytes",
+                     "called by Parse", "shown in full under OneCause.First",
+                     "the failures have 2 causes, at 1 site:", "30 bytes in 3 blocks: Obtain",
+                     "OneCause.First, OneCause.Second"}));
   EXPECT_EQ(Occurrences(result.out, "Direct leak"), 2U);
   EXPECT_EQ(Occurrences(result.out, "If it is intended"), 1U);
 }
 
-TEST(Explanation, TwoLinesOfOneFunctionAreTwoCauses) {
+TEST(Explanation, TwoWaysToLoseABlockAreOneCause) {
+  const support::ProcessResult result = RunOne("explained", "TwoWays.*");
+  EXPECT_TRUE(Shows(result, 1, {"20 bytes in 2 blocks", "unwound through Send", "have 1 cause:"}));
+  EXPECT_EQ(Occurrences(result.out, "Direct leak"), 1U);
+}
+
+TEST(Explanation, TwoLinesOfOneFunctionAreShownApart) {
   EXPECT_TRUE(
       Shows(RunOne("explained", "TwoCauses.*"), 1, {"std::calloc(1, 2)", "std::calloc(1, 1)"}));
 }

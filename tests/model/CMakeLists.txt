@@ -15,6 +15,7 @@ leakgate_add_test(model_test
     values/kind_test.cpp
     verdicts/baseline_test.cpp
     verdicts/baseline_update_test.cpp
+    verdicts/matching_test.cpp
     verdicts/merger_test.cpp
     verdicts/verdict_test.cpp
   LIBRARIES leakgate_model rapidcheck)

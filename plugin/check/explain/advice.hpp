@@ -2,12 +2,11 @@
 
 #include <string>
 
-#include "check/explain/source_text.hpp"
-#include "check/names/stack_names.hpp"
+#include "model/values/frame.hpp"
 
 namespace leakgate::check {
 
 // How to release a block that `frames` allocated, as a sentence. Empty if the frames do not tell.
-std::string AdviceOnRelease(StackNames& names, SourceText& source, const model::Stack& frames);
+std::string AdviceOnRelease(const model::Stack& frames);
 
 }  // namespace leakgate::check

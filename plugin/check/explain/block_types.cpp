@@ -13,15 +13,6 @@ namespace {
 
 using symbols::ClassLayout;
 
-// The last word of the qualified name that starts at `at`, after any `(`, `<` or `struct`.
-std::string_view TypeAt(const std::vector<SourceText::Token>& tokens, std::size_t at) {
-  while (at < tokens.size() && model::IsAnyOf(tokens[at].text, {"(", "<", "::", "struct", "const",
-                                                                "std", "nothrow", ")"}))
-    ++at;
-  while (at + 2 < tokens.size() && tokens[at + 1].text == "::") at += 2;
-  return at < tokens.size() && tokens[at].is_word() ? tokens[at].text : std::string_view();
-}
-
 // T, if `name` has the class in which make_shared<T> keeps the counts and the object. Else empty.
 std::string ObjectOfMakeShared(std::string_view name) {
   const std::size_t at =
@@ -43,12 +34,6 @@ const ClassLayout::Member* BlockType::MemberAt(std::uint64_t offset) const {
     if (offset - object_offset - member.offset < member.size) return &member;
   }
   return nullptr;
-}
-
-bool BlockType::IsA(const std::string& class_name) const {
-  return name == model::ReadableName(class_name) ||
-         (layout != nullptr &&
-          std::count(layout->bases.begin(), layout->bases.end(), class_name) != 0);
 }
 
 std::vector<const ClassLayout*> BlockTypes::ClassesNamed(const std::string& name,
@@ -98,11 +83,15 @@ const ClassLayout* BlockTypes::ClassInStatement(std::uint64_t size, const Stacks
                                        : model::WithoutPrefix(entry, {"operator ", "std::"});
   for (std::size_t depth = 0;
        depth < std::min<std::size_t>(frames.size(), keyword == "sizeof" ? 2 : 1); ++depth) {
-    const std::vector<SourceText::Token> tokens = source_.Statement(*frames[depth]);
+    const std::vector<std::string_view> words = source_.WordsOfStatement(*frames[depth]);
     std::set<const ClassLayout*> fitting;
-    for (std::size_t at = 0; at < tokens.size(); ++at) {
-      if (tokens[at].text != keyword) continue;
-      for (const ClassLayout* layout : ClassesNamed(std::string(TypeAt(tokens, at + 1)), stacks)) {
+    for (auto word = words.begin();
+         (word = std::find(word, words.end(), keyword)) != words.end();) {
+      word = std::find_if(word + 1, words.end(), [](std::string_view each) {
+        return !model::IsAnyOf(each, {"struct", "const", "nothrow"});
+      });
+      if (word == words.end()) break;
+      for (const ClassLayout* layout : ClassesNamed(std::string(*word), stacks)) {
         if (layout->size == size) fitting.insert(layout);
       }
     }
@@ -115,6 +104,7 @@ BlockType BlockTypes::Of(std::uint64_t size, runtime::Address first_word, const 
   BlockType type;
   const std::string dynamic = ClassOfVtable(first_word);
   type.name = ObjectOfMakeShared(dynamic);
+  type.counts_from_zero = model::StartsWith(dynamic, "std::__shared_ptr_");
   // A destructor resets the vtable pointer, but the allocator's frame still names the class.
   if (const model::Stack& frames = *stacks.front();
       type.name.empty() && frames.size() > 1 &&

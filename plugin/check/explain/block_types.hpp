@@ -24,10 +24,10 @@ struct BlockType {
   const symbols::ClassLayout* layout = nullptr;
   std::uint64_t object_offset = 0;
   Counts counts = Counts::kNone;
+  bool counts_from_zero = false;  // libc++ stores one less than the number of owners.
 
   // Null if unknown. `offset` is from the start of the block.
   [[nodiscard]] const symbols::ClassLayout::Member* MemberAt(std::uint64_t offset) const;
-  [[nodiscard]] bool IsA(const std::string& class_name) const;
 };
 
 class BlockTypes {
@@ -41,13 +41,14 @@ class BlockTypes {
   BlockType Of(std::uint64_t size, runtime::Address first_word, const Stacks& stacks);
   BlockType Of(const runtime::Block& block);
 
+  // Null if no unit of the stacks defines it. The name is as ReadableName gives it.
+  const symbols::ClassLayout* LayoutOf(const std::string& class_name, const Stacks& stacks);
+
+ private:
   // The classes with this unqualified name in the first unit that defines any.
   std::vector<const symbols::ClassLayout*> ClassesNamed(const std::string& name,
                                                         const Stacks& stacks);
-
- private:
   std::string ClassOfVtable(runtime::Address pointer);
-  const symbols::ClassLayout* LayoutOf(const std::string& class_name, const Stacks& stacks);
   const symbols::ClassLayout* ClassInStatement(std::uint64_t size, const Stacks& stacks);
 
   StackNames& names_;

@@ -45,9 +45,13 @@ std::string TextOfBytes(runtime::Range range) {
 
 }  // namespace
 
-runtime::Address FirstWordOf(const runtime::Block& block) {
-  const bool has_word = block.size >= sizeof(void*) && runtime::CanRead(block.begin);
-  return has_word ? runtime::Load(block.begin) : 0;
+std::uint64_t NumberIn(const runtime::Block& block, std::size_t offset, std::size_t size) {
+  std::uint64_t number = 0;
+  if (size > sizeof(number) || offset + size > block.size) return 0;
+  // Every processor that leakgate runs on is little-endian.
+  ReadableBytes({block.begin + offset, block.begin + offset + size})
+      .copy(reinterpret_cast<char*>(&number), size);
+  return number;
 }
 
 std::string TextIn(const runtime::Block& block) {

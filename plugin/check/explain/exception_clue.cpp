@@ -27,17 +27,21 @@ const model::Frame* UnwoundFunction(const model::Stack& allocation, const model:
                                     const std::string& catcher) {
   const auto allocated = CallChain(allocation);
   const auto thrown = CallChain(throwing);
-  const auto [in_allocation, in_throw] =
+  auto [in_allocation, in_throw] =
       std::mismatch(allocated.begin(), allocated.end(), thrown.begin(), thrown.end(),
                     [](const model::Frame* left, const model::Frame* right) {
                       return left->function == right->function && left->line == right->line &&
                              (left->line != 0 || left->offset == right->offset);
                     });
-  if (in_allocation == allocated.end() || in_throw == thrown.end()) return nullptr;
+  const bool is_in_one_function = in_allocation != allocated.end() && in_throw != thrown.end() &&
+                                  (*in_allocation)->function == (*in_throw)->function;
+  if (!is_in_one_function) {
+    // The two calls can share a line, as those of an initialiser list do.
+    if (in_allocation == allocated.begin()) return nullptr;
+    if ((*--in_allocation)->offset >= (*--in_throw)->offset) return nullptr;
+  }
   const model::Frame& frame = **in_allocation;
-  if (frame.function.empty() || frame.function != (*in_throw)->function ||
-      frame.line > (*in_throw)->line)
-    return nullptr;
+  if (frame.function.empty() || frame.line > (*in_throw)->line) return nullptr;
   const auto catches = [&catcher](const model::Frame* each) { return each->function == catcher; };
   const bool is_caught_outside = std::any_of(thrown.begin(), in_throw, catches) &&
                                  std::none_of(in_throw, thrown.end(), catches);
@@ -61,8 +65,8 @@ std::string CatchingFunction(StackNames& names, const runtime::CaughtException& 
 
 }  // namespace
 
-bool ExplainException(StackNames& names, const runtime::Block& block,
-                      model::Explanation& explanation) {
+Unwinding ExplainException(StackNames& names, const runtime::Block& block,
+                           model::Explanation& explanation) {
   runtime::MappedVector<runtime::CaughtException> exceptions;
   {
     const runtime::ScopedRuntime in_runtime;
@@ -84,12 +88,20 @@ bool ExplainException(StackNames& names, const runtime::Block& block,
                      model::WithArticle(
                          model::ShortName(model::WithoutPrefix(type, {"typeinfo name for "})))),
          {*model::Outline(throwing).frames.front()}});
+    const std::string name = model::UnqualifiedName(function);
+    if (model::EndsWith("::" + function, fmt::format("::{0}::{0}", name))) {
+      explanation.advice =
+          "The destructor does not run when a constructor throws. Let a member that frees it own "
+          "the "
+          "block, such as a std::unique_ptr.";
+      return Unwinding::kThroughConstructor;
+    }
     explanation.advice = fmt::format(
         "If {} was to free it, let a local object own it, so that unwinding frees it too.",
         function);
-    return true;
+    return Unwinding::kThroughFunction;
   }
-  return false;
+  return Unwinding::kNone;
 }
 
 }  // namespace leakgate::check

@@ -1,16 +1,14 @@
 #include "check/explain/explainer.hpp"
 
-#include <fmt/format.h>
-
 #include <map>
 #include <optional>
 
 #include "check/explain/advice.hpp"
 #include "check/explain/contents.hpp"
+#include "check/explain/count_clue.hpp"
 #include "check/explain/exception_clue.hpp"
 #include "check/explain/last_holder_clue.hpp"
 #include "check/explain/ring_clue.hpp"
-#include "check/explain/store_clue.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
@@ -57,7 +55,7 @@ void Explainer::ExplainLoss(const runtime::ScanResult& scan,
                             model::Finding& finding) {
   model::Explanation& explanation = finding.explanation;
   const runtime::Block& block = scan.unreached[blocks.front()];
-  const BlockType type = types_.Of(block);
+  BlockType type = types_.Of(block);
   if (!type.name.empty()) {
     const bool is_shared = type.counts == BlockType::Counts::kAndObject;
     const bool is_sure = type.layout != nullptr || is_shared;
@@ -69,27 +67,21 @@ void Explainer::ExplainLoss(const runtime::ScanResult& scan,
   if (shows_contents && type.layout == nullptr) explanation.contents = TextIn(block);
   if (ExplainRing(names_, types_, scan, blocks.front(), explanation)) return;
 
-  const symbols::ClassLayout::Member* member = nullptr;
-  if (const auto holder = UsualLastHolder(scan, blocks)) {
-    member = ExplainLastHolder(names_, types_, finding.frames, *holder, explanation);
+  std::optional<LastHolderClue> holder;
+  if (const auto usual = UsualLastHolder(scan, blocks))
+    holder.emplace(names_, types_, finding.frames, *usual);
+  if (holder && holder->ExplainMissingDestructor(explanation)) return;
+  if (holder && type.layout == nullptr) type.layout = holder->Pointee();
+  if (ExplainCount(names_, block, type, explanation)) return;
+  // An object whose constructor threw is freed without its destructor, which is not to blame.
+  if (ExplainException(names_, block, explanation) == Unwinding::kThroughConstructor) return;
+  if (holder) {
+    holder->Explain(explanation);
   } else {
     explanation.lacks_frees = runtime::last_epoch_with_unexamined_frees.load() >=
                               runtime::GetContext(block.context).epoch;
   }
-  if (member == nullptr) member = ExplainStores(source_, types_, finding.frames, type, explanation);
-  if (member != nullptr) explanation.member = NameOfMember(*member);
-  if (ExplainException(names_, block, explanation) || !explanation.advice.empty()) return;
-  explanation.advice = AdviceOnRelease(names_, source_, finding.frames);
-  if (member != nullptr && member->is_pointer) {
-    // Only the names of C++ functions have parameter lists, and C has no destructors.
-    const bool is_cxx =
-        model::Contains(model::Outline(finding.frames).frames.front()->function, "(");
-    explanation.advice = fmt::format(
-        "If {} owns it, see that it is released {}{}, and before the member is overwritten.{}{}",
-        NameOfMember(*member), is_cxx ? "in ~" : "with its ",
-        model::UnqualifiedName(member->declaring_class), explanation.advice.empty() ? "" : "\n",
-        explanation.advice);
-  }
+  if (explanation.advice.empty()) explanation.advice = AdviceOnRelease(finding.frames);
 }
 
 }  // namespace leakgate::check

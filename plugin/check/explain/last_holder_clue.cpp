@@ -24,14 +24,21 @@ bool IsRelocation(const std::string& library_call) {
                       "shrink", "realloc", "operator[]", "split_buffer"});
 }
 
-bool IsOfContainer(const std::string& library_call) {
-  return ContainsAny(model::LowerCase(library_call), {"vector", "deque", "queue", "stack", "list",
-                                                      "map", "set::", "tree", "table"});
+// The type of the elements or nodes, if this is a standard container's storage, or empty.
+std::string_view ElementOfContainer(const model::Stack& allocation) {
+  const bool is_allocator =
+      allocation.size() > 1 && model::UnqualifiedName(allocation[1]->function) == "allocate";
+  return is_allocator ? model::FirstTemplateArgument(allocation[1]->function) : "";
 }
 
+// The C library and other libraries link their own blocks, as glibc does its open streams.
 bool IsFromProgram(const model::Stack& frames) {
+  if (frames.size() > 1 && model::RoleOf(frames[1]) == model::FrameRole::kStandardLibrary &&
+      !model::Contains(frames[1]->function, "::"))
+    return false;
   const auto caller = std::find_if_not(frames.begin(), frames.end(), model::WorksForCaller);
-  return caller != frames.end() && model::RoleOf(*caller) == model::FrameRole::kUser;
+  return caller != frames.end() && model::RoleOf(*caller) == model::FrameRole::kUser &&
+         !model::IsInInstalledLibrary(*caller);
 }
 
 // GCC tells operator delete the size of the static type. Clang may not, but then a member that
@@ -66,50 +73,79 @@ void AddCallback(StackNames& names, runtime::Address word, model::Explanation& e
 
 }  // namespace
 
-const symbols::ClassLayout::Member* ExplainLastHolder(StackNames& names, BlockTypes& types,
-                                                      const model::Stack& allocation,
-                                                      const runtime::LastHolder& holder,
-                                                      model::Explanation& explanation) {
-  const model::Stack& release = names.Frames(holder.free_stack);
-  const std::string call = model::EntryName(release);
-  const bool is_by_library = model::StartsWith(call, "std::");
-  const model::StackOutline outline = model::Outline(release);
-  // A test that ends in a `delete` leaves no frame, because of the tail call.
-  const bool is_programs =
-      outline.has_user_frames || IsFromProgram(names.Frames(holder.allocation_stack));
-  if (!is_programs || (is_by_library && IsRelocation(call))) return nullptr;
+LastHolderClue::LastHolderClue(StackNames& names, BlockTypes& types, const model::Stack& allocation,
+                               const runtime::LastHolder& holder)
+    : names_(names),
+      types_(types),
+      allocation_(allocation),
+      holder_(holder),
+      holder_allocation_(names.Frames(holder.allocation_stack)),
+      release_(names.Frames(holder.free_stack)),
+      type_(
+          types.Of(holder.size, holder.first_word, {&holder_allocation_, &release_, &allocation})),
+      member_(type_.MemberAt(holder.offset)) {}
 
-  const BlockType type = types.Of(holder.size, holder.first_word,
-                                  {&names.Frames(holder.allocation_stack), &release, &allocation});
-  const symbols::ClassLayout::Member* member = type.MemberAt(holder.offset);
+const symbols::ClassLayout* LastHolderClue::Pointee() const {
+  if (member_ == nullptr || !member_->is_pointer) return nullptr;
+  return types_.LayoutOf(model::ReadableName(member_->type),
+                         {&allocation_, &holder_allocation_, &release_});
+}
+
+bool LastHolderClue::ExplainMissingDestructor(model::Explanation& explanation) const {
+  if (!WasDeletedAsBase(holder_, type_, member_)) return false;
+  Describe(explanation);
+  const bool knows_base = type_.layout != nullptr && type_.layout->bases.size() == 1;
+  const std::string base =
+      knows_base ? model::ShortName(type_.layout->bases.front()) : "its base class";
   explanation.clues.push_back(
-      {fmt::format("Last held {}at offset {} of a block freed{}{}",
-                   member != nullptr ? "by " + NameOfMember(*member) + ", " : "", holder.offset,
-                   is_by_library ? " by " + call : "", outline.has_user_frames ? "" : " later."),
-       outline.has_user_frames ? model::Stack{*outline.frames.front()} : model::Stack{}});
-  if (member == nullptr || model::IsAnyOf(member->type, {"", "void"})) {
-    for (const runtime::Address word : holder.neighbours) AddCallback(names, word, explanation);
+      {fmt::format("That block was {0}, but it was deleted as {1}, which has no virtual "
+                   "destructor. So ~{2} did not run.",
+                   model::WithArticle(model::ShortName(type_.name)),
+                   knows_base ? model::WithArticle(base) : base,
+                   model::UnqualifiedName(type_.name)),
+       {}});
+  explanation.advice =
+      fmt::format("Give {} a virtual destructor.",
+                  knows_base ? base : "the base class of " + model::ShortName(type_.name));
+  return true;
+}
+
+void LastHolderClue::Explain(model::Explanation& explanation) const {
+  if (!MayOwn()) return;
+  Describe(explanation);
+  if (member_ == nullptr || model::IsAnyOf(member_->type, {"", "void"})) {
+    for (const runtime::Address word : holder_.neighbours) AddCallback(names_, word, explanation);
   }
-  if (WasDeletedAsBase(holder, type, member)) {
-    const bool knows_base = type.layout != nullptr && type.layout->bases.size() == 1;
-    const std::string base =
-        knows_base ? model::ShortName(type.layout->bases.front()) : "its base class";
-    explanation.clues.push_back(
-        {fmt::format("That block was {0}, but it was deleted as {1}, which has no virtual "
-                     "destructor. So ~{2} did not run.",
-                     model::WithArticle(model::ShortName(type.name)),
-                     knows_base ? model::WithArticle(base) : base,
-                     model::UnqualifiedName(type.name)),
-         {}});
-    explanation.advice =
-        fmt::format("Give {} a virtual destructor.",
-                    knows_base ? base : "the base class of " + model::ShortName(type.name));
-  } else if (is_by_library && member == nullptr && IsOfContainer(call)) {
+  if (member_ == nullptr && explanation.advice.empty() &&
+      model::Contains(ElementOfContainer(holder_allocation_), "*")) {
     explanation.advice =
         "A container of raw pointers does not free what they point to. If this one owns the block, "
         "free it first, or store a std::unique_ptr.";
   }
-  return member;
+}
+
+bool LastHolderClue::MayOwn() const {
+  const std::string call = model::EntryName(release_);
+  if (!IsFromProgram(holder_allocation_) ||
+      (model::StartsWith(call, "std::") && IsRelocation(call)))
+    return false;
+  // A smart pointer has done its part, and an installed library's block may be counted.
+  const model::StackOutline outline = model::Outline(allocation_);
+  return !ContainsAny(model::LowerCase(ElementOfContainer(holder_allocation_)), {"ptr<"}) &&
+         !(outline.has_user_frames && model::IsInInstalledLibrary(*outline.frames.front()));
+}
+
+void LastHolderClue::Describe(model::Explanation& explanation) const {
+  const std::string call = model::EntryName(release_);
+  // A test that ends in a `delete` leaves no frame, because of the tail call.
+  const model::StackOutline outline = model::Outline(release_);
+  if (member_ != nullptr) explanation.member = NameOfMember(*member_);
+  explanation.clues.push_back(
+      {fmt::format("Last held {}at offset {} of a block freed{}{}",
+                   member_ != nullptr ? "by " + explanation.member + ", " : "", holder_.offset,
+                   model::StartsWith(call, "std::") ? " by " + call : "",
+                   outline.has_user_frames ? "" : " later."),
+       outline.has_user_frames ? model::Stack{*outline.frames.front()} : model::Stack{}});
 }
 
 }  // namespace leakgate::check

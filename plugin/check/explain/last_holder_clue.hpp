@@ -6,11 +6,35 @@
 
 namespace leakgate::check {
 
-// Says which freed block held the last pointer to a block that `allocation` made, and where that
-// holder was freed. Gives the holder's member, if it is known.
-const symbols::ClassLayout::Member* ExplainLastHolder(StackNames& names, BlockTypes& types,
-                                                      const model::Stack& allocation,
-                                                      const runtime::LastHolder& holder,
-                                                      model::Explanation& explanation);
+// A freed block that still pointed to a lost one.
+class LastHolderClue {
+ public:
+  // `allocation` made the lost block.
+  LastHolderClue(StackNames& names, BlockTypes& types, const model::Stack& allocation,
+                 const runtime::LastHolder& holder);
+
+  // The class that the holder's member is declared to point to, or null.
+  [[nodiscard]] const symbols::ClassLayout* Pointee() const;
+
+  // Says that the holder was deleted through a base without a virtual destructor. False if it was
+  // not.
+  bool ExplainMissingDestructor(model::Explanation& explanation) const;
+
+  // Names the holder and where it was freed, unless it may only have borrowed the block.
+  void Explain(model::Explanation& explanation) const;
+
+ private:
+  [[nodiscard]] bool MayOwn() const;
+  void Describe(model::Explanation& explanation) const;
+
+  StackNames& names_;
+  BlockTypes& types_;
+  const model::Stack& allocation_;
+  runtime::LastHolder holder_;
+  const model::Stack& holder_allocation_;
+  const model::Stack& release_;
+  BlockType type_;
+  const symbols::ClassLayout::Member* member_;  // Null if unknown.
+};
 
 }  // namespace leakgate::check

@@ -4,9 +4,8 @@
 #include <set>
 
 #include "model/harnesses/harness.hpp"
-#include "model/stacks/frame_role.hpp"
+#include "model/stacks/cause.hpp"
 #include "model/stacks/test_names.hpp"
-#include "model/stacks/user_stack.hpp"
 #include "model/suppressions/suppression.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
@@ -27,6 +26,29 @@ bool LooksLikeAllocator(const std::string& function) {
   const std::string name = model::LowerCase(function);
   return model::Contains(name, "alloc") || model::Contains(name, "dup") ||
          model::StartsWith(name, "operator") || model::Contains(name, "operator new");
+}
+
+bool IsCFunction(const model::Frame& frame) {
+  return frame.language == model::Language::kNative && !model::Contains(frame.function, "(");
+}
+
+// How many of the `callers`, innermost first, may be a library's. One that is built with the
+// program need not look like a library, so any change of module or language counts as leaving one.
+// Below a test, so does a change of file.
+std::ptrdiff_t CountLibraryFrames(const model::CauseOutline& cause,
+                                  const std::vector<const model::Frame*>& callers) {
+  const bool has_test = cause.test != nullptr && cause.test->function != "main";
+  std::size_t count = cause.library_size;
+  for (std::size_t at = count + 1; at < callers.size(); ++at) {
+    const model::Frame& callee = *callers[at - 1];
+    const model::Frame& caller = *callers[at];
+    if (!callee.file.empty() && callee.file == caller.file) continue;
+    const bool leaves_c = IsCFunction(callee) && !IsCFunction(caller);
+    // Else the code under test would always pass for a library.
+    if (leaves_c || (&caller != cause.test && (has_test || callee.module != caller.module)))
+      count = at;
+  }
+  return static_cast<std::ptrdiff_t>(count);
 }
 
 }  // namespace
@@ -66,13 +88,17 @@ bool SharedFunctions::IsShared(const model::Frame& frame) {
 }
 
 std::string SharedFunctions::NarrowRule(const model::Stack& frames) {
-  const model::StackOutline outline = model::Outline(frames);
-  // A rule for the framework or the C library would suppress everyone's leaks.
-  if (!outline.has_user_frames) return {};
+  const model::CauseOutline cause = model::OutlineCause(frames);
+  // A rule for a library, the framework or the C library would suppress everyone's leaks.
+  if (!cause.names_caller) return {};
   IndexNewStacks();
-  for (const model::Frame* frame : outline.frames) {
+  std::vector<const model::Frame*> callers = cause.frames;
+  if (cause.test != nullptr && callers.back() != cause.test) callers.push_back(cause.test);
+  callers.erase(callers.begin(), callers.begin() + CountLibraryFrames(cause, callers));
+  for (const model::Frame* frame : callers) {
     const std::string name = model::BareName(frame->function);
-    const bool is_test = model::AnyHarness(&model::Harness::IsInTestBody, name);
+    const bool is_test =
+        frame == cause.test || model::AnyHarness(&model::Harness::IsInTestBody, name);
     // A name that a framework has numbered changes with the next new test.
     if (name == "main" || model::StableName(frame->function) != name) break;
     if (name.empty() || name == "{lambda}" ||

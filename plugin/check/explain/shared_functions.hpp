@@ -17,7 +17,8 @@ class SharedFunctions {
  public:
   explicit SharedFunctions(StackNames& names) : names_(names) {}
 
-  // A LeakSanitizer rule for the innermost of the user's functions that is not shared, or empty.
+  // A LeakSanitizer rule for the innermost of the user's functions that is neither shared nor in
+  // what may be a library. Empty if there is none.
   std::string NarrowRule(const model::Stack& frames);
 
  private:

@@ -57,8 +57,6 @@ std::vector<std::string> LinesOfCode(std::string_view text) {
 
 }  // namespace
 
-bool SourceText::Token::is_word() const { return IsWordLetter(text.front()); }
-
 const std::vector<std::string>& SourceText::LinesOf(const model::Frame& frame) {
   namespace fs = std::filesystem;
   constexpr std::uintmax_t kLargestSource = 16 << 20;
@@ -97,18 +95,18 @@ std::string_view SourceText::LineOfCall(const model::Frame& frame, std::string_v
   return lines.empty() ? std::string_view() : lines.back();
 }
 
-std::vector<SourceText::Token> SourceText::Statement(const model::Frame& frame) {
-  std::vector<Token> tokens;
-  const std::vector<std::string_view> lines = LinesOfStatement(frame);
-  for (const std::string_view& line : lines) {
-    for (std::string_view rest = line; !rest.empty();) {
-      std::size_t length = std::find_if_not(rest.begin(), rest.end(), IsWordLetter) - rest.begin();
-      if (length == 0) length = model::StartsWithAny(rest, {"::", "->", "=="}) ? 2 : 1;
-      tokens.push_back({rest.substr(0, length), &line == &lines.back()});
-      rest = model::Trim(rest.substr(length));
+std::vector<std::string_view> SourceText::WordsOfStatement(const model::Frame& frame) {
+  std::vector<std::string_view> words;
+  for (std::string_view rest : LinesOfStatement(frame)) {
+    while (!rest.empty()) {
+      const std::size_t length =
+          std::find_if_not(rest.begin(), rest.end(), IsWordLetter) - rest.begin();
+      if (length != 0 && !model::StartsWith(rest.substr(length), "::"))
+        words.push_back(rest.substr(0, length));
+      rest.remove_prefix(std::max<std::size_t>(length, 1));
     }
   }
-  return tokens;
+  return words;
 }
 
 }  // namespace leakgate::check

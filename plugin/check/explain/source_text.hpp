@@ -13,20 +13,13 @@ namespace leakgate::check {
 // module is not used, since its lines may have moved.
 class SourceText {
  public:
-  struct Token {
-    std::string_view text;  // A word, `::`, `->`, `==`, or one other character.
-    bool is_on_frames_line;
-
-    [[nodiscard]] bool is_word() const;
-  };
-
   // The frame's line or, if only an earlier line of its statement mentions `callee`, that one. It
   // is without comments, and has "..." for each string literal. Empty if unknown.
   std::string_view LineOfCall(const model::Frame& frame, std::string_view callee);
 
-  // From the start of the statement to the end of the frame's line. A compiler can attribute a
-  // call to the last line of its statement.
-  std::vector<Token> Statement(const model::Frame& frame);
+  // The words from the start of the statement to the end of the frame's line, without qualifiers. A
+  // compiler can attribute a call to the last line of its statement.
+  std::vector<std::string_view> WordsOfStatement(const model::Frame& frame);
 
  private:
   const std::vector<std::string>& LinesOf(const model::Frame& frame);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "model/stacks/pointer_graph.hpp"
+#include "model/stacks/user_stack.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -21,24 +22,15 @@ class UnreachedBlocks {
  public:
   UnreachedBlocks(Inspector& inspector, const runtime::MappedVector<Block>& lost,
                   const runtime::ScanResult& scan)
-      : inspector_(inspector),
-        scan_(scan),
-        blocks_(scan.unreached),
-
-        judged_(blocks_.size()) {
+      : inspector_(inspector), scan_(scan), blocks_(scan.unreached), judged_(blocks_.size()) {
     const Block* next = lost.begin();
     for (std::size_t index = 0; index < blocks_.size() && next != lost.end(); ++index) {
       judged_[index] = blocks_[index].begin == next->begin;
       if (judged_[index]) ++next;
     }
-    // Blocks have no timestamp. Contexts and stacks are numbered in order of first use, so their
-    // ids approximate a block's age.
     oldest_first_.resize(blocks_.size());
     std::iota(oldest_first_.begin(), oldest_first_.end(), 0);
-    std::stable_sort(oldest_first_.begin(), oldest_first_.end(), [this](auto left, auto right) {
-      return std::tie(blocks_[left].context, blocks_[left].stack) <
-             std::tie(blocks_[right].context, blocks_[right].stack);
-    });
+    if (!scan.edges.empty()) SortByAge();
   }
 
   void Suppress() {
@@ -111,6 +103,34 @@ class UnreachedBlocks {
   }
 
  private:
+  // Blocks have no timestamp, so within an epoch the order of the calls in the source stands for
+  // their age. Unlike ids and addresses, that does not depend on which tests ran before.
+  void SortByAge() {
+    std::map<runtime::StackId, model::Stack> stacks;
+    for (const Block& block : blocks_) {
+      const auto [stack, is_new] = stacks.try_emplace(block.stack);
+      if (is_new) stack->second = inspector_.names.Name(block.stack);
+    }
+    std::vector<std::pair<const model::Stack*, runtime::StackId>> in_order;
+    in_order.reserve(stacks.size());
+    for (const auto& [id, frames] : stacks) in_order.emplace_back(&frames, id);
+    std::sort(in_order.begin(), in_order.end(), [](const auto& left, const auto& right) {
+      return model::IsCalledBefore(*left.first, *right.first);
+    });
+    std::unordered_map<runtime::StackId, std::size_t> ranks;
+    for (const auto& [frames, id] : in_order) ranks.emplace(id, ranks.size());
+
+    std::vector<std::tuple<runtime::Epoch, bool, std::size_t>> ages;
+    ages.reserve(blocks_.size());
+    for (const Block& block : blocks_) {
+      const runtime::Context& context = runtime::GetContext(block.context);
+      ages.emplace_back(context.epoch, context.thread != inspector_.scopes.Of(block.context).thread,
+                        ranks[block.stack]);
+    }
+    std::stable_sort(oldest_first_.begin(), oldest_first_.end(),
+                     [&ages](auto left, auto right) { return ages[left] < ages[right]; });
+  }
+
   // A failure shows no more than these, and each costs a search of the debug data.
   void ExplainLargest(
       std::vector<std::pair<model::Finding*, std::vector<std::uint32_t>>> findings) {

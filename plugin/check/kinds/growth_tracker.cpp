@@ -49,7 +49,7 @@ bool GoesOnRising(const std::vector<std::uint64_t>& figures, std::size_t first) 
 
 // The program's function that allocated, whoever called it.
 std::string Site(const model::Stack& frames) {
-  const std::vector<std::string> names = model::CauseFrames(frames);
+  const std::vector<std::string> names = model::ShortCause(frames);
   return names.empty() ? "" : names.front();
 }
 
@@ -71,7 +71,7 @@ void GrowthTracker::Measure(Inspector& inspector, std::uint64_t rounds, const vo
 }
 
 GrowthTracker::Cause& GrowthTracker::CauseOf(const model::Stack& frames) {
-  const std::string fingerprint = model::Fingerprint(model::Kind::kGrowing, frames);
+  const std::string fingerprint = model::ShortFingerprint(model::Kind::kGrowing, frames);
   Cause& cause = causes_[fingerprint];
   cause.fingerprint = fingerprint;
   cause.history.resize(rounds_.size());

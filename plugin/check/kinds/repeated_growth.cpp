@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "check/kinds/holder_chains.hpp"
-#include "model/stacks/fingerprint.hpp"
 #include "model/verdicts/baseline.hpp"
 
 namespace leakgate::check {
@@ -27,7 +26,7 @@ std::vector<model::Finding> RepeatedGrowth::ScopeClosed(Inspector& inspector, Sc
   std::vector<model::Finding> findings;
   if (round + 1 < rounds) return findings;
   findings = growth.Growing(inspector, round);
-  for (const model::Finding& finding : findings) reported_.insert(model::Fingerprint(finding));
+  for (const model::Finding& finding : findings) reported_.insert(finding.fingerprint);
   by_scope_.erase(label);
   return findings;
 }
@@ -39,7 +38,7 @@ std::vector<model::Finding> RepeatedGrowth::RoundEnded(Inspector& inspector, int
   if (round == 0 || round == rounds_ - 2) whole_run_.NoteOtherBlocks();
   if (round + 1 != rounds_) return findings;
   for (model::Finding& finding : whole_run_.Growing(inspector, round)) {
-    if (reported_.count(model::Fingerprint(finding)) != 0) continue;
+    if (reported_.count(finding.fingerprint) != 0) continue;
     finding.notes.emplace_back(
         "It shows over the whole run, and any test that uses the holder can be the cause.");
     findings.push_back(std::move(finding));

@@ -17,6 +17,7 @@
 #include "model/values/text.hpp"
 #include "model/verdicts/reproduction.hpp"
 #include "runtime/blocks/origin.hpp"
+#include "symbols/build_name.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -72,7 +73,7 @@ void Reporter::Configure(const Options& options) {
   working_directory_ = WorkingDirectory();
   baseline_.reset();
   if (options.enabled && !options.baseline.empty()) {
-    baseline_ = formats::ReadBaseline(options.baseline);
+    baseline_.emplace(formats::ReadBaseline(options.baseline));
   }
 }
 
@@ -93,6 +94,7 @@ void Reporter::BeginRun(const std::string& harness, const std::string& filter, i
   process_.shard = formats::ShardOf(described, process_.arguments);
   if (baseline_ || !options_.output.empty()) {
     stored_process_ = formats::DescribeThisProcess(process_);
+    stored_process_.build = symbols::BuildName(stored_process_.program);
   }
   if (!options_.output.empty()) report_.emplace(options_.output, stored_process_);
 }

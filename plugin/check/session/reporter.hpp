@@ -67,7 +67,7 @@ class Reporter {
   model::ProcessInfo process_;
   model::ProcessInfo stored_process_;  // As the gate will see it. Its program is not argv[0].
   std::string working_directory_;
-  std::optional<model::Baseline> baseline_;
+  std::optional<model::BaselineIndex> baseline_;
   std::optional<formats::ReportWriter> report_;
   std::string write_error_;  // Kept until it has been reported.
   Counts counts_;

@@ -30,8 +30,8 @@ bool MayFail(const model::Stack& frames) {
 
 std::string CauseOf(const model::Finding& finding) {
   const model::Frame& place = *model::Outline(finding.frames).frames.front();
-  return fmt::format("{} {} {}", model::Fingerprint(finding), model::EntryName(finding.frames),
-                     place.line != 0 ? place.line : place.offset);
+  return fmt::format("{} {} {}", model::ShortFingerprint(finding.kind, finding.frames),
+                     model::EntryName(finding.frames), place.line != 0 ? place.line : place.offset);
 }
 
 }  // namespace

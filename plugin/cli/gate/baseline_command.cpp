@@ -30,7 +30,7 @@ bool AllowsMore(const model::BaselineEntry& entry, const Baseline& baseline,
   if (entry.blocks_only && !other.blocks_only) return true;
   return std::any_of(entry.caps.begin(), entry.caps.end(), [&](const auto& cap) {
     const model::Allowance allowance = AllowanceFor(baseline, other, {cap.first, cap.first});
-    return Exceeds(cap.second, allowance.cap.value_or(model::Amount()));
+    return Exceeds(cap.second.amount, allowance.cap.value_or(model::Cap()).amount);
   });
 }
 
@@ -56,10 +56,9 @@ std::string DescribeChange(const Baseline& before, const Baseline& after, const 
       ++lowered;
     }
   }
-  return "accepts " + FormatCount(after.entries.size(), "cause") + ": " + FormatCount(added) +
-         " added, " + FormatCount(raised) + " raised, " + FormatCount(lowered) + " lowered, " +
-         FormatCount(before.entries.size() - kept.size()) + " removed" +
-         (renamed == 0 ? "" : ", " + FormatCount(renamed) + " renamed");
+  return FormatCount(added) + " added, " + FormatCount(raised) + " raised, " +
+         FormatCount(lowered) + " lowered, " + FormatCount(before.entries.size() - kept.size()) +
+         " removed" + (renamed == 0 ? "" : ", " + FormatCount(renamed) + " renamed");
 }
 
 // Someone wrote that reason or date, so it does not vanish in silence.
@@ -75,6 +74,20 @@ void NoteWhatWasDropped(Baseline before, const Baseline& after, const Renames& r
     PrintNote("removed the entry for " + formats::DescribeCauseNames(entry.frames) +
               (entry.expires.empty() ? "" : ", accepted until " + entry.expires) +
               (entry.reason.empty() ? "" : ": " + formats::Printable(entry.reason)));
+  }
+}
+
+void NoteOtherBuildsAndFormats(const Baseline& baseline, const model::Summary& summary) {
+  for (const std::string& build : BuildsLeftAlone(baseline, summary)) {
+    PrintNote("the caps from the build `" + formats::Printable(build) +
+              "` were not lowered, because only its own reports show what it needs");
+  }
+  const auto count = std::count_if(
+      baseline.entries.begin(), baseline.entries.end(),
+      [](const auto& entry) { return entry.second.is_short && !entry.second.any_test; });
+  if (count != 0) {
+    PrintNote("entries of an older format that stay until their tests have run and passed: " +
+              FormatCount(count));
   }
 }
 
@@ -115,7 +128,7 @@ class BaselineCommand : public Command {
         .Required();
     parameters.Flag("--tighten", &tighten_, "Only lower caps and remove fixed entries");
     parameters.Flag("--renames", &renames_, "Only move the entries of renamed functions");
-    parameters.Flag("--prune", &prune_, "Also forget the tests that are in no report");
+    parameters.Flag("--prune", &prune_, "Also forget the tests and builds that are in no report");
     parameters.Flag("--blocks-only", &acceptance_.blocks_only,
                     "Cap the newly accepted findings by blocks alone, whatever their bytes");
     parameters.Option("--reason", "TEXT", &acceptance_.reason,
@@ -145,7 +158,8 @@ class BaselineCommand : public Command {
                    R"(to loosen an entry, set "blocks_only": true in it)");
     }
 
-    const Baseline before = WithPrograms(old, summary);
+    Baseline before = WithPrograms(old, summary);
+    if (prune_) before = ForgetAbsentBuilds(std::move(before), summary);
     const Renames renames = FindRenames(before, summary);
     Baseline after = renames_ ? FollowRenames(before, summary) : before;
     if (tighten_) after = Tighten(std::move(after), summary);
@@ -155,12 +169,15 @@ class BaselineCommand : public Command {
                 FormatCount(CountAbsentScopes(after, summary)));
       after = Prune(std::move(after), summary);
     }
-    WriteOutput(output_, formats::FormatBaseline(after));
+    const Baseline migrated = Migrate(after, summary);
+    WriteOutput(output_, formats::FormatBaseline(migrated));
+    NoteOtherBuildsAndFormats(migrated, summary);
     NoteWhatWasDropped(before, after, renames);
     WarnOfExpired(after);
     WarnOfAssertions(summary);
     if (output_ != kStandardOutput && fs::is_regular_file(output_)) {
-      WriteOutput(kStandardOutput, formats::Printable(output_) + " " +
+      WriteOutput(kStandardOutput, formats::Printable(output_) + " accepts " +
+                                       FormatCount(migrated.entries.size(), "cause") + ": " +
                                        DescribeChange(before, after, renames) + ".\n");
     }
     return kSuccess;

@@ -27,13 +27,16 @@ std::string BaselineLine(const model::JudgedFinding& group) {
         "`leakgate baseline --renames` updates the entry.\n",
         DescribeCauseNames(group.former_names));
   }
-  if (group.standing != model::Standing::kGrown || !group.cap) return {};
-  const std::string line = fmt::format("    This cause has grown to {}; the baseline accepts {}.\n",
-                                       model::FormatAmount(group.finding.kind, group.cause_total),
-                                       DescribeCap(group.finding.kind, *group.cap));
-  return line + (OnlyBytesExceed(group.cause_total, *group.cap)
-                     ? fmt::format("    {}\n", kOnlyBytesGrew)
-                     : "");
+  const model::Match& match = group.match;
+  if (group.standing != model::Standing::kGrown || !match.allowance.cap) return {};
+  const model::Amount& cap = match.allowance.cap->amount;
+  const std::string line = fmt::format(
+      "    {} grown to {}; the baseline accepts {}.\n",
+      Exceeds(match.charged, group.cause_total) ? "This cause and others under the same cap have"
+                                                : "This cause has",
+      model::FormatAmount(group.finding.kind, match.charged), DescribeCap(group.finding.kind, cap));
+  return line +
+         (OnlyBytesExceed(match.charged, cap) ? fmt::format("    {}\n", kOnlyBytesGrew) : "");
 }
 
 }  // namespace leakgate::formats

@@ -8,6 +8,7 @@
 #include "formats/console/baseline_text.hpp"
 #include "formats/console/finding_text.hpp"
 #include "formats/io/printable.hpp"
+#include "model/stacks/cause.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/text.hpp"
@@ -101,24 +102,45 @@ std::string Heading(const JudgedFinding& group) {
   return fmt::format("{:<73} [{}]\n", heading, Printable(group.finding.fingerprint));
 }
 
-// Three lines and any notes, for a cause that an earlier failure has shown in full.
+// Where each of the other causes leaves the stack that is shown.
+std::string OtherPaths(const FoldedGroup& folded, const StackStyle& style) {
+  constexpr std::size_t kMostListed = 5;
+  if (folded.other_paths == 0) return {};
+  std::string text = fmt::format("    This counts {} to the same site.\n",
+                                 FormatCount(folded.other_paths, "other path"));
+  const std::vector<std::string> shown = model::CauseFrames(folded.group.finding.frames);
+  std::size_t listed = 0;
+  for (const auto& [fingerprint, other] : folded.other_causes) {
+    if (++listed > kMostListed) break;
+    const model::CauseOutline cause = model::OutlineCause(other->finding.frames);
+    const auto fork =
+        std::mismatch(cause.names.begin(), cause.names.end(), shown.begin(), shown.end()).first;
+    model::Stack callers;
+    for (std::size_t at = fork - cause.names.begin(); at < cause.frames.size(); ++at)
+      callers.emplace_back(*cause.frames[at]);
+    if (callers.size() > 2) callers.erase(callers.begin() + 1, callers.end() - 1);
+    if (callers.empty() && cause.test != nullptr) callers.emplace_back(*cause.test);
+    if (callers.empty()) continue;
+    std::vector<std::string> places;
+    for (const model::SharedFrame& caller : callers)
+      places.push_back(DescribeInOneLine({caller}, style));
+    text += fmt::format("    Also through {} [{}]\n", fmt::join(places, " and "),
+                        Printable(fingerprint));
+  }
+  return text;
+}
+
+// Three lines and any notes, for a site that an earlier failure has shown in full.
 std::string Reminder(const JudgedFinding& group, const std::string& shown_under,
                      const StackStyle& style) {
   constexpr std::size_t kMostFrames = 12;
   model::Stack frames = model::UserFrames(group.finding.frames);
-  if (frames.size() > kMostFrames) frames.erase(frames.begin() + kMostFrames - 1, frames.end() - 1);
+  if (frames.size() > kMostFrames)
+    frames.erase(frames.begin() + kMostFrames / 2, frames.end() - kMostFrames / 2);
   // A note is about this scope, such as the thread that allocated.
-  return fmt::format("{}    {}\n    The same cause is shown in full under {}.\n{}", Heading(group),
+  return fmt::format("{}    {}\n    The same site is shown in full under {}.\n{}", Heading(group),
                      DescribeInOneLine(frames, style), Printable(shown_under),
                      DescribeNotes(group.finding));
-}
-
-std::string InFull(const FoldedGroup& folded, const StackStyle& style) {
-  std::string text = Heading(folded.group) + DescribeDetails(folded.group.finding, style);
-  if (folded.other_paths != 0)
-    text += fmt::format("    This counts {} to the same cause.\n",
-                        FormatCount(folded.other_paths, "other path"));
-  return text;
 }
 
 struct GroupList {
@@ -137,10 +159,14 @@ GroupList ListGroups(const std::vector<FoldedGroup>& groups, const std::string& 
       const std::string* shown_under =
           options.earlier == nullptr ? nullptr
                                      : options.earlier->ShownUnder(groups[index], scope_label);
-      list.text += "\n" +
-                   (shown_under != nullptr ? Reminder(group, *shown_under, style)
-                                           : InFull(groups[index], style)) +
-                   BaselineLine(group);
+      list.text +=
+          "\n" +
+          (shown_under != nullptr ? Reminder(group, *shown_under, style)
+                                  : Heading(group) + DescribeDetails(group.finding, style)) +
+          (shown_under == nullptr || !groups[index].other_causes.empty()
+               ? OtherPaths(groups[index], style)
+               : "") +
+          BaselineLine(group);
       if (shown_under == nullptr) list.in_full.push_back(&group);
     } else if (index < kGroupsInFull + kGroupsInBrief) {
       if (index == kGroupsInFull)
@@ -260,7 +286,7 @@ FailureText DescribeFailure(const ScopeResult& scope, const model::Verdict& verd
   const Groups failing = Select(verdict, model::Fails);
   std::string text;
   if (!failing.empty()) {
-    const std::vector<FoldedGroup> folded = FoldByCause(failing);
+    const std::vector<FoldedGroup> folded = FoldBySite(failing);
     const GroupList list = ListGroups(folded, model::ScopeLabel(scope), options);
     text = SummaryLine(scope, failing) + "\n" + list.text + "\n" +
            UncountedLine(verdict, Standing::kAccepted, "that the baseline accepts") +
@@ -299,7 +325,7 @@ std::string DescribeNote(const ScopeResult& scope, const model::Verdict& verdict
   if (scope.kind == ScopeKind::kStartup) why = "no test is responsible";
   return WithoutLastLineEnd(fmt::format("Note: {} left {} behind. This fails nothing: {}.\n{}",
                                         Subject(scope), Total(noted), why,
-                                        ListGroups(FoldByCause(noted), {}, options).text));
+                                        ListGroups(FoldBySite(noted), {}, options).text));
 }
 
 std::string CDashMeasurement(const model::Verdict& verdict) {

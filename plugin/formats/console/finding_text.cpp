@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/io/printable.hpp"
-#include "model/stacks/fingerprint.hpp"
+#include "model/stacks/cause.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/function_name.hpp"
@@ -96,10 +96,14 @@ std::string DescribeExplanation(const model::Explanation& explanation, const Sta
 
 }  // namespace
 
-model::Stack CausePart(const model::Stack& frames) {
-  model::Stack part = model::UserFrames(frames);
-  part.resize(model::CauseFrames(frames).size());
-  return part;
+model::Stack SiteFrames(const model::Stack& frames) {
+  constexpr std::size_t kMostShown = 3;
+  const model::CauseOutline cause = model::OutlineCause(frames);
+  model::Stack site;
+  for (std::size_t at = cause.site_size - std::min(cause.site_size, kMostShown);
+       at < cause.site_size; ++at)
+    site.emplace_back(*cause.frames[at]);
+  return site;
 }
 
 std::string DescribeInOneLine(const model::Stack& frames, const StackStyle& style) {

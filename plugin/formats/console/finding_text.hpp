@@ -27,8 +27,8 @@ std::string DescribeDetails(const model::Finding& finding, const StackStyle& sty
 // One indented line for each note.
 std::string DescribeNotes(const model::Finding& finding);
 
-// The user's frames that make up the stack's fingerprint.
-model::Stack CausePart(const model::Stack& frames);
+// The outermost few frames of the stack's site. See model::CauseOutline.
+model::Stack SiteFrames(const model::Stack& frames);
 
 // "Grow() at pool.cpp:7, called by Reserve(int) at pool.cpp:31"
 std::string DescribeInOneLine(const model::Stack& frames, const StackStyle& style);

@@ -31,11 +31,15 @@ std::string FailingScopes(const Cause& cause) {
     if (!Fails(occurrence.standing) || ++count > kMostScopes) continue;
     text +=
         fmt::format("  In {}: {}", Printable(label), FormatAmount(cause.kind, occurrence.amount));
-    if (occurrence.standing == Standing::kGrown && occurrence.cap) {
+    const model::Allowance& allowance = occurrence.match.allowance;
+    if (occurrence.standing == Standing::kGrown && allowance.cap) {
+      if (Exceeds(occurrence.match.charged, occurrence.amount))
+        text += ", and " + FormatAmount(cause.kind, occurrence.match.charged) +
+                " with others under the same cap";
       text +=
-          (occurrence.is_unseen ? "; the baseline has never seen this test, and lets others leak "
-                                : "; the baseline accepts ") +
-          DescribeCap(cause.kind, *occurrence.cap);
+          (allowance.is_unseen ? "; the baseline has never seen this test, and lets others leak "
+                               : "; the baseline accepts ") +
+          DescribeCap(cause.kind, allowance.cap->amount);
     }
     text += "\n";
   }
@@ -49,10 +53,10 @@ std::string FailingScopes(const Cause& cause) {
 bool OnlyBytesGrew(const Cause& cause) {
   return cause.standing == Standing::kGrown &&
          std::all_of(cause.scopes.begin(), cause.scopes.end(), [](const auto& scope) {
-           const model::Occurrence& occurrence = scope.second;
-           return occurrence.standing != Standing::kGrown ||
-                  (occurrence.cap && !occurrence.is_unseen &&
-                   OnlyBytesExceed(occurrence.needed_cap, *occurrence.cap));
+           const model::Match& match = scope.second.match;
+           return scope.second.standing != Standing::kGrown ||
+                  (match.allowance.cap && !match.allowance.is_unseen &&
+                   OnlyBytesExceed(match.charged, match.allowance.cap->amount));
          });
 }
 
@@ -93,7 +97,8 @@ std::string UnseenTests(const Summary& summary) {
   std::vector<std::string> lines;
   for (const Cause& cause : summary.causes) {
     for (const auto& [name, occurrence] : cause.scopes) {
-      if (!occurrence.is_unseen || occurrence.standing != Standing::kAccepted) continue;
+      if (!occurrence.match.allowance.is_unseen || occurrence.standing != Standing::kAccepted)
+        continue;
       lines.push_back(fmt::format("{}: {} from {} [{}]", name,
                                   FormatAmount(cause.kind, occurrence.amount),
                                   DescribeCauseNames(cause.names), cause.fingerprint));

@@ -17,15 +17,17 @@ namespace {
 
 using model::BaselineEntry;
 
-constexpr std::uint64_t kBaselineVersion = 2;
+constexpr std::uint64_t kBaselineVersion = 3;
 
-BaselineEntry ParseEntry(const JsonFields& fields) {
+BaselineEntry ParseEntry(const JsonFields& fields, std::uint64_t version) {
   // People edit this file, and a misspelt or misplaced "expires" would accept a leak for ever.
-  fields.RejectOtherKeys(
-      {"fingerprint", "kind", "frames", "reason", "expires", "blocks_only", "any_test", "caps"});
+  fields.RejectOtherKeys({"fingerprint", "kind", "frames", "reason", "expires", "blocks_only",
+                          "any_test", "short", "caps"});
   BaselineEntry entry;
   entry.kind = fields.FindingKind(fields.Text("kind"));
-  entry.frames = model::UpgradeCause(fields.Texts("frames"));
+  entry.frames = fields.Texts("frames");
+  entry.is_short = (version < 3 && !entry.frames.empty()) || fields.FlagOrFalse("short");
+  if (entry.is_short) entry.frames = model::UpgradeShortCause(std::move(entry.frames));
   entry.reason = fields.TextOrEmpty("reason");
   entry.expires = fields.TextOrEmpty("expires");
   if (!entry.expires.empty() && !model::IsDate(entry.expires)) {
@@ -36,11 +38,13 @@ BaselineEntry ParseEntry(const JsonFields& fields) {
   const JsonFields caps = fields.Object("caps");
   for (const auto& cap : caps.json().items()) {
     const JsonFields amount = caps.Object(cap.key().c_str());
-    amount.RejectOtherKeys({"bytes", "blocks"});
+    amount.RejectOtherKeys({"bytes", "blocks", "build"});
     if (!entry.blocks_only && !amount.Has("bytes")) {
       amount.Reject("bytes", R"(is missing, and its entry does not say "blocks_only": true)");
     }
-    entry.caps[cap.key()] = {entry.blocks_only ? 0 : amount.Count("bytes"), amount.Count("blocks")};
+    entry.caps[cap.key()] = {
+        {entry.blocks_only ? 0 : amount.Count("bytes"), amount.Count("blocks")},
+        amount.TextOrEmpty("build")};
   }
   return entry;
 }
@@ -61,14 +65,15 @@ model::KnownScopes ParseKnownTests(const JsonFields& root) {
 
 // Two branches that accept the same cause can merge without a conflict.
 void Combine(const BaselineEntry& other, BaselineEntry& entry) {
-  for (const auto& [label, cap] : other.caps)
-    entry.caps[label] = model::Largest(entry.caps[label], cap);
+  for (const auto& [label, cap] : other.caps) {
+    model::Amount& amount = entry.caps.try_emplace(label, cap).first->second.amount;
+    amount = model::Largest(amount, cap.amount);
+  }
+  entry.is_short |= other.is_short;
   entry.blocks_only |= other.blocks_only;
   entry.any_test |= other.any_test;
   if (entry.reason.empty()) entry.reason = other.reason;
-  if (entry.expires.empty() || (!other.expires.empty() && other.expires < entry.expires)) {
-    entry.expires = other.expires;
-  }
+  if (ExpiresBefore(other, entry)) entry.expires = other.expires;
 }
 
 std::string FormatEntry(const std::string& fingerprint, const BaselineEntry& entry) {
@@ -86,12 +91,15 @@ std::string FormatEntry(const std::string& fingerprint, const BaselineEntry& ent
   if (!entry.expires.empty()) add_member("expires", DumpJson(entry.expires));
   if (entry.blocks_only) add_member("blocks_only", "true");
   if (entry.any_test) add_member("any_test", "true");
+  if (entry.is_short) add_member("short", "true");
   text += "      \"caps\": {";
   const char* separator = "\n";
   for (const auto& [label, cap] : entry.caps) {
-    const std::string bytes = entry.blocks_only ? "" : fmt::format(R"("bytes": {}, )", cap.bytes);
-    text += fmt::format(R"({}        {}: {{{}"blocks": {}}})", separator, DumpJson(label), bytes,
-                        cap.blocks);
+    const std::string bytes =
+        entry.blocks_only ? "" : fmt::format(R"("bytes": {}, )", cap.amount.bytes);
+    const std::string build = cap.build.empty() ? "" : R"(, "build": )" + DumpJson(cap.build);
+    text += fmt::format(R"({}        {}: {{{}"blocks": {}{}}})", separator, DumpJson(label), bytes,
+                        cap.amount.blocks, build);
     separator = ",\n";
   }
   return text + "\n      }\n    }";
@@ -100,7 +108,8 @@ std::string FormatEntry(const std::string& fingerprint, const BaselineEntry& ent
 }  // namespace
 
 model::Baseline ReadBaseline(const std::string& path) {
-  return ParseBaseline(ReadFileBytes(path), path);
+  return NamingFile(path,
+                    [&] { return ParseBaseline(ReadFileBytes(path, kLargestBaseline), path); });
 }
 
 model::Baseline ParseBaseline(const std::string& text, const std::string& file_name) {
@@ -111,7 +120,7 @@ model::Baseline ParseBaseline(const std::string& text, const std::string& file_n
   root.RejectOtherKeys({"format", "version", "accepted", "known_tests"});
   if (root.Has("known_tests")) baseline.known = ParseKnownTests(root);
   for (const JsonFields& fields : root.Objects("accepted")) {
-    const BaselineEntry entry = ParseEntry(fields);
+    const BaselineEntry entry = ParseEntry(fields, root.Count("version"));
     // The frames decide, so that an entry can follow a renamed function by a plain edit.
     const std::string fingerprint = entry.frames.empty()
                                         ? fields.Text("fingerprint")

@@ -82,8 +82,9 @@ std::string ProcessJson(const model::ProcessInfo& process) {
                  {"host", process.host},           {"pid", process.pid},
                  {"started", process.started},     {"enabled", process.enabled},
                  {"filter", process.filter},       {"repeat", process.repeat}};
+  SetIfKnown(object, "build", process.build);
+  SetIfKnown(object, "children", process.children);
   // Catch2 and doctest use all 32 bits of a seed.
-  if (!process.children.empty()) object["children"] = process.children;
   if (process.shuffle_seed != 0)
     object["shuffle_seed"] = static_cast<unsigned>(process.shuffle_seed);
   if (process.runs_disabled) object["runs_disabled"] = true;

@@ -109,6 +109,7 @@ model::ProcessInfo ParseProcess(const JsonFields& fields) {
   model::ProcessInfo process;
   process.harness = fields.Text("harness");
   process.program = fields.Text("program");
+  process.build = fields.TextOrEmpty("build");
   process.arguments = fields.Texts("arguments");
   process.working_directory = fields.Text("working_directory");
   process.host = fields.Text("host");
@@ -158,7 +159,7 @@ model::Report ParseReport(std::string bytes, const std::string& file_name) {
 
 std::vector<std::string> SplitReports(std::string bytes) {
   constexpr std::string_view kNextReport = "\n{\"format\":\"leakgate-report\"";
-  const std::string text = NormalizeText(std::move(bytes));
+  std::string text = NormalizeText(std::move(bytes));
   std::vector<std::string> pieces;
   std::size_t start = 0;
   for (std::size_t end = text.find(kNextReport, text.find('{')); end != std::string::npos;
@@ -166,7 +167,7 @@ std::vector<std::string> SplitReports(std::string bytes) {
     pieces.push_back(text.substr(start, end - start));
     start = end + 1;
   }
-  pieces.push_back(text.substr(start));
+  pieces.push_back(std::move(text.erase(0, start)));
   return pieces;
 }
 

@@ -56,9 +56,10 @@ Json OccurrencesJson(const std::vector<TestShare>& shares) {
     Json& json = list.emplace_back(Json{{"test", *test}});
     json.update(FiguresJson(occurrence->amount));
     json["status"] = model::StandingName(occurrence->standing);
-    if (occurrence->cap) json["cap"] = FiguresJson(*occurrence->cap);
-    if (occurrence->cap && occurrence->cap->bytes == model::kAnyBytes) json["cap"].erase("bytes");
-    if (occurrence->is_unseen) json["unseen"] = true;
+    const auto& [cap, is_unseen] = occurrence->match.allowance;
+    if (cap) json["cap"] = FiguresJson(cap->amount);
+    if (cap && cap->amount.bytes == model::kAnyBytes) json["cap"].erase("bytes");
+    if (cap && is_unseen) json["unseen"] = true;
   }
   return list;
 }

@@ -261,9 +261,10 @@ std::string Title(const View& view, const Group& group) {
 std::string DescribeOccurrence(Kind kind, const model::Occurrence& occurrence) {
   std::string text = FormatAmount(kind, occurrence.amount) + ", ";
   text += model::StandingName(occurrence.standing);
-  if (occurrence.cap && occurrence.standing == model::Standing::kGrown) {
-    text += " (the baseline allows " + DescribeCap(kind, *occurrence.cap) + ")";
-  } else if (occurrence.is_unseen) {
+  const model::Allowance& allowance = occurrence.match.allowance;
+  if (allowance.cap && occurrence.standing == model::Standing::kGrown) {
+    text += " (the baseline allows " + DescribeCap(kind, allowance.cap->amount) + ")";
+  } else if (allowance.is_unseen && allowance.cap) {
     text += " (the baseline has never seen this test)";
   }
   return text;

@@ -5,20 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "model/stacks/cause.hpp"
 #include "model/values/finding.hpp"
 #include "model/values/frame.hpp"
 #include "model/values/kind.hpp"
 
 namespace leakgate::model {
-
-// A cause is one bug, however many tests reach it. These are the names that identify it, innermost
-// first: up to three of the user's frames that the test body called, or the test body itself if it
-// allocates directly.
-std::vector<std::string> CauseFrames(const Stack& frames);
-
-// A stored cause as CauseFrames gives it today. A release that did not know a framework kept its
-// numbered test bodies in a cause, and the frames outside them.
-std::vector<std::string> UpgradeCause(std::vector<std::string> names);
 
 // Users keep values made from this hash in their baselines, so it must never change.
 std::uint64_t StableHash(std::string_view bytes);
@@ -28,6 +20,11 @@ std::string FingerprintOfCause(Kind kind, const std::vector<std::string>& cause_
 
 inline std::string Fingerprint(Kind kind, const Stack& frames) {
   return FingerprintOfCause(kind, CauseFrames(frames));
+}
+
+// Equal for stacks that end in the same three functions, whoever called those.
+inline std::string ShortFingerprint(Kind kind, const Stack& frames) {
+  return FingerprintOfCause(kind, ShortCause(frames));
 }
 
 // A finding without a stack keeps the fingerprint that it came with, if any.

@@ -1,5 +1,7 @@
 #include "model/stacks/frame_role.hpp"
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,103 +13,122 @@
 namespace leakgate::model {
 namespace {
 
-FrameRole RoleOfJavaFrame(const Frame& frame) {
-  const std::string_view method = frame.function;
-  if (AnyHarness(&Harness::IsOwnFrame, frame, method)) return FrameRole::kFramework;
-  // A name in parentheses, such as "(the JVM)", stands in for a whole stack.
-  if ((StartsWithAny(method, {"java.", "javax.", "jdk.", "sun.", "com.sun.", "("}) &&
-       !IsJnaName(method)) ||
-      Contains(method, "$$Lambda")) {
-    return FrameRole::kJvm;
-  }
-  return FrameRole::kUser;
-}
+// What a row of the table is compared with.
+enum class Field : std::uint8_t {
+  kModuleName,    // Without folders.
+  kLibrary,       // As LibraryName gives it.
+  kLibraryOfJdk,  // The same, if the path looks like a JDK's. A project could use these names too.
+  kFunction,      // As BareName gives it.
+  kEntryPoint,    // The same, without an allocator's prefix such as `je_`.
+  kSourcePath,
+  kJavaMethod,
+};
+
+struct Row {
+  FrameRole role;
+  Field field;
+  std::string_view patterns;  // Separated by commas. `*` matches any run of characters.
+};
+
+// The first row that matches decides. Test frameworks are described in model/harnesses.
+constexpr std::array<Row, 18> kRoles = {{
+    {FrameRole::kJvm, Field::kJavaMethod, "*$$Lambda*"},
+    {FrameRole::kUser, Field::kJavaMethod, "com.sun.jna.*"},
+    // A name in parentheses, such as "(the JVM)", stands in for a whole stack.
+    {FrameRole::kJvm, Field::kJavaMethod, "java.*,javax.*,jdk.*,sun.*,com.sun.*,(*"},
+
+    {FrameRole::kLoader, Field::kModuleName, "linker,linker64,[vdso]"},
+    {FrameRole::kLoader, Field::kLibrary, "ld,ld64,libdl,ld-linux*,ld-musl*"},
+    {FrameRole::kAllocator, Field::kLibrary,
+     "libleakgate,libasan,liblsan,libtcmalloc*,libjemalloc*,libmimalloc*,libc_malloc_*,libscudo*"},
+    {FrameRole::kJvm, Field::kLibrary, "libjvm,libjava,libjli,libjimage,libart"},
+    {FrameRole::kJvm, Field::kLibraryOfJdk,
+     "libnio,libnet,libzip,libverify,libextnet,libmanagement,libinstrument,libsyslookup"},
+
+    // For an allocator that is linked into the program, or a dump that names no modules.
+    {FrameRole::kAllocator, Field::kEntryPoint,
+     "malloc,calloc,realloc,reallocarray,memalign,posix_memalign,aligned_alloc,valloc,pvalloc,"
+     "mallocx,rallocx,malloc_default,operator new,operator new[]"},
+    {FrameRole::kAllocator, Field::kFunction,
+     "tc_new,tc_newarray,tc_new_*,tc_newarray_*,tcmalloc::*,MallocHook::*,do_malloc,do_malloc_"
+     "pages,"
+     "imalloc,imalloc_body,newImpl,fallback_impl,je_prof_*,prof_backtrace*,prof_tctx_create*,"
+     "mi_new,_mi_*,scudo::*"},
+    // AIX's.
+    {FrameRole::kAllocator, Field::kFunction,
+     "malloc_common,calloc_common,realloc_common,malloc_debug,calloc_debug,realloc_debug,malloc_y,"
+     "init_malloc,malloc_common_debugging"},
+
+    {FrameRole::kStandardLibrary, Field::kLibrary,
+     "libc,libm,libpthread,libpthreads,librt,libresolv,libutil,libnss_*,libstdc++,libc++,libc++abi,"
+     "libc++_shared,libC,libgcc_s"},
+    {FrameRole::kStandardLibrary, Field::kFunction,
+     "std::*,__gnu_cxx::*,__cxxabiv1::*,__cxa_*,__libc_*,__GI_*,_IO_*,__gthread_*,strdup,strndup"},
+    {FrameRole::kStandardLibrary, Field::kFunction,
+     "start_thread,__pthread_start,__start_thread,_pthread_body,execute_native_thread_routine"},
+    {FrameRole::kStandardLibrary, Field::kSourcePath, "*/include/c++/*,*/usr/include*/bits/*"},
+
+    {FrameRole::kLoader, Field::kFunction, "_start,__start,_dl_*"},
+    {FrameRole::kJvm, Field::kFunction, "JNIEnv_::*,JavaVM_::*"},
+    {FrameRole::kJvm, Field::kSourcePath, "jni.h,*/jni.h"},
+}};
+
+constexpr std::string_view kJdkFolders = "*jdk*,*jre*,*/lib/jvm/*";
+constexpr std::string_view kInstalledLibraryFolders =
+    "/lib/*,/lib64/*,/usr/lib/*,/usr/lib64/*,/usr/local/lib/*,/usr/local/lib64/*";
+// Where projects and package managers keep other people's code.
+constexpr std::string_view kForeignFolders =
+    "/usr/include/*,/usr/local/include/*,*/third_party/*,*/third-party/*,*/thirdparty/*,*/3rdparty/"
+    "*,"
+    "*/vendor/*,*/extern/*,*/external/*,*/deps/*,*/_deps/*,*/subprojects/*,*/.conan*,*/vcpkg*";
 
 // `libc` for /lib/libc.so.6, libc-2.31.so and AIX's libc.a(shr.o).
 std::string_view LibraryName(std::string_view module) {
   const std::string_view file = BaseName(module);
-  if (!Contains(file, ".so") && !EndsWith(file, ".a") && !Contains(file, ".a(") &&
-      !Contains(file, ".a[")) {
-    return {};
-  }
+  if (!MatchesAny("*.so*,*.a,*.a(*,*.a[*", file)) return {};
   const std::string_view name = file.substr(0, file.find('.'));
   return EndsWith(name, "-2") ? name.substr(0, name.size() - 2) : name;
 }
 
-bool IsJdkLibrary(std::string_view library, std::string_view module) {
-  if (IsAnyOf(library, {"libjvm", "libjava", "libjli", "libjimage", "libart"})) return true;
-  // A project could have a library with one of these names too, so the path must look like a JDK's.
-  return IsAnyOf(library, {"libnio", "libnet", "libzip", "libverify", "libextnet", "libmanagement",
-                           "libinstrument", "libsyslookup"}) &&
-         (Contains(module, "jdk") || Contains(module, "jre") || Contains(module, "/lib/jvm/"));
-}
-
-std::optional<FrameRole> RoleOfModule(std::string_view module) {
-  if (IsAnyOf(BaseName(module), {"linker", "linker64", "[vdso]"})) return FrameRole::kLoader;
-  const std::string_view library = LibraryName(module);
-  if (library.empty()) return std::nullopt;
-  if (IsAnyOf(library, {"libleakgate", "libasan", "liblsan"}) ||
-      StartsWithAny(library,
-                    {"libtcmalloc", "libjemalloc", "libmimalloc", "libc_malloc_", "libscudo"})) {
-    return FrameRole::kAllocator;
+std::string_view ValueOf(Field field, const Frame& frame, std::string_view name) {
+  if ((frame.language == Language::kJava) != (field == Field::kJavaMethod)) return {};
+  switch (field) {
+    case Field::kModuleName:
+      return BaseName(frame.module);
+    case Field::kLibraryOfJdk:
+      return MatchesAny(kJdkFolders, frame.module) ? LibraryName(frame.module) : "";
+    case Field::kLibrary:
+      return LibraryName(frame.module);
+    case Field::kEntryPoint:
+      return WithoutPrefix(
+          name, {"tc_", "je_", "mi_", "debug_", "__libc_", "__GI___libc_", "__interceptor_"});
+    case Field::kSourcePath:
+      return frame.file;
+    default:
+      return name;
   }
-  if (IsAnyOf(library,
-              {"libc", "libm", "libpthread", "libpthreads", "librt", "libresolv", "libutil",
-               "libstdc++", "libc++", "libc++abi", "libc++_shared", "libC", "libgcc_s"}) ||
-      StartsWith(library, "libnss_")) {
-    return FrameRole::kStandardLibrary;
-  }
-  if (IsAnyOf(library, {"ld", "ld64", "libdl"}) ||
-      StartsWithAny(library, {"ld-linux", "ld-musl"})) {
-    return FrameRole::kLoader;
-  }
-  if (AnyHarness(&Harness::IsOwnLibrary, library)) return FrameRole::kFramework;
-  if (IsJdkLibrary(library, module)) return FrameRole::kJvm;
-  return std::nullopt;
 }
 
-// For an allocator that is linked into the program, or a dump that names no modules.
-bool IsAllocatorFunction(std::string_view name) {
-  const std::string_view entry = WithoutPrefix(
-      name, {"tc_", "je_", "mi_", "debug_", "__libc_", "__GI___libc_", "__interceptor_"});
-  return IsAnyOf(entry, {"malloc", "calloc", "realloc", "reallocarray", "memalign",
-                         "posix_memalign", "aligned_alloc", "valloc", "pvalloc", "mallocx",
-                         "rallocx", "malloc_default", "operator new", "operator new[]"}) ||
-         IsAnyOf(name, {"tc_new", "tc_newarray", "mi_new", "imalloc", "imalloc_body", "newImpl",
-                        "fallback_impl", "do_malloc", "do_malloc_pages", "malloc_common",
-                        "calloc_common", "realloc_common", "malloc_debug", "calloc_debug",
-                        "realloc_debug", "malloc_y", "init_malloc", "malloc_common_debugging"}) ||
-         StartsWithAny(name, {"tcmalloc::", "MallocHook::", "scudo::", "tc_new_", "tc_newarray_",
-                              "je_prof_", "prof_backtrace", "prof_tctx_create", "_mi_"});
-}
-
-bool IsLibraryHeader(std::string_view path) {
-  return Contains(path, "/include/c++/") ||
-         (Contains(path, "/usr/include/") && Contains(path, "/bits/"));
-}
-
-bool IsLibraryFunction(std::string_view name) {
-  return StartsWithAny(name, {"std::", "__gnu_cxx::", "__cxxabiv1::", "__cxa_", "__libc_", "__GI_",
-                              "_IO_", "__gthread_"}) ||
-         IsAnyOf(name, {"strdup", "strndup", "start_thread", "__pthread_start", "__start_thread",
-                        "_pthread_body", "execute_native_thread_routine"});
+// `org.rocksdb` for org.rocksdb.util.Env.open.
+std::string_view JavaOrganisation(std::string_view method) {
+  const auto parent = [](std::string_view name) {
+    return Contains(name, ".") ? name.substr(0, name.rfind('.')) : std::string_view();
+  };
+  const std::string_view package = parent(parent(method));
+  return package.substr(0, package.find('.', package.find('.') + 1));
 }
 
 }  // namespace
 
 FrameRole RoleOf(const Frame& frame) {
-  if (frame.language == Language::kJava) return RoleOfJavaFrame(frame);
-  const std::optional<FrameRole> by_module = RoleOfModule(frame.module);
-  if (by_module && by_module != FrameRole::kStandardLibrary) return *by_module;
-
-  const std::string name = BareName(frame.function);
-  if (IsAllocatorFunction(name)) return FrameRole::kAllocator;
-  if (by_module || IsLibraryFunction(name) || IsLibraryHeader(frame.file)) {
-    return FrameRole::kStandardLibrary;
-  }
-  if (IsAnyOf(name, {"_start", "__start"}) || StartsWith(name, "_dl_")) return FrameRole::kLoader;
-  if (StartsWithAny(name, {"JNIEnv_::", "JavaVM_::"}) || BaseName(frame.file) == "jni.h") {
-    return FrameRole::kJvm;
+  if (AnyHarness(&Harness::IsOwnLibrary, LibraryName(frame.module))) return FrameRole::kFramework;
+  const std::string name =
+      frame.language == Language::kJava ? frame.function : BareName(frame.function);
+  // A harness's Java lambda is the harness's, although the JVM generated its class.
+  if (frame.language == Language::kJava && AnyHarness(&Harness::IsOwnFrame, frame, name))
+    return FrameRole::kFramework;
+  for (const Row& row : kRoles) {
+    if (MatchesAny(row.patterns, ValueOf(row.field, frame, name))) return row.role;
   }
   return AnyHarness(&Harness::IsOwnFrame, frame, name) ? FrameRole::kFramework : FrameRole::kUser;
 }
@@ -127,6 +148,25 @@ bool WorksForCaller(const Frame& frame) {
 bool IsLeakgateFrame(const Frame& frame) { return LibraryName(frame.module) == "libleakgate"; }
 
 bool IsJnaName(std::string_view name) { return StartsWith(name, "com.sun.jna."); }
+
+bool IsInInstalledLibrary(const Frame& frame) {
+  return IsJnaName(frame.function) ||
+         (MatchesAny(kInstalledLibraryFolders, frame.module) && !LibraryName(frame.module).empty());
+}
+
+bool LooksLikeLibrary(const Frame& frame, const Frame* test) {
+  if (IsInInstalledLibrary(frame)) return true;
+  const auto is_foreign = [](const Frame& each) {
+    return MatchesAny(kForeignFolders, each.file) || MatchesAny(kForeignFolders, each.module);
+  };
+  if (test == nullptr) return is_foreign(frame);
+  if (test->language == Language::kJava) {
+    return frame.language != Language::kJava ||
+           JavaOrganisation(frame.function) != JavaOrganisation(test->function);
+  }
+  const bool lacks_debug_data = frame.language == Language::kNative && frame.file.empty();
+  return (is_foreign(frame) && !is_foreign(*test)) || (lacks_debug_data && !test->file.empty());
+}
 
 bool IsTestRunner(const Frame& frame) { return AnyHarness(&Harness::IsRunner, frame); }
 

@@ -32,6 +32,13 @@ bool IsLeakgateFrame(const Frame& frame);
 // looks like one of the JDK's.
 bool IsJnaName(std::string_view name);
 
+// Whether the frame is in a shared library of the system's, or in JNA.
+bool IsInInstalledLibrary(const Frame& frame);
+
+// The same, or there are signs of other people's code: its folder, its Java package, or that it
+// lacks the debug data that `test` has. `test` may be null. Many libraries show no such sign.
+bool LooksLikeLibrary(const Frame& frame, const Frame* test);
+
 // Whether the frame is the part of a harness that calls tests and fixtures.
 bool IsTestRunner(const Frame& frame);
 

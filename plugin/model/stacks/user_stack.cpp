@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <tuple>
 
 #include "model/stacks/frame_role.hpp"
 #include "model/values/function_name.hpp"
@@ -76,6 +77,28 @@ std::string UserStackKey(const Stack& frames) {
   return key;
 }
 
+bool IsCalledBefore(const Stack& first, const Stack& second) {
+  // An inlined frame has the offset of the call that is inlined furthest, so offsets only break
+  // ties.
+  const auto by_line = [](const Frame& left, const Frame& right) {
+    return std::tuple(std::string_view(left.function), left.line,
+                      left.line == 0 ? left.offset : 0) <
+           std::tuple(std::string_view(right.function), right.line,
+                      right.line == 0 ? right.offset : 0);
+  };
+  const auto by_offset = [](const Frame& left, const Frame& right) {
+    return left.offset < right.offset;
+  };
+  const auto precedes = [](const Stack& left, const Stack& right, auto less) {
+    // Without the hooked function, so that `new T` comes before all that T's constructor allocates.
+    return std::lexicographical_compare(left.rbegin(), left.rend() - (left.empty() ? 0 : 1),
+                                        right.rbegin(), right.rend() - (right.empty() ? 0 : 1),
+                                        less);
+  };
+  if (precedes(first, second, by_line)) return true;
+  return !precedes(second, first, by_line) && precedes(first, second, by_offset);
+}
+
 std::string ModuleAndOffset(const Frame& frame) {
   std::array<char, 16> digits{};
   char* const end =
@@ -121,8 +144,8 @@ const Frame* UserLocation(const Stack& frames) {
   const Frame* installed = nullptr;
   for (const Frame* frame : outline.frames) {
     if (frame->file.empty() || frame->line == 0) continue;
-    // The header of an installed library is not where the user will make the fix.
-    if (!StartsWithAny(frame->file, {"/usr/include/", "/usr/local/include/"})) return frame;
+    // A library is seldom where the user will make the fix.
+    if (!LooksLikeLibrary(*frame, nullptr)) return frame;
     if (installed == nullptr) installed = frame;
   }
   return installed;

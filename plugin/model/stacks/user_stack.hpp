@@ -25,6 +25,9 @@ Stack UserFrames(const Stack& frames);
 // A key that is equal for two stacks whose user frames look the same in a message.
 std::string UserStackKey(const Stack& frames);
 
+// A total order that is mostly that of time: where two stacks part, the earlier line comes first.
+bool IsCalledBefore(const Stack& first, const Stack& second);
+
 // `libcipher.so+0x1a2b`, for a frame that has no name.
 std::string ModuleAndOffset(const Frame& frame);
 

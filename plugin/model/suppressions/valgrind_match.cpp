@@ -13,26 +13,8 @@ namespace {
 
 using Field = ValgrindFrame::Field;
 
-bool MatchesGlob(std::string_view pattern, std::string_view text) {
-  if (text.empty()) text = "???";
-  std::size_t next = 0;
-  std::size_t after_star = 0;
-  std::size_t retry = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    if (next < pattern.size() && pattern[next] == '*') {
-      after_star = ++next;
-      retry = at;
-    } else if (next < pattern.size() && (pattern[next] == '?' || pattern[next] == text[at])) {
-      ++next;
-      ++at;
-    } else if (after_star == 0) {
-      return false;
-    } else {
-      next = after_star;
-      at = ++retry;
-    }
-  }
-  return pattern.find_first_not_of('*', next) == std::string_view::npos;
+bool MatchesName(std::string_view pattern, std::string_view text) {
+  return MatchesGlob(pattern, text.empty() ? "???" : text);
 }
 
 // Valgrind names an inlined call as the debug data does: unqualified, and with template arguments
@@ -40,7 +22,7 @@ bool MatchesGlob(std::string_view pattern, std::string_view text) {
 bool MatchesInlined(std::string_view pattern, const Frame& frame) {
   std::string name = UnqualifiedName(frame.function);
   if (name == "{lambda}") name = "operator()";
-  if (MatchesGlob(pattern, name)) return true;
+  if (MatchesName(pattern, name)) return true;
   const std::string_view arguments = pattern.substr(std::min(name.size(), pattern.size()));
   return StartsWith(pattern, name) && StartsWithAny(arguments, {"<", " <"}) &&
          Contains(frame.function, "<");
@@ -52,7 +34,7 @@ bool IsInGlibc(const Frame& frame) {
 
 bool MatchesFunction(std::string_view pattern, const Frame& frame) {
   const std::string_view name = frame.symbol.empty() ? frame.function : frame.symbol;
-  if (MatchesGlob(pattern, name)) return true;
+  if (MatchesName(pattern, name)) return true;
   if (frame.inlined && MatchesInlined(pattern, frame)) return true;
   if (StartsWithAny(name, {"__libc_start_main", "__libc_start_call_main", "_start"}) &&
       pattern == "(below main)") {
@@ -68,7 +50,7 @@ bool MatchesFunction(std::string_view pattern, const Frame& frame) {
   if (stem != pattern && !Contains(stem, "*") && stem == name.substr(0, name.find('.')))
     return true;
   // Of glibc's aliases for one function, Valgrind picks the public one.
-  return IsInGlibc(frame) && MatchesGlob(stem, WithoutPrefix(name, {"__GI___libc_", "__GI___",
+  return IsInGlibc(frame) && MatchesName(stem, WithoutPrefix(name, {"__GI___libc_", "__GI___",
                                                                     "__GI_", "__libc_", "__"}));
 }
 
@@ -80,10 +62,10 @@ bool MatchesLine(const ValgrindFrame& line, const ResolvedFrame& resolved) {
     case Field::kObject:
       // A rule may name the allocator by Valgrind's own replacement for it.
       if (Contains(line.pattern, "vgpreload_memcheck")) return IsLeakgateFrame(frame);
-      return MatchesGlob(line.pattern, frame.module) ||
-             MatchesGlob(line.pattern, resolved.real_module);
+      return MatchesName(line.pattern, frame.module) ||
+             MatchesName(line.pattern, resolved.real_module);
     case Field::kSource:
-      return MatchesGlob(line.pattern, BaseName(frame.file)) &&
+      return MatchesName(line.pattern, BaseName(frame.file)) &&
              (line.line == 0 || line.line == frame.line);
     case Field::kAnyFrames:
       break;

@@ -143,19 +143,6 @@ class NameScanner {
   std::string name_;
 };
 
-void DropCloneSuffix(std::string& name) {
-  for (std::size_t dot = name.find('.'); dot != std::string::npos; dot = name.find('.', dot + 1)) {
-    const std::string_view tag =
-        std::string_view(name).substr(dot + 1, name.find('.', dot + 1) - dot - 1);
-    const bool numbered = !tag.empty() && tag.find_first_not_of("0123456789") == std::string::npos;
-    if (numbered || IsAnyOf(tag, {"cold", "constprop", "isra", "part", "lto_priv", "llvm",
-                                  "localalias", "__uniq", "specialized", "resume", "actor"})) {
-      name.resize(dot);
-      return;
-    }
-  }
-}
-
 // Removes each template argument that starts with `argument`, such as `, std::allocator<`.
 void DropDefaultArgument(std::string& name, std::string_view argument) {
   for (std::size_t at = name.find(argument); at != std::string::npos;
@@ -173,11 +160,24 @@ void DropDefaultArgument(std::string& name, std::string_view argument) {
 
 }  // namespace
 
+// Not every dot starts a suffix: Go and Rust have dots in their names.
+std::string_view WithoutCloneSuffix(std::string_view name) {
+  for (std::size_t dot = name.find('.', 1); dot != std::string_view::npos;
+       dot = name.find('.', dot + 1)) {
+    const std::string_view tag = name.substr(dot + 1, name.find('.', dot + 1) - dot - 1);
+    const bool numbered = !tag.empty() && tag.find_first_not_of("0123456789") == std::string::npos;
+    if (numbered || IsAnyOf(tag, {"cold", "constprop", "isra", "part", "__part", "lto_priv", "llvm",
+                                  "localalias", "__uniq", "specialized", "resume", "actor"}))
+      return name.substr(0, dot);
+  }
+  return name;
+}
+
 std::string BareName(std::string_view function) {
   if (StartsWith(function, kNamedTestBody)) return std::string(function);
   std::string name = NameScanner(function).Scan();
   if (StartsWith(name, ".")) name.erase(0, 1);  // An entry point on AIX.
-  DropCloneSuffix(name);
+  name.resize(WithoutCloneSuffix(name).size());
   if (Contains(name, kLambda)) {
     for (const std::string_view call : {"}::operator()", "}::_FUN", "}::__invoke"}) {
       ReplaceAll(name, call, "}");

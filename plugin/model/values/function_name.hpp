@@ -10,6 +10,9 @@ namespace leakgate::model {
 inline constexpr std::string_view kNumberedTestBody = "TEST_CASE";
 inline constexpr std::string_view kNamedTestBody = "TEST_CASE(\"";
 
+// Without what a compiler appends to a copy or a part of a function, such as `.isra.0` or `.cold`.
+std::string_view WithoutCloneSuffix(std::string_view name);
+
 // The qualified name alone, spelled the same whichever compiler and optimisation level produced
 // it: no return type, parameters, template arguments, ABI tags, anonymous namespaces, lambda
 // numbers or clone suffixes. `void ns::Box<int>::Put<char>(char) [clone .cold]` is `ns::Box::Put`.

@@ -18,7 +18,9 @@ struct Shard {
 
 struct ProcessInfo {
   std::string harness = "gtest";  // Or "junit", or "run".
-  std::string program;            // The executable's path.
+  // How the executable was compiled, such as "gcc -g". Empty in the reports of release 0.1.
+  std::string build;
+  std::string program;  // The executable's path.
   std::vector<std::string> arguments;
   std::string working_directory;
   std::string host;

@@ -54,6 +54,38 @@ inline bool StartsWithAny(std::string_view text, std::initializer_list<std::stri
                      [text](std::string_view prefix) { return StartsWith(text, prefix); });
 }
 
+// `*` matches any run of characters, and `?` any one.
+constexpr bool MatchesGlob(std::string_view pattern, std::string_view text) {
+  std::size_t next = 0;
+  std::size_t after_star = 0;
+  std::size_t retry = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    if (next < pattern.size() && pattern[next] == '*') {
+      after_star = ++next;
+      retry = at;
+    } else if (next < pattern.size() && (pattern[next] == '?' || pattern[next] == text[at])) {
+      ++next;
+      ++at;
+    } else if (after_star == 0) {
+      return false;
+    } else {
+      next = after_star;
+      at = ++retry;
+    }
+  }
+  return pattern.find_first_not_of('*', next) == std::string_view::npos;
+}
+
+// `globs` are separated by commas. Empty text matches none.
+constexpr bool MatchesAny(std::string_view globs, std::string_view text) {
+  while (!globs.empty() && !text.empty()) {
+    const std::string_view glob = globs.substr(0, globs.find(','));
+    if (MatchesGlob(glob, text)) return true;
+    globs.remove_prefix(std::min(glob.size() + 1, globs.size()));
+  }
+  return false;
+}
+
 // Without the first of `prefixes` that it starts with.
 inline std::string_view WithoutPrefix(std::string_view text,
                                       std::initializer_list<std::string_view> prefixes) {

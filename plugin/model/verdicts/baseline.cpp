@@ -9,21 +9,22 @@
 namespace leakgate::model {
 namespace {
 
-Amount InForce(const BaselineEntry& entry, const Amount& cap) {
-  return {entry.blocks_only ? kAnyBytes : cap.bytes, cap.blocks};
+Cap InForce(const BaselineEntry& entry, Cap cap) {
+  if (entry.blocks_only) cap.amount.bytes = kAnyBytes;
+  return cap;
 }
 
-std::optional<Amount> OwnCap(const BaselineEntry& entry, const ScopeId& scope) {
+std::optional<Cap> OwnCap(const BaselineEntry& entry, const ScopeId& scope) {
   auto cap = entry.caps.find(scope.key);
   if (cap == entry.caps.end()) cap = entry.caps.find(scope.label);
   if (cap == entry.caps.end()) return std::nullopt;
   return InForce(entry, cap->second);
 }
 
-Amount LargestCap(const BaselineEntry& entry) {
+Cap LargestCap(const BaselineEntry& entry) {
   Amount largest;
-  for (const auto& [key, cap] : entry.caps) largest = Largest(largest, cap);
-  return InForce(entry, largest);
+  for (const auto& [key, cap] : entry.caps) largest = Largest(largest, cap.amount);
+  return InForce(entry, {largest, entry.caps.empty() ? "" : entry.caps.begin()->second.build});
 }
 
 std::string ToggleLostLater(const std::string& name) {
@@ -47,24 +48,27 @@ bool KnownScopes::Contains(const std::string& key) const {
   return std::binary_search(hashes_.begin(), hashes_.end(), HashOf(key));
 }
 
-std::optional<Amount> CapByName(const BaselineEntry& entry, const ScopeId& scope) {
-  std::optional<Amount> cap = OwnCap(entry, scope);
+std::optional<Cap> CapByName(const BaselineEntry& entry, const ScopeId& scope) {
+  std::optional<Cap> cap = OwnCap(entry, scope);
   if (cap) return cap;
   for (const std::string& key : KeysWithLabel(entry.caps, scope.label)) {
-    cap = InForce(entry, Largest(cap.value_or(Amount()), entry.caps.at(key)));
+    const Cap& other = entry.caps.at(key);
+    cap = InForce(entry, {Largest(cap.value_or(Cap()).amount, other.amount), other.build});
   }
   return cap;
 }
 
-Allowance AllowanceFor(const Baseline& baseline, const BaselineEntry& entry, const ScopeId& scope) {
-  if (const std::optional<Amount> own = OwnCap(entry, scope)) return {own};
+Allowance AllowanceFor(const Baseline& baseline, const BaselineEntry& entry, const ScopeId& scope,
+                       bool may_borrow) {
+  if (std::optional<Cap> own = OwnCap(entry, scope)) return {std::move(own)};
   if (entry.any_test) return {LargestCap(entry)};
   if (baseline.known.Contains(scope.key)) {
     // A stale pointer can delay a finding, so a test's own leak may show as lost later.
     return {OwnCap(entry, {ToggleLostLater(scope.label), ToggleLostLater(scope.key)})};
   }
-  const std::optional<Amount> moved = CapByName(entry, scope);
-  return {moved ? *moved : LargestCap(entry), true};
+  std::optional<Cap> cap = CapByName(entry, scope);
+  if (!cap && may_borrow) cap = LargestCap(entry);
+  return {std::move(cap), true};
 }
 
 Amount Largest(const Amount& left, const Amount& right) {

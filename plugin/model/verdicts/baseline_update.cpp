@@ -12,21 +12,38 @@
 namespace leakgate::model {
 namespace {
 
-// The cap that one scope needs for one cause.
+// The cap that one scope needs in one entry.
 struct Need {
   ScopeId scope;
-  Amount cap;
+  Cap cap;
+  bool may_borrow = false;  // See AllowanceFor.
 };
 using Needs = std::map<std::string, Need>;  // By key.
+
+// The fingerprint of the entry that has to cover the occurrence. Empty if none has to.
+std::string EntryFor(const Cause& cause, const Occurrence& occurrence) {
+  const Match& match = occurrence.match;
+  if (IsNothing(occurrence.needed_cap.amount)) return {};
+  if (match.way == Match::Way::kWide && match.allowance.cap) return match.entry;
+  const bool has_stand_in = match.way == Match::Way::kStandIn && !match.allowance.is_unseen &&
+                            occurrence.standing == Standing::kAccepted;
+  return has_stand_in ? "" : cause.fingerprint;
+}
 
 // By fingerprint.
 std::map<std::string, Needs> NeedsOf(const Summary& summary) {
   std::map<std::string, Needs> needs;
   for (const Cause& cause : summary.causes) {
     for (const auto& [name, occurrence] : cause.scopes) {
-      if (IsNothing(occurrence.needed_cap)) continue;
-      Need& need = needs[cause.fingerprint][occurrence.scope.key];
-      need = {occurrence.scope, Largest(need.cap, occurrence.needed_cap)};
+      const std::string entry = EntryFor(cause, occurrence);
+      if (entry.empty()) continue;
+      const Match& match = occurrence.match;
+      Need& need = needs[entry][occurrence.scope.key];
+      const Amount& amount =
+          match.way == Match::Way::kWide ? match.charged : occurrence.needed_cap.amount;
+      need = {occurrence.scope,
+              {Largest(need.cap.amount, amount), occurrence.needed_cap.build},
+              match.may_borrow};
     }
   }
   return needs;
@@ -37,8 +54,18 @@ Amount Smallest(const Amount& left, const Amount& right) {
 }
 
 bool IsAllowed(const Baseline& baseline, const BaselineEntry& entry, const Need& need) {
-  const std::optional<Amount> cap = AllowanceFor(baseline, entry, need.scope).cap;
-  return cap && !Exceeds(need.cap, *cap);
+  return Allows(AllowanceFor(baseline, entry, need.scope), need.cap.amount);
+}
+
+void Raise(const Cap& need, Cap& cap) {
+  if (Exceeds(need.amount, cap.amount) || cap.build.empty()) cap.build = need.build;
+  cap.amount = Largest(cap.amount, need.amount);
+}
+
+// An entry for `cause` with the reason, the date and the other settings of `other`, and no caps.
+BaselineEntry EntryLike(const BaselineEntry& other, const Cause& cause) {
+  return {cause.kind,        cause.names,    other.reason, other.expires,
+          other.blocks_only, other.any_test, false,        {}};
 }
 
 // A stale pointer can delay a finding, so the same leak may be its test's in one run and lost later
@@ -48,16 +75,25 @@ Amount NeedOf(const Needs& needs, const std::string& key) {
   Amount cap;
   for (const std::string& each : {own, WithLostLater(own)}) {
     if (const auto found = needs.find(each); found != needs.end())
-      cap = Largest(cap, found->second.cap);
+      cap = Largest(cap, found->second.cap.amount);
   }
   return cap;
 }
 
+bool IsStandIn(const Summary& summary, const std::string& fingerprint, const std::string& key) {
+  const std::string own = WithoutLostLater(key);
+  return summary.stand_ins.count({fingerprint, own}) +
+             summary.stand_ins.count({fingerprint, WithLostLater(own)}) !=
+         0;
+}
+
 // A fixed test keeps a cap of zero while its entry lasts, so that not even `any_test` lets its leak
 // come back.
-void LowerCaps(const Summary& summary, const Needs& needs, BaselineEntry& entry) {
+void LowerCaps(const Summary& summary, const Needs& needs, const std::string& fingerprint,
+               BaselineEntry& entry) {
   for (auto& [key, cap] : entry.caps) {
-    if (WasJudged(summary, key, entry.kind)) cap = Smallest(cap, NeedOf(needs, key));
+    if (WasJudged(summary, key, entry.kind, cap) && !IsStandIn(summary, fingerprint, key))
+      cap.amount = Smallest(cap.amount, NeedOf(needs, key));
   }
 }
 
@@ -65,7 +101,7 @@ void RemoveEmptyEntries(Baseline& baseline) {
   for (auto entry = baseline.entries.begin(); entry != baseline.entries.end();) {
     const auto& caps = entry->second.caps;
     const bool empty = std::all_of(caps.begin(), caps.end(),
-                                   [](const auto& cap) { return IsNothing(cap.second); });
+                                   [](const auto& cap) { return IsNothing(cap.second.amount); });
     entry = empty ? baseline.entries.erase(entry) : std::next(entry);
   }
 }
@@ -97,9 +133,14 @@ Baseline FollowRenames(Baseline baseline, const Summary& summary) {
     const auto rename = renames.find(cause.fingerprint);
     if (rename == renames.end()) continue;
     BaselineEntry& old = baseline.entries.at(rename->second);
-    (baseline.entries[cause.fingerprint] = old).frames = cause.names;
+    BaselineEntry& entry = baseline.entries[cause.fingerprint] = EntryLike(old, cause);
+    entry.caps = old.caps;
+    for (const auto& [name, occurrence] : cause.scopes) {
+      const auto cap = entry.caps.find(occurrence.scope.key);
+      if (cap != entry.caps.end()) cap->second.build = occurrence.needed_cap.build;
+    }
     // The old entry stays for the tests that did not run, which may be another program's.
-    LowerCaps(summary, {}, old);
+    LowerCaps(summary, {}, rename->second, old);
   }
   RemoveEmptyEntries(baseline);
   return baseline;
@@ -107,24 +148,29 @@ Baseline FollowRenames(Baseline baseline, const Summary& summary) {
 
 Baseline Accept(Baseline baseline, const Summary& summary, const Acceptance& acceptance) {
   baseline = FollowRenames(std::move(baseline), summary);
-  std::map<std::string, Needs> all_needs = NeedsOf(summary);
   for (const Cause& cause : summary.causes) {
-    const Needs& needs = all_needs[cause.fingerprint];
-    if (needs.empty()) continue;
-    BaselineEntry& entry = baseline.entries[cause.fingerprint];
-    const bool failed = HasExpired(entry, baseline.today) ||
-                        std::any_of(needs.begin(), needs.end(), [&](const auto& need) {
-                          return !IsAllowed(baseline, entry, need.second);
-                        });
+    for (const auto& [name, occurrence] : cause.scopes) {
+      if (EntryFor(cause, occurrence) != cause.fingerprint) continue;
+      const auto other =
+          baseline.entries.find(occurrence.match.allowance.cap ? occurrence.match.entry : "");
+      baseline.entries.emplace(
+          cause.fingerprint,
+          EntryLike(other == baseline.entries.end() ? BaselineEntry() : other->second, cause));
+    }
+  }
+  std::map<std::string, Needs> all_needs = NeedsOf(summary);
+  for (auto& item : baseline.entries) {
+    BaselineEntry& entry = item.second;
+    const Needs& needs = all_needs[item.first];
+    const bool failed = std::any_of(needs.begin(), needs.end(), [&](const auto& need) {
+      return HasExpired(entry, baseline.today) || !IsAllowed(baseline, entry, need.second);
+    });
     if (failed && !acceptance.reason.empty()) entry.reason = acceptance.reason;
     if (failed && !acceptance.expires.empty()) entry.expires = acceptance.expires;
     if (failed && acceptance.blocks_only) entry.blocks_only = true;
-    entry.kind = cause.kind;
-    entry.frames = cause.names;
-    for (const auto& [key, need] : needs) entry.caps[key] = Largest(entry.caps[key], need.cap);
+    for (const auto& [key, need] : needs) Raise(need.cap, entry.caps[key]);
+    LowerCaps(summary, needs, item.first, entry);
   }
-  for (auto& [fingerprint, entry] : baseline.entries)
-    LowerCaps(summary, all_needs[fingerprint], entry);
   RemoveEmptyEntries(baseline);
   LearnScopes(summary, {}, baseline);
   return baseline;
@@ -139,22 +185,82 @@ Baseline Tighten(Baseline baseline, const Summary& summary) {
     renamed.insert(from);
     for (const auto& [key, need] : all_needs[to]) uncapped.insert(WithoutLostLater(key));
   }
+  for (const Cause& cause : summary.causes) {
+    for (const auto& [name, occurrence] : cause.scopes) {
+      if (occurrence.match.way == Match::Way::kStandIn)
+        uncapped.insert(WithoutLostLater(occurrence.scope.key));
+    }
+  }
   for (auto& [fingerprint, entry] : baseline.entries) {
     if (renamed.count(fingerprint) != 0) continue;
     const BaselineEntry before = entry;
-    LowerCaps(summary, all_needs[fingerprint], entry);
+    LowerCaps(summary, all_needs[fingerprint], fingerprint, entry);
     // A test that passed under another test's cap gets its own, if that one is now too low.
     const BaselineEntry lowered = entry;
     for (const auto& [key, need] : all_needs[fingerprint]) {
       if (before.caps.count(key) != 0) continue;
       uncapped.insert(WithoutLostLater(key));
-      const std::optional<Amount> cap = AllowanceFor(baseline, before, need.scope).cap;
-      const Need kept{need.scope, Smallest(need.cap, cap.value_or(Amount()))};
+      const std::optional<Cap> cap =
+          AllowanceFor(baseline, before, need.scope, need.may_borrow).cap;
+      const Need kept{need.scope,
+                      {Smallest(need.cap.amount, cap.value_or(Cap()).amount), need.cap.build}};
       if (cap && !IsAllowed(baseline, lowered, kept)) entry.caps[key] = kept.cap;
     }
   }
   RemoveEmptyEntries(baseline);
   LearnScopes(summary, uncapped, baseline);
+  return baseline;
+}
+
+Baseline Migrate(Baseline baseline, const Summary& summary) {
+  std::vector<std::pair<const Cause*, const Occurrence*>> moving;
+  std::map<std::string, BaselineEntry> sources;
+  for (const Cause& cause : summary.causes) {
+    for (const auto& [name, occurrence] : cause.scopes) {
+      const Match& match = occurrence.match;
+      const auto old = baseline.entries.find(match.entry);
+      // Under `any_test`, another order of the tests can reach the leak through other callers.
+      if (match.way != Match::Way::kWide || old == baseline.entries.end() ||
+          !old->second.is_short || old->second.any_test ||
+          old->second.caps.count(occurrence.scope.key) == 0 ||
+          IsStandIn(summary, old->first, occurrence.scope.key) ||
+          !Allows(AllowanceFor(baseline, old->second, occurrence.scope), match.charged))
+        continue;
+      moving.emplace_back(&cause, &occurrence);
+      sources.try_emplace(old->first, old->second);
+    }
+  }
+  for (const auto& [cause, occurrence] : moving)
+    baseline.entries.at(occurrence->match.entry).caps.erase(occurrence->scope.key);
+  RemoveEmptyEntries(baseline);
+  for (const auto& [cause, occurrence] : moving) {
+    const auto entry =
+        baseline.entries
+            .emplace(cause->fingerprint, EntryLike(sources.at(occurrence->match.entry), *cause))
+            .first;
+    Raise(occurrence->needed_cap, entry->second.caps[occurrence->scope.key]);
+  }
+  return baseline;
+}
+
+std::set<std::string> BuildsLeftAlone(const Baseline& baseline, const Summary& summary) {
+  std::set<std::string> builds;
+  for (const auto& [fingerprint, entry] : baseline.entries) {
+    for (const auto& [key, cap] : entry.caps) {
+      if (WasJudged(summary, key, entry.kind) && !WasJudged(summary, key, entry.kind, cap))
+        builds.insert(cap.build);
+    }
+  }
+  return builds;
+}
+
+Baseline ForgetAbsentBuilds(Baseline baseline, const Summary& summary) {
+  for (auto& [fingerprint, entry] : baseline.entries) {
+    for (auto& [key, cap] : entry.caps) {
+      if (WasJudged(summary, key, entry.kind) && !WasJudged(summary, key, entry.kind, cap))
+        cap.build.clear();
+    }
+  }
   return baseline;
 }
 

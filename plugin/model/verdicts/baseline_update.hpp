@@ -1,5 +1,7 @@
+// Each function takes a summary of reports that were merged against the same baseline.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "model/verdicts/baseline.hpp"
@@ -24,6 +26,16 @@ Baseline Accept(Baseline baseline, const Summary& summary, const Acceptance& acc
 // Lowers the caps of the tests that ran to what they need, and removes the entries that need
 // nothing. Whatever passed before still passes, and whatever failed still fails.
 Baseline Tighten(Baseline baseline, const Summary& summary);
+
+// Replaces the caps of short entries by entries for the whole causes that passed under them, with
+// the same reasons and dates. A short entry stays for the tests that did not run.
+Baseline Migrate(Baseline baseline, const Summary& summary);
+
+// The builds that have caps for tests that ran only in other builds. No update lowers those caps.
+std::set<std::string> BuildsLeftAlone(const Baseline& baseline, const Summary& summary);
+
+// Lets any build lower those caps.
+Baseline ForgetAbsentBuilds(Baseline baseline, const Summary& summary);
 
 // How many of the scopes that the baseline knows are in no report.
 std::size_t CountAbsentScopes(const Baseline& baseline, const Summary& summary);

@@ -63,6 +63,10 @@ std::string ListMissing(const std::set<std::uint32_t>& seen, std::uint32_t total
 
 }  // namespace
 
+Merger::Merger(const MergeOptions& options) : options_(options) {
+  if (options.baseline != nullptr) index_ = std::make_unique<BaselineIndex>(*options.baseline);
+}
+
 void Merger::Add(Report report) {
   ++summary_.reports;
   CheckProcess(report);
@@ -74,9 +78,12 @@ void Merger::Add(Report report) {
     // `fail_on=none` leaves the verdict to the gate, so judge such a run by the default kinds.
     if (scope.limits.fail_on.empty()) scope.limits.fail_on = Limits().fail_on;
 
-    Verdict verdict = Judge(scope, options_.baseline, report.process);
+    Verdict verdict = Judge(scope, index_.get(), report.process);
+    for (const std::string& entry : verdict.stand_ins)
+      summary_.stand_ins.emplace(entry, IdOf(scope, report.process).key);
     for (JudgedFinding& group : verdict.groups) {
-      if (options_.strict && group.is_unseen && group.standing == Standing::kAccepted) {
+      if (options_.strict && group.match.allowance.is_unseen &&
+          group.standing == Standing::kAccepted) {
         group.standing = Standing::kUnseen;
         verdict.fails = true;
       }
@@ -130,6 +137,7 @@ void Merger::RecordScope(const ScopeResult& scope, const ProcessInfo& process, b
   const KindSet judged = JudgedKinds(scope, process);
   Coverage& coverage = summary_.coverage[id.key];
   coverage.judged.Add(judged);
+  if (!judged.empty()) coverage.builds.insert(process.build);
   if (RunsEveryTest(process)) coverage.judged_later.Add(judged);
 }
 
@@ -158,14 +166,20 @@ void Merger::AddGroups(const std::vector<JudgedFinding*>& groups, const ScopeRes
   Occurrence& occurrence = cause.scopes[id.key];
   occurrence.scope = id;
   // A baseline never applies to an assertion such as EXPECT_NO_LEAKS, so that needs no cap.
-  if (scope.kind != ScopeKind::kStatement) {
-    occurrence.needed_cap = Largest(occurrence.needed_cap, worst.cause_total);
+  if (Cap& need = occurrence.needed_cap; scope.kind != ScopeKind::kStatement) {
+    // Among builds that need the same, the choice must not depend on the order of the reports.
+    if (Exceeds(worst.cause_total, need.amount) ||
+        (Fills(worst.cause_total, need.amount) && process.build > need.build))
+      need.build = process.build;
+    need.amount = Largest(need.amount, worst.cause_total);
   }
-  if (!IsWorse(worst.standing, amount, occurrence.standing, occurrence.amount)) return;
+  const Amount charged = Largest(occurrence.match.charged, worst.match.charged);
+  const bool is_worse = IsWorse(worst.standing, amount, occurrence.standing, occurrence.amount);
+  if (is_worse) occurrence.match = worst.match;
+  occurrence.match.charged = charged;
+  if (!is_worse) return;
   occurrence.standing = worst.standing;
   occurrence.amount = amount;
-  occurrence.cap = worst.cap;
-  occurrence.is_unseen = worst.is_unseen;
   if (!options_.keep_stacks) return;
   occurrence.findings.clear();
   for (JudgedFinding* group : groups) occurrence.findings.push_back(std::move(group->finding));
@@ -204,14 +218,14 @@ void Merger::ListCauses() {
 // Gives each cause its entry's reason, marks the renamed causes, and lists the fixed entries.
 void Merger::CompareWithBaseline(const Baseline& baseline) {
   const std::map<std::string, std::string> renames = FindRenames(baseline, summary_);
-  std::set<std::string> reached;
+  std::set<std::string> reached = ReachedEntries(summary_);
   for (Cause& cause : summary_.causes) {
     const auto rename = renames.find(cause.fingerprint);
-    const auto entry =
-        baseline.entries.find(rename == renames.end() ? cause.fingerprint : rename->second);
-    if (entry == baseline.entries.end()) continue;
-    reached.insert(entry->first);
-    if (cause.was_clean) continue;
+    if (rename != renames.end()) reached.insert(rename->second);
+    std::string matched = cause.scopes.at(cause.example_scope).match.entry;
+    if (matched.empty()) matched = rename == renames.end() ? cause.fingerprint : rename->second;
+    const auto entry = baseline.entries.find(matched);
+    if (entry == baseline.entries.end() || cause.was_clean) continue;
     cause.reason = entry->second.reason;
     cause.expires = entry->second.expires;
     if (rename == renames.end() || cause.standing != Standing::kNew) continue;
@@ -225,7 +239,7 @@ void Merger::CompareWithBaseline(const Baseline& baseline) {
     const Kind kind = entry.kind;
     if (reached.count(fingerprint) == 0 &&
         std::all_of(entry.caps.begin(), entry.caps.end(), [&](const auto& cap) {
-          return cap.second.blocks == 0 || WasJudged(summary_, cap.first, kind);
+          return cap.second.amount.blocks == 0 || WasJudged(summary_, cap.first, kind, cap.second);
         })) {
       summary_.fixed.push_back({fingerprint, entry});
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <utility>
@@ -22,7 +23,7 @@ struct MergeOptions {
 // Folds reports into a summary, one at a time and in any order.
 class Merger {
  public:
-  explicit Merger(const MergeOptions& options) : options_(options) {}
+  explicit Merger(const MergeOptions& options);
 
   void Add(Report report);
   void AddUnreadable(std::string message);
@@ -43,6 +44,7 @@ class Merger {
   void ShortenScopeNames();
 
   MergeOptions options_;
+  std::unique_ptr<BaselineIndex> index_;  // Null without a baseline.
   Summary summary_;
   // Until Finish, scopes are named by their keys.
   std::map<std::pair<std::string, bool>, Cause> causes_;  // By fingerprint and Cause::was_clean.

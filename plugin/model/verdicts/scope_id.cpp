@@ -39,4 +39,11 @@ std::string WithoutLostLater(const std::string& name) {
   return name.substr(0, name.size() - kLostLaterSuffix.size());
 }
 
+std::vector<std::string> LabelsOfKey(const std::string& key) {
+  std::vector<std::string> labels = {WithoutLostLater(key)};
+  for (std::size_t at = key.find('@'); at != std::string::npos; at = key.find('@', at + 1))
+    labels.push_back(key.substr(0, at));
+  return labels;
+}
+
 }  // namespace leakgate::model

@@ -27,6 +27,9 @@ ScopeId IdOf(const ScopeResult& scope, const ProcessInfo& process);
 std::string WithLostLater(std::string name);
 std::string WithoutLostLater(const std::string& name);
 
+// The labels that a key may stand for, without "(lost later)". A label can have an `@` of its own.
+std::vector<std::string> LabelsOfKey(const std::string& key);
+
 // The keys in `by_key` that name the scope `label`, or its blocks lost later, in any program.
 template <typename Map>
 std::vector<std::string> KeysWithLabel(const Map& by_key, const std::string& label) {

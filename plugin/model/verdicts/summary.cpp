@@ -27,6 +27,24 @@ bool WasJudged(const Summary& summary, const std::string& key, Kind kind) {
   return (scope->first == key ? scope->second.judged : scope->second.judged_later).Has(kind);
 }
 
+bool WasJudged(const Summary& summary, const std::string& key, Kind kind, const Cap& cap) {
+  if (!WasJudged(summary, key, kind)) return false;
+  const std::set<std::string>& builds = summary.coverage.at(WithoutLostLater(key)).builds;
+  return cap.build.empty() || builds.count(cap.build) != 0;
+}
+
+std::set<std::string> ReachedEntries(const Summary& summary) {
+  std::set<std::string> reached;
+  for (const auto& [fingerprint, key] : summary.stand_ins) reached.insert(fingerprint);
+  for (const Cause& cause : summary.causes) {
+    reached.insert(cause.fingerprint);
+    for (const auto& [name, occurrence] : cause.scopes) {
+      if (occurrence.match.allowance.cap) reached.insert(occurrence.match.entry);
+    }
+  }
+  return reached;
+}
+
 Baseline WithPrograms(Baseline baseline, const Summary& summary) {
   for (auto& [fingerprint, entry] : baseline.entries) {
     for (const auto& [name, cap] : std::exchange(entry.caps, {})) {

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/values/finding.hpp"
@@ -15,11 +17,10 @@ namespace leakgate::model {
 // One cause in one scope. If the scope ran more than once, this is its worst execution.
 struct Occurrence {
   ScopeId scope;
-  bool is_unseen = false;  // See Allowance.
   Standing standing = Standing::kNoted;
   Amount amount;
-  std::optional<Amount> cap;      // If the baseline has the cause.
-  Amount needed_cap;              // What a baseline must accept for every execution to pass.
+  Match match;
+  Cap needed_cap;                 // What a baseline must accept for every execution to pass.
   std::vector<Finding> findings;  // One for each stack, largest first. Only with `keep_stacks`.
 };
 
@@ -54,6 +55,7 @@ struct ScopeRecord {
 struct Coverage {
   KindSet judged;        // The kinds that some complete execution was checked for.
   KindSet judged_later;  // The same for blocks lost later, which only a run of all tests can show.
+  std::set<std::string> builds;  // Of the complete executions.
 };
 
 // A baseline entry whose tests all ran without leaking.
@@ -72,6 +74,8 @@ struct Summary {
   // By label, or by key where several programs have a scope of that label.
   std::map<std::string, ScopeRecord> scopes;
   std::map<std::string, Coverage> coverage;  // By ScopeId::key.
+  // The entries that accept a cause from another build, each with the key of the scope.
+  std::set<std::pair<std::string, std::string>> stand_ins;
   std::vector<FixedCause> fixed;
   std::vector<std::string> doubts;  // Messages that say why the reports cannot be trusted.
 };
@@ -83,6 +87,12 @@ std::size_t CountTests(const Summary& summary, CheckStatus status);
 
 // Whether the scope ran in a way that would have shown a finding of this kind.
 bool WasJudged(const Summary& summary, const std::string& key, Kind kind);
+
+// The same, in the build that the cap is from. An optimiser can remove a leak, or make it smaller.
+bool WasJudged(const Summary& summary, const std::string& key, Kind kind, const Cap& cap);
+
+// The fingerprints of the entries that some finding was held against.
+std::set<std::string> ReachedEntries(const Summary& summary);
 
 // Turns each cap of format 1, which names no program, into one for each program that ran its scope.
 Baseline WithPrograms(Baseline baseline, const Summary& summary);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <set>
 #include <tuple>
@@ -9,33 +10,16 @@
 
 #include "model/stacks/fingerprint.hpp"
 #include "model/stacks/user_stack.hpp"
-#include "model/verdicts/renames.hpp"
+#include "model/values/text.hpp"
 
 namespace leakgate::model {
 namespace {
 
-// Format 1 knew every library by its file name. An entry that does so must still match.
-void FollowFileNamesOf(const Baseline& baseline, Finding& finding) {
-  Stack by_name = finding.frames;
-  bool differs = false;
-  for (SharedFrame& frame : by_name) {
-    if (frame->module_id.empty()) continue;
-    frame.Edit().module_id.clear();
-    differs = true;
-  }
-  if (differs && baseline.entries.count(Fingerprint(finding)) == 0 &&
-      baseline.entries.count(Fingerprint(finding.kind, by_name)) != 0) {
-    finding.frames = std::move(by_name);
-  }
-}
-
-std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings,
-                                            const Baseline* baseline) {
+std::vector<JudgedFinding> MergeEqualStacks(const std::vector<Finding>& findings) {
   std::vector<JudgedFinding> groups;
   groups.reserve(findings.size());
   std::unordered_map<std::string, std::size_t> index_of;
   for (Finding finding : findings) {
-    if (baseline != nullptr) FollowFileNamesOf(*baseline, finding);
     const std::string fingerprint = Fingerprint(finding);
     // Hashed, because a key is as long as the names of all its frames.
     const std::size_t stack = std::hash<std::string>()(UserStackKey(finding.frames));
@@ -101,31 +85,71 @@ void TotalCauses(std::vector<JudgedFinding>& groups) {
   for (JudgedFinding& group : groups) group.cause_total = totals[group.finding.fingerprint];
 }
 
-void ApplyBaseline(const Baseline& baseline, const ScopeId& scope,
-                   std::vector<JudgedFinding>& groups) {
-  std::set<std::string> reached;
-  for (const JudgedFinding& group : groups) reached.insert(group.finding.fingerprint);
-  for (JudgedFinding& group : groups) {
-    if (!Fails(group.standing)) continue;
-    const auto entry = baseline.entries.find(group.finding.fingerprint);
-    if (entry == baseline.entries.end()) {
-      const BaselineEntry* old =
-          GuessRename(baseline, scope, group.finding.kind, group.cause_total, reached);
-      if (old != nullptr) group.former_names = old->frames;
-      continue;
-    }
-    const auto [cap, is_unseen] = AllowanceFor(baseline, entry->second, scope);
-    group.was_clean = !cap;
-    if (!cap) continue;
-    group.cap = cap;
-    group.is_unseen = is_unseen;
-    group.expires = entry->second.expires;
-    if (HasExpired(entry->second, baseline.today)) {
-      group.standing = Standing::kExpired;
-    } else {
-      group.standing = Exceeds(group.cause_total, *cap) ? Standing::kGrown : Standing::kAccepted;
+// One site can lose its blocks in several ways, such as by an exception and by a return.
+void AbsorbClues(const Explanation& other, Explanation& group) {
+  constexpr std::size_t kMostClues = 8;
+  const auto is_new = [&group](const Clue& clue) {
+    return std::none_of(group.clues.begin(), group.clues.end(), [&clue](const Clue& known) {
+      return known.description == clue.description;
+    });
+  };
+  std::vector<Clue> fresh;
+  std::copy_if(other.clues.begin(), other.clues.end(), std::back_inserter(fresh), is_new);
+  if (fresh.empty() || group.clues.size() + fresh.size() > kMostClues) return;
+  group.clues.insert(group.clues.end(), fresh.begin(), fresh.end());
+  group.member += other.member;
+  if (!Contains(group.advice, other.advice))
+    group.advice += (group.advice.empty() ? "" : "\n") + other.advice;
+}
+
+// From one scope, a rename is only a guess: an entry that nothing here reached has the same size.
+void GuessRenames(const BaselineIndex& index, const ScopeId& scope, Verdict& verdict) {
+  const auto is_new = [](const JudgedFinding& group) {
+    return Fails(group.standing) && group.match.entry.empty();
+  };
+  if (std::none_of(verdict.groups.begin(), verdict.groups.end(), is_new)) return;
+  std::set<std::string> reached = verdict.stand_ins;
+  for (const JudgedFinding& group : verdict.groups)
+    reached.insert({group.finding.fingerprint, group.match.entry});
+  std::map<std::tuple<Kind, std::uint64_t, std::uint64_t>, EntryRef> by_size;
+  for (const EntryRef entry : index.CappedFor(scope.label)) {
+    const std::optional<Cap> cap = CapByName(entry->second, scope);
+    if (cap && reached.count(entry->first) == 0)
+      by_size.try_emplace({entry->second.kind, cap->amount.blocks, cap->amount.bytes}, entry);
+  }
+  for (JudgedFinding& group : verdict.groups) {
+    for (const std::uint64_t bytes : {kAnyBytes, group.cause_total.bytes}) {
+      const auto old = by_size.find({group.finding.kind, group.cause_total.blocks, bytes});
+      if (is_new(group) && old != by_size.end()) group.former_names = old->second->second.frames;
     }
   }
+}
+
+void ApplyBaseline(const BaselineIndex& index, const ScopeId& scope, const std::string& build,
+                   Verdict& verdict) {
+  std::vector<Charge> charges;
+  std::map<std::string, std::size_t> charge_of;
+  for (const JudgedFinding& group : verdict.groups) {
+    if (Fails(group.standing) &&
+        charge_of.emplace(group.finding.fingerprint, charges.size()).second)
+      charges.push_back({&group.finding, group.cause_total, {}});
+  }
+  verdict.stand_ins = MatchCharges(index, scope, build, charges);
+  for (JudgedFinding& group : verdict.groups) {
+    if (!Fails(group.standing)) continue;
+    const Match& match = group.match = charges[charge_of[group.finding.fingerprint]].match;
+    group.was_clean = !match.entry.empty() && !match.allowance.cap;
+    if (!match.allowance.cap) continue;
+    const BaselineEntry& entry = index.Find(match.entry)->second;
+    group.expires = entry.expires;
+    if (HasExpired(entry, index.baseline().today)) {
+      group.standing = Standing::kExpired;
+    } else {
+      group.standing =
+          Allows(match.allowance, match.charged) ? Standing::kAccepted : Standing::kGrown;
+    }
+  }
+  GuessRenames(index, scope, verdict);
 }
 
 }  // namespace
@@ -139,8 +163,7 @@ void Absorb(const Finding& other, Finding& group) {
     }
   }
   group.thread_starters.insert(other.thread_starters.begin(), other.thread_starters.end());
-  if (other.explanation.clues.size() > group.explanation.clues.size())
-    group.explanation = other.explanation;
+  AbsorbClues(other.explanation, group.explanation);
   if (group.holders.empty()) group.holders = other.holders;
 }
 
@@ -150,9 +173,9 @@ std::string_view StandingName(Standing standing) {
   return kNames[static_cast<std::size_t>(standing)];
 }
 
-Verdict Judge(const ScopeResult& scope, const Baseline* baseline, const ProcessInfo& process) {
+Verdict Judge(const ScopeResult& scope, const BaselineIndex* baseline, const ProcessInfo& process) {
   Verdict verdict;
-  verdict.groups = MergeEqualStacks(scope.findings, baseline);
+  verdict.groups = MergeEqualStacks(scope.findings);
   for (JudgedFinding& group : verdict.groups) {
     group.standing = StandingBeforeBaseline(group.finding, scope);
   }
@@ -160,8 +183,8 @@ Verdict Judge(const ScopeResult& scope, const Baseline* baseline, const ProcessI
   // without one.
   ApplyThreshold(scope.limits.threshold, verdict.groups);
   TotalCauses(verdict.groups);
-  if (baseline != nullptr && scope.kind != ScopeKind::kStatement) {
-    ApplyBaseline(*baseline, IdOf(scope, process), verdict.groups);
+  if (baseline != nullptr && !verdict.groups.empty() && scope.kind != ScopeKind::kStatement) {
+    ApplyBaseline(*baseline, IdOf(scope, process), process.build, verdict);
     // Apply it again, because bytes that the baseline accepts do not use up the threshold.
     ApplyThreshold(scope.limits.threshold, verdict.groups);
   }

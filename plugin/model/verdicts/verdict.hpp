@@ -2,13 +2,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "model/values/finding.hpp"
 #include "model/values/scope_result.hpp"
-#include "model/verdicts/baseline.hpp"
+#include "model/verdicts/matching.hpp"
 
 namespace leakgate::model {
 
@@ -35,12 +36,11 @@ void Absorb(const Finding& other, Finding& group);
 struct JudgedFinding {
   Finding finding;  // With its fingerprint.
   Standing standing = Standing::kNew;
-  Amount cause_total;         // The total of this scope's findings that count toward the same cap.
-  std::optional<Amount> cap;  // If the baseline has the cause.
+  Amount cause_total;  // Of this scope's findings that have the same cause and count.
+  Match match;
   std::string expires;
   bool was_clean = false;  // The baseline accepts the cause, but knows that this scope lacked it.
-  bool is_unseen = false;  // See Allowance.
-  std::vector<std::string> former_names;  // The frames of the entry that GuessRename found.
+  std::vector<std::string> former_names;  // The frames of the entry that it may be renamed from.
 };
 
 struct Verdict {
@@ -49,11 +49,12 @@ struct Verdict {
   Amount counted;      // Of the groups that fail: `leakgate_bytes` and `leakgate_blocks`.
   bool leaks = false;  // Some group fails.
   bool fails = false;  // It leaks, or the check was inconclusive.
+  std::set<std::string> stand_ins;  // See MatchCharges.
 };
 
 // Judges a scope. The test run and the gate both use this function, so they agree. `baseline` may
 // be null, and is ignored for an assertion's scope.
-Verdict Judge(const ScopeResult& scope, const Baseline* baseline = nullptr,
+Verdict Judge(const ScopeResult& scope, const BaselineIndex* baseline = nullptr,
               const ProcessInfo& process = {});
 
 }  // namespace leakgate::model

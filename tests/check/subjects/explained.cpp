@@ -1,6 +1,7 @@
 // Leaks for explain_test.cpp: one cause in several tests and by several paths, and shared helpers.
 #include <cstdlib>
 #include <cstring>
+#include <stdexcept>
 
 #include "product/conformance/expect.hpp"
 
@@ -31,6 +32,18 @@ TEST(TwoCauses, InOneBody) {
   Use(std::calloc(1, 1));
   Use(std::calloc(1, 2));
 }
+
+void Send(bool fails) {
+  Use(std::calloc(1, 10));
+  if (fails) throw std::runtime_error("refused");
+}
+
+TEST(TwoWays, ByReturnAndByException) {
+  EXPECT_THROW(Send(true), std::runtime_error);
+  Send(false);
+}
+
+TEST(TwoWays, Clean) {}
 
 TEST(Secret, Leaks) { Use(strdup("hunter2")); }
 

@@ -4,6 +4,6 @@ leakgate_add_subject(changing_test SOURCES changing_test.cpp LIBRARIES subject_m
 leakgate_add_subject(unpacking_test SOURCES unpacking_test.cpp
   LIBRARIES subject_main leakgate ${CMAKE_DL_LIBS})
 
-leakgate_add_python_tests(changes commands large_baseline libraries reproduce shapes story
+leakgate_add_python_tests(causes changes commands large_baseline libraries reproduce shapes story
   NEEDS jsonschema)
 leakgate_add_python_tests(templates NEEDS yaml)

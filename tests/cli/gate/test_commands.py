@@ -65,6 +65,21 @@ class Gate(StoredFilesTest):
                          LEAKGATE, "gate", REPORT, "--baseline", huge)
             self.check(result, 2, "out of memory")
 
+    def test_a_file_past_its_limit_is_refused_in_little_memory(self) -> None:
+        packed = self.folder / "blanks.json.gz"
+        packed.write_bytes(gzip.compress(b"{") + gzip.compress(b" " * (1 << 24)) * 65)
+        sparse = self.folder / "sparse.json"
+        sparse.touch()
+        os.truncate(sparse, 2 << 30)
+        cases: list[tuple[list[str | Path], str]] = [
+            (["gate", packed], "blanks.json.gz: is larger than the limit of 1 GiB"),
+            (["gate", sparse], "sparse.json: is larger than the limit of 1 GiB"),
+            (["gate", REPORT, "--baseline", sparse], "sparse.json: is larger than the limit of 128"),
+            (["gate", REPORT, "--baseline", "/dev/zero"], "/dev/zero: is ")]
+        for arguments, message in cases:
+            self.check(run("sh", "-c", 'ulimit -v 200000 && ulimit -t 60 && exec "$@"', "sh",
+                           LEAKGATE, *arguments), 2, message)
+
     def test_no_view_overwrites_what_it_reads(self) -> None:
         report, baseline = (Path(shutil.copy(file, self.folder)) for file in (REPORT, BASELINE))
         for inputs, output in ((report, baseline), (self.folder, report)):
@@ -147,7 +162,7 @@ class Baseline(StoredFilesTest):
             result = leakgate("baseline", REPORT, "-o", self.baseline, *flags)
             self.check(result, 0, "0 added, 0 raised, 0 lowered, 0 removed.")
             upgraded = json.loads(self.baseline.read_text())
-            self.assertEqual((upgraded["version"], upgraded["accepted"]), (2, expected))
+            self.assertEqual((upgraded["version"], upgraded["accepted"]), (3, expected))
             result = leakgate("gate", REPORT, "--baseline", self.baseline, "--strict")
             self.check(result, 0, "3 accepted")
 

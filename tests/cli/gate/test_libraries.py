@@ -1,6 +1,6 @@
 """Leaks in a library that is unpacked under a random name, and deleted once it is loaded."""
 
-import re
+import json
 import shutil
 
 from consumer import CXX, ConsumerTest, Result, run, succeed
@@ -44,31 +44,29 @@ class Libraries(ConsumerTest):
         self.compile("-g")
         self.assertRegex(self.run_test("Unpacked").stdout, r"Reserve\(\) .*database.cpp:4")
 
-    def test_a_stripped_library_is_known_by_its_build_id_or_its_content(self) -> None:
-        for build_id, known_by in (("sha1", "build-id"), ("none", "content")):
-            with self.subTest(known_by):
-                self.baseline.unlink(missing_ok=True)
-                flags = ("-s", f"-Wl,--build-id={build_id}", "-Wl,-soname,libdatabase.so")
-                self.compile(*flags)
-                self.assertEqual(self.run_test("Unpacked").returncode, 1)
-                read_report(next(self.reports.iterdir()))
-                self.assertRegex(self.accept(), rf"^{known_by}:\w+\+0x\w+ < OpenDatabase < ")
-                self.assertEqual(self.run_test("Unpacked").returncode, 0)
-                result = leakgate("gate", self.reports, "--baseline", self.baseline, "--strict")
-                self.assertEqual(result.returncode, 0, result.stdout)
-                self.compile(*flags, size=40)
-                self.assertEqual(self.run_test("Unpacked").returncode, 1)
-
-    def test_a_library_under_its_soname_is_known_by_that(self) -> None:
-        self.compile("-s", "-Wl,-soname,libdatabase.so.1")
-        self.run_test("InPlace")
-        self.assertRegex(self.accept(), r"^libdatabase.so\+0x")
-
-    def test_an_entry_that_knows_a_library_by_its_file_name_still_matches(self) -> None:
+    def test_a_stripped_library_is_known_by_the_functions_that_it_exports(self) -> None:
         self.compile("-s")
-        self.run_test("InPlace")
-        self.accept()
-        self.baseline.write_text(re.sub(r"(build-id|content):\w+", "libdatabase.so",
-                                        self.baseline.read_text()))
-        self.assertEqual(self.run_test("InPlace").returncode, 0)
-        self.assertRegex(self.accept("--tighten"), r"^libdatabase.so\+0x")
+        self.assertEqual(self.run_test("Unpacked").returncode, 1)
+        read_report(next(self.reports.iterdir()))
+        self.assertRegex(self.accept(), "^OpenDatabase < ")
+        self.compile("-s", "-falign-functions=256", size=40)
+        self.assertEqual(self.run_test("Unpacked").returncode, 0)
+
+    def test_older_entries_that_know_it_by_offset_still_match(self) -> None:
+        for build_id, known_by in (("sha1", "build-id"), ("none", "content"), ("sha1", "file")):
+            with self.subTest(known_by):
+                self.compile("-s", f"-Wl,--build-id={build_id}")
+                self.run_test("InPlace")
+                self.baseline.unlink(missing_ok=True)
+                outer = self.accept().split(" < ")[:2]
+                [frame] = [frame for scope in read_report(next(self.reports.iterdir()))["scopes"]
+                           for finding in scope["findings"] for frame in finding["frames"]
+                           if frame.get("module_id")]
+                module = "libdatabase.so" if known_by == "file" else frame["module_id"]
+                self.assertRegex(frame["module_id"], "^content" if build_id == "none" else "^build")
+                old = json.loads(self.baseline.read_text())
+                old["version"] = 2
+                old["accepted"][0]["frames"] = [f"{module}+{frame['offset']:#x}", *outer]
+                self.baseline.write_text(json.dumps(old))
+                self.assertEqual(self.run_test("InPlace").returncode, 0)
+                self.assertRegex(self.accept("--tighten"), "^OpenDatabase < ")

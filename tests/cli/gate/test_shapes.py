@@ -64,6 +64,6 @@ class Shapes(ConsumerTest):
             "shapes::Fixture::SetUp": {"Fixture.First", "Fixture.Second"}})
         for baseline in baselines[1:]:
             with self.subTest(baseline.parent.name):
-                self.assertEqual(baseline.read_text(), baselines[0].read_text())
+                self.assertEqual(accepted(baseline), accepted(baselines[0]))
                 succeed(baseline.parent / "a.out", f"--leakgate_baseline={baselines[0]}",
                         "--gtest_shuffle", "--gtest_repeat=2")

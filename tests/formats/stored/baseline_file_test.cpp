@@ -55,7 +55,7 @@ TEST(BaselineFile, AnErrorNamesTheCause) {
       {"{\n<<<<<<< HEAD\n", "leaks.json:2: the baseline has an unresolved merge conflict"},
       {BaselineWith(R"("caps": {"A.B": {"blocks": 1}})"), "blocks_only"},
       {R"({"format": "leakgate-baseline", "version": 2, "known_tests": ["A.B"]})", "hexadecimal"},
-      {R"({"format": "leakgate-baseline", "version": 3})", "upgrade leakgate"},
+      {R"({"format": "leakgate-baseline", "version": 4})", "upgrade leakgate"},
       {"[]", "not a leakgate baseline"}};
   for (const auto& each : cases) {
     EXPECT_THAT([&each] { ParseBaseline(each.first, "leaks.json"); },

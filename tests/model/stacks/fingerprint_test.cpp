@@ -17,12 +17,13 @@ using support::JavaFrame;
 using support::MakeFrame;
 using support::TestStack;
 
-TEST(Cause, IsUpToThreeFramesBelowTheTest) {
+TEST(Cause, IsEachFunctionBelowTheTest) {
   const std::string body = "A_B_Test::TestBody()";
-  EXPECT_EQ(CauseFrames(TestStack({"a()", "b()", "c()", "d()", body})), (Names{"a", "b", "c"}));
-  EXPECT_EQ(CauseFrames(TestStack({"a()", "a()", "a()", "b()", body})), (Names{"a", "b"}));
-  EXPECT_EQ(CauseFrames(TestStack({"a()", body + "::$_0::operator()() const", "Visit()", body})),
-            Names{"a"});
+  const Stack deep = TestStack({"a()", "b()", "c()", "d()", body});
+  EXPECT_EQ(CauseFrames(deep), (Names{"a", "b", "c", "d"}));
+  EXPECT_EQ(ShortCause(deep), (Names{"a", "b", "c"}));
+  EXPECT_EQ(CauseFrames(TestStack({"a()", "b()", "a()", "b()", body})), (Names{"a", "b"}));
+  EXPECT_EQ(CauseFrames(TestStack({"a()", body + "::$_0::operator()() const", body})), Names{"a"});
   EXPECT_EQ(CauseFrames(TestStack({body})), Names{"A_B_Test::TestBody"});
   EXPECT_EQ(CauseFrames(TestStack({"Fixture::SetUp()"})), Names{"Fixture::SetUp"});
   EXPECT_EQ(CauseFrames(TestStack({"Server::SetUp()", "Start()", body})),
@@ -43,6 +44,20 @@ TEST(Cause, LeavesOutTheJUnitMethodAndLambdaNumbers) {
                         JavaFrame("java.lang.reflect.Method.invoke"),
                         JavaFrame("org.junit.platform.commons.util.ReflectionUtils.invokeMethod")};
   EXPECT_EQ(CauseFrames(frames), (Names{"Java_Codec_open", "Codec.lambda$open$"}));
+}
+
+TEST(Cause, HasTheTestIfThatCalledALibrary) {
+  Stack frames = TestStack({"g_malloc", "A_B_Test::TestBody()"});
+  frames[1].Edit().file = "/src/third_party/glib/gmem.c";
+  EXPECT_EQ(CauseFrames(frames), (Names{"g_malloc", "A_B_Test::TestBody"}));
+  frames[1].Edit().module = "/usr/lib/libglib-2.0.so.0";
+  EXPECT_EQ(CauseFrames(frames), Names{"A_B_Test::TestBody"});
+
+  EXPECT_EQ(
+      CauseFrames({HookFrame(), MakeFrame("Java_org_db_Options_create"),
+                   JavaFrame("org.db.Options.<init>"), JavaFrame("com.shop.CartTest.adds"),
+                   JavaFrame("org.junit.runners.ParentRunner.run")}),
+      (Names{"Java_org_db_Options_create", "org.db.Options.<init>", "com.shop.CartTest.adds"}));
 }
 
 TEST(Cause, TellsStrippedFunctionsApartByOffset) {

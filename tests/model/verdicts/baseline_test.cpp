@@ -41,7 +41,8 @@ TEST(Baseline, HoldsThroughItsLastDay) {
   baseline.today = "2030-06-30";
   EXPECT_TRUE(Passes(Leaking("A.B", 10), baseline));
   baseline.today = "2030-07-01";
-  EXPECT_EQ(Judge(Leaking("A.B", 10), &baseline).groups[0].standing, Standing::kExpired);
+  const BaselineIndex index(baseline);
+  EXPECT_EQ(Judge(Leaking("A.B", 10), &index).groups[0].standing, Standing::kExpired);
   EXPECT_TRUE(Passes(Leaking("A.B", 10),
                      Accept(baseline, Merge({Leaking("A.B", 10)}), {"", "2031-01-01"})));
 }

@@ -68,7 +68,7 @@ TEST(Tighten, ChangesNoVerdictOfItsRunAndAdmitsNothingNew) {
     const Tests first = RandomRun(random);
     const Tests second = RandomRun(random);
     const Baseline before = Accepting(first);
-    const Baseline after = Tighten(before, Merge(second));
+    const Baseline after = Tighten(before, Merge(second, &before));
     for (const ScopeResult& test : first) ASSERT_TRUE(Passes(test, before)) << seed;
     for (const ScopeResult& test : second)
       ASSERT_EQ(Passes(test, after), Passes(test, before)) << seed;

@@ -33,7 +33,8 @@ inline ScopeResult Leaking(const std::string& test, std::uint64_t bytes, std::ui
 }
 
 inline bool Passes(const ScopeResult& test, const Baseline& baseline) {
-  return !Judge(test, &baseline, support::MakeReport({}).process).fails;
+  const BaselineIndex index(baseline);
+  return !Judge(test, &index, support::MakeReport({}).process).fails;
 }
 
 }  // namespace leakgate::model

@@ -1,6 +1,7 @@
 // More leaks that have an explanation, and look-alikes for which that explanation would be wrong.
 #include <dirent.h>
 
+#include <array>
 #include <cstdio>
 #include <cstring>
 #include <functional>
@@ -63,13 +64,13 @@ class Car {
 
 TEST(Owner, OnTheStack) {
   ExpectLeak(8, "Start");
-  ExpectNames("Car::engine_,~Car");
+  ExpectNames("Car::Start,engine_ = new Engine");
   Car().Start();
 }
 
 TEST(Owner, OnTheStackWithAFactory) {
   ExpectLeak(8, "BuildEngine");
-  ExpectNames("Car::spare_");
+  ExpectNames("Car::Repair");
   ExpectNoMention("engine_");
   Car().Repair();
 }
@@ -170,6 +171,57 @@ TEST(Owner, ACallback) {
   ExpectLeak(8, "TestBody");
   ExpectNames("Timer::argument,look in ForgetEngine");
   Expire(new Timer{ForgetEngine, new Engine});
+}
+
+[[gnu::noinline]] void OpenAndClose() {
+  std::fclose(std::fopen("/dev/null", "r"));
+  Use(nullptr);
+}
+
+TEST(Owner, IsNotTheNextStreamInTheCLibrarysList) {
+  ExpectHandleLeak("fopen");
+  ExpectNoMention("OpenAndClose");
+  Use(std::fopen("/dev/null", "r"));
+  OpenAndClose();
+}
+
+// Counted objects.
+
+class Texture {
+ public:
+  void Ref() { ++count_; }
+  [[gnu::noinline]] void Unref() {
+    if (--count_ == 0) delete this;
+  }
+
+ private:
+  long pixels_ = 0;
+  int count_ = 1;
+};
+
+struct Sprite {
+  explicit Sprite(Texture* shared) : texture(shared) {}
+  ~Sprite() { texture->Unref(); }
+  Texture* texture;
+};
+
+TEST(Counted, ByRefAndUnref) {
+  ExpectLeak(16, "TestBody");
+  ExpectNames("Texture::count_,count is still 2");
+  ExpectNoMention("Sprite,Last held,unique_ptr");
+  auto* texture = new Texture;
+  texture->Ref();
+  texture->Ref();
+  Use(std::make_unique<Sprite>(texture).get());
+}
+
+TEST(Counted, BySharedPtr) {
+  ExpectLeak(0, "TestBody");
+  ExpectNames("count is still 1");
+  ExpectNoMention("Last held,raw pointers");
+  std::vector<std::shared_ptr<Engine>> engines{std::make_shared<Engine>()};
+  alignas(std::shared_ptr<Engine>) std::array<char, sizeof(engines[0])> storage{};
+  Use(new (storage.data()) std::shared_ptr<Engine>(engines[0]));
 }
 
 // Rings.
@@ -280,6 +332,32 @@ TEST(Exception, IsNotOneFromAnotherCall) {
   Use(nullptr);
 }
 
+struct Client {
+  explicit Client(int (*connect)()) : engine(new Engine), socket(connect()) {}
+  ~Client() { delete engine; }
+  Engine* engine;
+  int socket;
+};
+
+[[gnu::noinline]] int Refuse() { throw Timeout(); }
+
+[[gnu::noinline]] void Call(int (*connect)()) {
+  try {
+    Use(std::make_unique<Client>(connect).get());
+  } catch (const Timeout&) {
+    Use(nullptr);
+  }
+}
+
+TEST(Exception, InAnInitialiserList) {
+  ExpectLeak(8, "Client::Client");
+  ExpectNames("Timeout,Refuse,constructor throws");
+  ExpectNoMention("~Client,Last held");
+  int (*volatile connect)() = Refuse;
+  Call(connect);
+  Use(nullptr);
+}
+
 // Text and advice.
 
 TEST(Text, IsEscaped) {
@@ -325,9 +403,9 @@ extern "C" [[gnu::noinline]] void* widget_pool_new() {
 extern "C" [[gnu::used]] void widget_pool_destroy(void* pool) { std::free(pool); }
 // NOLINTEND(misc-use-internal-linkage)
 
-TEST(Advice, ForTheConstructorOfACLibrary) {
+TEST(Advice, IsNotGuessedFromTheNameOfAFunction) {
   ExpectLeak(24, "widget_pool_new");
-  ExpectNames("widget_pool_destroy,leak:^widget_pool_new$");
-  ExpectNoMention("unique_ptr");
+  ExpectNames("leak:^widget_pool_new$");
+  ExpectNoMention("unique_ptr,widget_pool_destroy,with free");
   Use(widget_pool_new());
 }
