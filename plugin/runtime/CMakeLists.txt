@@ -7,15 +7,17 @@ leakgate_add_layer(leakgate_runtime OBJECT
   accounting/stack_counts.cpp
   accounting/tally.cpp
   base/pages.cpp
+  blocks/address_review.cpp
+  blocks/altered_pages.cpp
   blocks/block_table.cpp
   blocks/epochs.cpp
   blocks/heap_placement.cpp
+  blocks/large_heap.cpp
   blocks/origin.cpp
   blocks/own_blocks.cpp
   blocks/quarantine.cpp
   blocks/small_heap.cpp
   blocks/spans.cpp
-  blocks/stack_recycling.cpp
   core/fault.cpp
   handles/descriptors.cpp
   handles/mappings.cpp
@@ -27,6 +29,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   platform/glibc.cpp
   platform/glibc_module_list.cpp
   platform/local_symbols.cpp
+  process/heap_pages.cpp
   process/memory_map.cpp
   process/modules.cpp
   process/safepoint.cpp
@@ -34,6 +37,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   process/threads.cpp
   process/unpacked_libraries.cpp
   recorder/recorder.cpp
+  recorder/stack_collection.cpp
   scan/container_layouts.cpp
   scan/declared_roots.cpp
   scan/kernel_pointers.cpp
@@ -74,6 +78,7 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/malloc.cpp
   hooks/mappings.cpp
   hooks/new_delete.cpp
+  hooks/page_attributes.cpp
   hooks/pool_switches.cpp
   hooks/reallocation.cpp
   hooks/start.cpp

@@ -19,7 +19,6 @@
 #include "model/values/input_error.hpp"
 #include "model/verdicts/baseline.hpp"
 #include "runtime/accounting/tally.hpp"
-#include "runtime/blocks/stack_recycling.hpp"
 #include "runtime/hooks/allocation.hpp"
 #include "runtime/hooks/symbol_rebinding.hpp"
 #include "runtime/platform/c_library.hpp"
@@ -165,7 +164,6 @@ void Session::OpenScope(ScopeKind kind, const std::string& name,
   ForbidExitDuring(model::ScopeLabel(scope.result));
   const runtime::ScopedRuntime in_runtime;
   if (IsTallied(scope)) runtime::StartTally();
-  if (kind == ScopeKind::kTest) runtime::BeginRecyclingStacks();
 }
 
 std::vector<Failure> Session::CloseScope(leakgate_ending ending, const void* frame) {
@@ -186,10 +184,6 @@ std::vector<Failure> Session::CloseScope(leakgate_ending ending, const void* fra
   check_.Check(scope, frame);
   if (children_) TryToCheck(result, [&] { children_->AddFindings(scope); });
   ChargeChildrenToInnermost();
-  if (result.kind == ScopeKind::kTest && result.status == CheckStatus::kChecked) {
-    const runtime::ScopedRuntime in_runtime;
-    runtime::RecycleStacks();
-  }
   // Do not count a skipped test as checked: under --gtest_fail_fast it has not even run.
   if (ending == LEAKGATE_ENDING_SKIPPED && result.status == CheckStatus::kChecked &&
       result.findings.empty()) {

@@ -37,6 +37,7 @@ Budget::Account* Budget::AccountFor(const Block& block) {
   };
   if (!is_there()) accounts_.Insert(index, {block.stack, {}, {}, {}, 0});
   if (!is_there()) return nullptr;
+  stack_depot.Keep(block.stack);
   CatchUp(accounts_[index]);
   return &accounts_[index];
 }

@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <cstring>
 
 #include "runtime/base/pages.hpp"
 
@@ -25,14 +24,6 @@ class IdTable {
     if (chunk == nullptr) return kNone;
     last_.store(id, std::memory_order_release);
     return id;
-  }
-
-  // Removes the items after `last`. No other thread may be reading.
-  void Truncate(std::uint32_t last) {
-    for (std::uint32_t id = last + 1, end = this->last(); id <= end; ++id) {
-      std::memset(static_cast<void*>(&(*this)[id]), 0, sizeof(T));
-    }
-    last_.store(last, std::memory_order_release);
   }
 
   T& operator[](std::uint32_t id) const { return (*chunks_[id >> kChunkBits])[id & kChunkMask]; }

@@ -23,6 +23,7 @@ struct Block {
   ContextId context = kNoContext;
   BlockState state = BlockState::kLive;
   bool uses_slack = false;  // The program asked for its usable size, and may use all of that.
+  bool has_altered_pages = false;  // See altered_pages.hpp.
 };
 
 // Whether the JVM allocated this for itself. Such memory is never a finding, and is not scanned

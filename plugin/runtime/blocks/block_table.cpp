@@ -2,14 +2,14 @@
 
 #include "runtime/base/locks.hpp"
 #include "runtime/base/pages.hpp"
+#include "runtime/process/heap_pages.hpp"
 
 namespace leakgate::runtime {
 namespace {
 
-constexpr std::size_t kFanOut = 16;
-// The smallest distance between back pointers, and so the furthest that a look-up has to search
-// backward granule by granule.
-constexpr std::size_t kFirstStride = kFanOut * BlockTable::kGranule;
+// The distance between back pointers in a block's first region, and so the furthest that a look-up
+// has to search backward granule by granule.
+constexpr std::size_t kStride = 16 * BlockTable::kGranule;
 
 }  // namespace
 
@@ -47,15 +47,18 @@ void BlockTable::InsertLongParts(Address begin, std::size_t size) {
   const Address second = AlignDown(begin, kGranule) + kGranule;
   // The last granule can hold the next block's head, unless this block fills it.
   const Address next_leaf = AlignUp(begin + 1, kLeafSpan);
-  const Address end = std::min(AlignDown(begin + size, kGranule), next_leaf);
-  Address at = AlignUp(second, kFirstStride);
-  for (std::size_t stride = kFirstStride; at < end; stride *= kFanOut) {
-    for (; at < end && (at & (stride * kFanOut - 1)) != 0; at += stride) Write(at, begin);
+  const Address next_region = AlignUp(begin + 1, kRegion);
+  const Address end = std::min(AlignDown(begin + size, kGranule), next_region);
+  for (Address at = AlignUp(second, kStride); at < end; at += kStride) Write(at, begin);
+  if (const Address last = std::min(begin + size, next_leaf - 1); last >= next_region) {
+    auto& covers = LeafOf(begin)->covers;
+    std::fill(&covers[Leaf::Index(next_region, kRegionBits)],
+              &covers[Leaf::Index(last, kRegionBits)] + 1, Leaf::Index(begin, kGranuleBits) + 1);
   }
   Write(second, size << 2 | kSizeWordTag);
   // Later leaves get only an entrant. Mapping them would take a quarter of the block's size in
   // address space, which counts against ulimit -v.
-  for (at = next_leaf; at <= begin + size; at += kLeafSpan) {
+  for (Address at = next_leaf; at <= begin + size; at += kLeafSpan) {
     if (Branch* branch = MakeBranch(at)) branch->entrants[BranchIndex(at)].store(begin);
   }
 }
@@ -66,24 +69,27 @@ Address BlockTable::EarlierStart(Address address, std::uint64_t& word) const {
     return Reaches(BeginOf<kTag>(granule, word), SizeOf(granule, word), address);
   };
   const Address previous = AlignDown(address, kGranule) - kGranule;
-  for (Address granule = previous; granule != previous - kFirstStride; granule -= kGranule) {
+  for (Address granule = previous; granule != previous - kStride; granule -= kGranule) {
     word = Read(granule);
     if (Has<kTag>(word)) return reaches_from(granule) ? granule : 0;
     if (IsHead(word)) return 0;
   }
-  for (std::size_t stride = kFirstStride; stride < Address{1} << kLeafBits; stride *= kFanOut) {
-    const Address round = AlignDown(previous, stride);
-    const std::uint64_t hint = Read(round);
-    if (hint == 0) continue;
-    Address granule = round;
-    if ((hint & 3) == kSizeWordTag) granule = round - kGranule;
-    if ((hint & 7) == 0) granule = AlignDown(hint, kGranule);
-    word = Read(granule);
-    if (Has<kTag>(word) && reaches_from(granule)) return granule;
+  const auto starts_at = [&](Address hint) {
+    word = hint == 0 ? 0 : Read(hint);
+    return Has<kTag>(word) && reaches_from(AlignDown(hint, kGranule));
+  };
+  const Address round = AlignDown(previous, kStride);
+  Address hint = Read(round);
+  hint = (hint & 3) == kSizeWordTag ? round - kGranule : (hint & 7) == 0 ? hint : round;
+  if (starts_at(hint)) return AlignDown(hint, kGranule);
+  const Leaf* leaf = LeafOf(address);
+  if (const std::size_t cover =
+          leaf == nullptr ? 0 : leaf->covers[Leaf::Index(address, kRegionBits)]) {
+    hint = AlignDown(address, Address{1} << kLeafBits) + (cover - 1) * kGranule;
+    if (starts_at(hint)) return hint;
   }
-  const Address entrant = AlignDown(EntrantOf(address), kGranule);
-  word = entrant == 0 ? 0 : Read(entrant);
-  return Has<kTag>(word) && reaches_from(entrant) ? entrant : 0;
+  hint = EntrantOf(address);
+  return starts_at(hint) ? AlignDown(hint, kGranule) : 0;
 }
 
 bool BlockTable::FindStartingEarlier(Address address, Block& block) const {
@@ -120,20 +126,42 @@ Address BlockTable::FirstRegionWithBlock(Range regions) const {
 
 void BlockTable::SetInUse(Range range, bool is_in_use) {
   for (Address at = range.begin; at < range.end; at += Address{1} << kStretchBits) {
-    std::atomic<std::uint64_t>& bits = LeafOf(at)->used_stretches;
+    Leaf* leaf = LeafOf(at);
+    if (leaf == nullptr && is_in_use) leaf = MakeLeaf(at);
+    if (leaf == nullptr || IsInUse(*leaf, at) == is_in_use) continue;
+    std::atomic<std::uint64_t>& bits = leaf->used_stretches;
     is_in_use ? bits.fetch_or(StretchBit(at)) : bits.fetch_and(~StretchBit(at));
   }
 }
 
-Address BlockTable::NextUsedRegion(Address from) const {
-  while (from <= kAddressMask) {
+Range BlockTable::RecordsOf(Range range) const {
+  const Leaf* leaf = LeafOf(range.begin);
+  if (leaf == nullptr) return {};
+  const Word* words = &leaf->WordAt(range.begin);
+  return {AddressOf(words), AddressOf(words + range.size() / kGranule)};
+}
+
+void BlockTable::DropRecords(Range range) const { DropPages(RecordsOf(range)); }
+
+bool BlockTable::MoveRecords(Range from, Address to) {
+  if (LeafOf(to) == nullptr && MakeLeaf(to) == nullptr) return false;
+  const Range source = RecordsOf(from);
+  const Range target = RecordsOf({to, to + from.size()});
+  const bool has_moved = MovePagesFromUnder(source, target.begin) == Moved::kYes;
+  AvoidHugePages(has_moved ? source : target);
+  return has_moved;
+}
+
+Address BlockTable::NextUsedRegion(Range regions) const {
+  const Address end = std::min(regions.end, kAddressMask);
+  for (Address from = regions.begin; from < end;) {
     if (trunk_[TrunkIndex(from)].load(std::memory_order_acquire) == nullptr) {
       from = AlignUp(from + 1, Address{1} << (kLeafBits + kBranchBits));
       continue;
     }
     const Address leaf_end = AlignUp(from + 1, Address{1} << kLeafBits);
     Leaf* leaf = LeafOf(from);
-    while (leaf != nullptr && from < leaf_end) {
+    while (leaf != nullptr && from < std::min(leaf_end, end)) {
       const bool in_use = IsInUse(*leaf, from);
       if (in_use && leaf->RegionEpoch(from).load(std::memory_order_relaxed) != 0) return from;
       from = AlignUp(from + 1, Address{1} << (in_use ? kRegionBits : kStretchBits));

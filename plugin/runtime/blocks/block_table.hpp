@@ -7,8 +7,8 @@
 // size does not fit in the head, keeps the size in the second word.
 //
 // An interior pointer must lead to its block in constant time. So a long block also writes its
-// address into the words of aligned granules inside it (each 512 bytes, then each 8 KiB, and so on:
-// at most 15 for each stride), and into `entrants` for each later leaf that it extends into.
+// address into the word of every 512th byte of its first 4 KiB region, into `covers` for the later
+// regions, and into `entrants` for each later leaf that it extends into.
 // Removal clears only the head, so these back pointers are hints that must be checked.
 //
 // Until a freed block's address is reused, a tombstone replaces its head.
@@ -52,6 +52,8 @@ class BlockTable {
     std::array<Word, 1U << (kLeafBits - kGranuleBits)> words;
     // For each 4 KiB region, the last epoch that put a block there; 0 for none.
     std::array<std::atomic<Epoch>, 1U << (kLeafBits - kRegionBits)> epochs;
+    // For each region, the granule (from 1) of the long block that last reached into it.
+    std::array<std::uint32_t, 1U << (kLeafBits - kRegionBits)> covers;
     std::array<std::uint64_t, 1U << (kLeafBits - kGranuleBits - 6)> marks;
     // One bit for each MiB that may hold a block, so that iteration can skip the others.
     std::atomic<std::uint64_t> used_stretches;
@@ -88,7 +90,8 @@ class BlockTable {
     if (Likely(leaf != nullptr)) leaf->WordAt(begin).store(0, std::memory_order_relaxed);
   }
 
-  // Leaves a tombstone, and gives the block's size. False if no block starts at `begin`.
+  // Leaves a tombstone, and gives the block's size. False if no block starts at `begin`, or one
+  // with altered pages.
   bool MarkAsFreed(Address begin, std::size_t& size) {
     Leaf* leaf = LeafOf(begin);
     return leaf != nullptr && MarkAsFreed(*leaf, begin, size);
@@ -96,7 +99,8 @@ class BlockTable {
 
   [[gnu::always_inline]] bool MarkAsFreed(Leaf& leaf, Address begin, std::size_t& size) {
     const std::uint64_t head = leaf.WordAt(begin).load(std::memory_order_relaxed);
-    if (Unlikely(!IsHead(head) || BeginOf<kLive>(begin, head) != begin)) return false;
+    if (Unlikely((head & (1 | 1U << kAlteredShift)) != 1 || BeginOf<kLive>(begin, head) != begin))
+      return false;
     size = SizeOf(begin, head);
     leaf.WordAt(begin).store(kTombstoneTag | (begin & 24) | (head & kSizeElsewhere << kSizeShift),
                              std::memory_order_relaxed);
@@ -143,7 +147,7 @@ class BlockTable {
     return FindStartingEarlier(address, block);
   }
 
-  // Changes the state and the slack flag, unless the block has gone meanwhile.
+  // Changes the state and the flags, unless the block has gone meanwhile.
   void Update(const Block& was, const Block& now);
 
   // Visits the blocks that start in `region`, skipping cheaply those whose context is older than
@@ -170,8 +174,8 @@ class BlockTable {
   // Visits blocks in order of address. `regions` must be aligned to kRegion.
   template <typename Visit>
   void ForEach(Visit visit, Range regions = {0, kNoRegion}) const {
-    for (Address region = NextUsedRegion(regions.begin); region < regions.end;
-         region = NextUsedRegion(region + (1U << kRegionBits))) {
+    for (Address region = NextUsedRegion(regions); region < regions.end;
+         region = NextUsedRegion({region + kRegion, regions.end})) {
       ForEachInRegion(region, kNoContext, visit);
     }
   }
@@ -179,8 +183,14 @@ class BlockTable {
   // The first of these regions in which a block starts, or their end.
   [[nodiscard]] Address FirstRegionWithBlock(Range regions) const;
 
-  // Sets whether iteration visits the whole MiBs of `range`. Their leaf must exist.
+  // Sets whether iteration visits the whole MiBs of `range`.
   void SetInUse(Range range, bool is_in_use);
+
+  // The words of `range`, which must lie within one leaf. Empty if there is no such leaf.
+  [[nodiscard]] Range RecordsOf(Range range) const;
+  // These release or reuse the table's pages for a range in which no block starts.
+  void DropRecords(Range range) const;
+  bool MoveRecords(Range from, Address to);
 
   // One mark bit for each block or tombstone. Use them only while holding LockName::kScan.
   [[nodiscard]] bool IsMarked(Address begin) const {
@@ -197,14 +207,15 @@ class BlockTable {
   static constexpr Address kNoRegion = ~Address{0};
 
   // The four kinds of word, with their fields from the lowest bit up:
-  // - Head: 1, offset in the granule (in words), state, slack flag, size, stack, context.
-  // - Tombstone: binary 100, offset in the granule, a zero bit, size.
+  // - Head: 1, offset in the granule (in words), state, two flags, size, stack, context.
+  // - Tombstone: binary 100, offset in the granule, two zero bits, size.
   // - Size of a long block: binary 10, size.
   // - Back pointer: the block's address, whose low three bits are zero.
   static constexpr unsigned kStateShift = 3;
   static constexpr unsigned kSlackShift = 5;
-  static constexpr unsigned kSizeShift = 6;
-  static constexpr unsigned kStackShift = 14;
+  static constexpr unsigned kAlteredShift = 6;
+  static constexpr unsigned kSizeShift = 7;
+  static constexpr unsigned kStackShift = 15;
   static constexpr unsigned kContextShift = kStackShift + kStackIdBits;
   static_assert(kContextShift + kContextIdBits == 64);
   static constexpr std::size_t kSizeElsewhere = kShortestLongBlock;
@@ -287,6 +298,7 @@ class BlockTable {
   static std::uint64_t Pack(const Block& block) {
     return 1 | (block.begin >> 2 & 6) | static_cast<unsigned>(block.state) << kStateShift |
            static_cast<unsigned>(block.uses_slack) << kSlackShift |
+           static_cast<unsigned>(block.has_altered_pages) << kAlteredShift |
            std::min(block.size, kSizeElsewhere) << kSizeShift |
            std::uint64_t{block.stack} << kStackShift |
            std::uint64_t{block.context} << kContextShift;
@@ -300,6 +312,7 @@ class BlockTable {
     block.context = static_cast<ContextId>(head >> kContextShift);
     block.state = static_cast<BlockState>(head >> kStateShift & 3);
     block.uses_slack = (head >> kSlackShift & 1) != 0;
+    block.has_altered_pages = (head >> kAlteredShift & 1) != 0;
     return block;
   }
 
@@ -313,7 +326,7 @@ class BlockTable {
   template <Tag kTag>
   Address EarlierStart(Address address, std::uint64_t& word) const;
   bool FindStartingEarlier(Address address, Block& block) const;
-  [[nodiscard]] Address NextUsedRegion(Address from) const;
+  [[nodiscard]] Address NextUsedRegion(Range regions) const;
 
   std::array<std::atomic<Branch*>, 1U << kTrunkBits> trunk_{};
 };

@@ -8,6 +8,8 @@
 #include <cerrno>
 
 #include "runtime/base/pages.hpp"
+#include "runtime/blocks/large_heap.hpp"
+#include "runtime/blocks/small_heap.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/system_call.hpp"
 #include "runtime/process/next_allocator.hpp"
@@ -53,6 +55,22 @@ void RaiseLowBreak() {
 void KeepHeapAwayFromSmallNumbers() {
   ReserveRoundAddress();
   if (next_allocator.is_glibc()) RaiseLowBreak();
+}
+
+// Far from where the kernel maps anything, so that each heap can grow in one piece, and no stale
+// pointer to an old mapping leads into it. On x86-64, neither text nor small numbers look like
+// these addresses.
+void PlaceOwnHeaps() {
+  constexpr Address kFourGibibytes = Address{1} << 32;
+  constexpr std::size_t kMostRoom = Spans::kSize << Spans::kIdBits;
+  const std::size_t room =
+      std::min(kMostRoom, AlignDown(c_library.main_stack_top / 8, kFourGibibytes));
+  // Stay clear of multiples of 4 GiB: a stale pointer whose low half has been overwritten by a
+  // small int points just above one.
+  const Address base = AlignDown(c_library.main_stack_top / 5, kFourGibibytes) +
+                       kFourGibibytes / 2 + kFourGibibytes / 16;
+  small_heap.spans().PlaceIn({base, base + room});
+  large_heap.PlaceIn({base + room, base + 2 * room});
 }
 
 }  // namespace leakgate::runtime

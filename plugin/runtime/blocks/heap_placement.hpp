@@ -7,4 +7,7 @@ namespace leakgate::runtime {
 // allocator is first used.
 void KeepHeapAwayFromSmallNumbers();
 
+// Chooses the addresses of the small heap and, above them, of the large heap.
+void PlaceOwnHeaps();
+
 }  // namespace leakgate::runtime

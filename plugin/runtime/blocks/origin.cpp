@@ -29,7 +29,7 @@ ThreadHeapState* RenewThreadHeapState() {
   this_thread.heap = &state;
   state.epoch = current_epoch.load(std::memory_order_relaxed);
   state.examined_frees.fill(0);
-  SmallHeap::BeginEpoch(state.allocator.cursors);
+  SmallHeap::BeginEpoch(state.allocator.share.cursors);
   state.context = NewContext({state.epoch, record->id});
   return &state;
 }

@@ -24,7 +24,7 @@ struct Origin {
 // A thread's share of the small heap and of the quarantine.
 struct ThreadAllocator {
   std::size_t uncounted_freed_bytes;
-  SmallHeap::Cursors cursors;
+  SmallHeap::Share share;
   QuarantineBatch batch;
 };
 

@@ -65,7 +65,8 @@ std::size_t GiveBack(ImmortalVector<Range>& list, std::size_t cost) {
   return given;
 }
 
-// Moves the batch into the quarantine, and returns the sum of its blocks' CostOf.
+}  // namespace
+
 std::size_t HandIn(QuarantineBatch& batch) {
   std::size_t cost = 0;
   const ScopedLock lock(LockFor(LockName::kHeap));
@@ -75,42 +76,42 @@ std::size_t HandIn(QuarantineBatch& batch) {
   }
   batch.count = 0;
   held_addresses.fetch_add(std::exchange(batch.bytes, 0), std::memory_order_relaxed);
-  freed_bytes.fetch_add(cost, std::memory_order_relaxed);
+  sweep_trigger.CountMemory(cost);
   return cost;
 }
-
-}  // namespace
 
 void AddToQuarantine(QuarantineBatch& batch, Range block) {
   if (block.size() >= kHugeBlock) DropPages(block);
   batch.blocks[batch.count++] = block;
   batch.bytes += block.size();
-  if (batch.count < batch.blocks.size() && batch.bytes < kFreedBytesAtOnce) return;
+  if (batch.count < batch.blocks.size() && batch.bytes < SweepTrigger::kBytesAtOnce) return;
   // Free only as much as has just come in. Freeing all released blocks at once would make the
   // allocator trim its heap and then regrow it.
   GiveBack(released, HandIn(batch));
   const std::size_t held = held_addresses.load(std::memory_order_relaxed);
   if (held > most_addresses.load(std::memory_order_relaxed)) FitQuarantineToLimits();
   // Near the limit, sweep sooner, so that no block has to be freed unswept.
-  if (held > most_addresses.load(std::memory_order_relaxed) / 2) HastenSweep(block.size());
+  if (held > most_addresses.load(std::memory_order_relaxed) / 2)
+    sweep_trigger.CountMemory(block.size());
 }
 
-void EmptyQuarantine(QuarantineBatch& batch) {
-  HandIn(batch);
-  GiveBack(released, SIZE_MAX);
-  GiveBack(unswept, SIZE_MAX);
+void GiveBackSweptBlocks() { GiveBack(released, SIZE_MAX); }
+
+void EmptyQuarantine(const char* cause) {
+  GiveBackSweptBlocks();
+  if (GiveBack(unswept, SIZE_MAX) != 0 && cause != nullptr) NoteEarlyReuse(cause);
 }
 
-bool FitQuarantineToLimits() {
+void FitQuarantineToLimits() {
   const std::size_t most = ReadMostAddresses();
   most_addresses.store(most);
-  if (held_addresses.load() <= most) return false;
-  GiveBack(released, SIZE_MAX);
-  while (held_addresses.load() > most && GiveBack(unswept, 1) != 0) {
-    NoteEarlyReuse("address space ran short (ulimit -v, or a very large block)");
-  }
-  return true;
+  if (held_addresses.load() <= most) return;
+  GiveBackSweptBlocks();
+  while (held_addresses.load() > most && GiveBack(unswept, 1) != 0)
+    NoteEarlyReuse(kShortOfAddresses);
 }
+
+std::array<const ImmortalVector<Range>*, 2> QuarantinedBlocks() { return {&unswept, &released}; }
 
 bool HasUnsweptBlocks() { return !unswept.empty(); }
 

@@ -1,12 +1,13 @@
 #pragma once
 
-// The quarantine holds freed blocks that came from the next allocator: large ones under glibc, and
-// all under jemalloc, tcmalloc or mimalloc. A block is really freed only after a sweep has found no
+// The quarantine holds the freed blocks that came from the next allocator, such as jemalloc,
+// tcmalloc or mimalloc. A block is really freed only after a sweep has found no
 // pointer into it, so that a stale pointer cannot hide the leak of a new block at that address.
 
 #include <array>
 #include <cstddef>
 
+#include "runtime/base/mapped_vector.hpp"
 #include "runtime/core/address.hpp"
 
 namespace leakgate::runtime {
@@ -22,13 +23,20 @@ struct QuarantineBatch {
 // Call these inside a ScopedRuntime, holding no lock. The block must be marked as freed in the
 // table.
 void AddToQuarantine(QuarantineBatch& batch, Range block);
-// Returns every block to the allocator, swept or not.
-void EmptyQuarantine(QuarantineBatch& batch);
+// Moves the batch into the quarantine, and returns roughly the memory that its blocks take.
+std::size_t HandIn(QuarantineBatch& batch);
+void GiveBackSweptBlocks();
+// Returns every block to the allocator. For those not swept, it notes `cause` unless that is null.
+void EmptyQuarantine(const char* cause);
+constexpr const char* kShortOfAddresses =
+    "address space ran short (ulimit -v, or a very large block)";
+constexpr const char* kAllocatorWasAsked =
+    "the program asked its allocator for statistics, or destroyed one of its heaps";
 // Returns blocks to the allocator until the quarantine fits its share of memory and address space.
-// True if it was over that limit.
-bool FitQuarantineToLimits();
+void FitQuarantineToLimits();
 
-// Whether blocks await a sweep. Hold LockName::kHeap for this function and the next.
+// Hold LockName::kHeap for the rest.
+std::array<const ImmortalVector<Range>*, 2> QuarantinedBlocks();
 bool HasUnsweptBlocks();
 // Ends a sweep: the blocks that it has not marked may now be returned to the allocator.
 void ReleaseUnmarkedBlocks();

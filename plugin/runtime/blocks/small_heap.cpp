@@ -6,29 +6,15 @@
 #include "runtime/base/locks.hpp"
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/blocks/settings.hpp"
+#include "runtime/blocks/sweep_trigger.hpp"
 
 namespace leakgate::runtime {
-
-std::size_t SmallHeap::Chunk::FirstUnit(std::size_t from, bool is_taken) const {
-  const std::uint64_t flip = is_taken ? 0 : ~std::uint64_t{0};
-  std::uint64_t wanted = ~std::uint64_t{0} << from % 64;
-  for (std::size_t word = from / 64; word < taken.size(); ++word, wanted = ~std::uint64_t{0}) {
-    const std::uint64_t bits = (taken[word].load(std::memory_order_relaxed) ^ flip) & wanted;
-    if (bits != 0) return word * 64 + __builtin_ctzl(bits);
-  }
-  return kUnits;
-}
-
-Range SmallHeap::Chunk::GapFrom(std::size_t unit) const {
-  const std::size_t begin = FirstUnit(unit, false);
-  return {begin, FirstUnit(begin, true)};
-}
 
 // The mean size of the gaps, weighted by size. At least one gap is that large.
 std::size_t SmallHeap::Chunk::TypicalGap() const {
   std::size_t units = 0;
   std::size_t squares = 0;
-  for (Range gap = GapFrom(0); !gap.empty(); gap = GapFrom(gap.end)) {
+  for (Range gap = taken.GapFrom(0); !gap.empty(); gap = taken.GapFrom(gap.end)) {
     units += gap.size();
     squares += gap.size() * gap.size();
   }
@@ -37,23 +23,17 @@ std::size_t SmallHeap::Chunk::TypicalGap() const {
 
 bool SmallHeap::FindGap(Cursor& cursor, std::size_t slot) {
   if (cursor.chunk == 0) return false;
-  const Chunk& chunk = chunks_[cursor.chunk];
   const Address begin = BeginOf(cursor.chunk);
-  for (std::size_t unit = (cursor.end - begin) / kAlignment; unit < kUnits;) {
-    const Range gap = chunk.GapFrom(unit);
-    unit = gap.end;
-    if (gap.size() * kAlignment < slot) continue;
-    cursor.next = cursor.ready = cursor.zeroed = begin + gap.begin * kAlignment;
-    cursor.end = begin + gap.end * kAlignment;
-    return true;
-  }
-  return false;
+  const Range gap =
+      chunks_[cursor.chunk].taken.GapFor(slot / kAlignment, (cursor.end - begin) / kAlignment);
+  if (gap.empty()) return false;
+  cursor.next = cursor.ready = cursor.zeroed = begin + gap.begin * kAlignment;
+  cursor.end = begin + gap.end * kAlignment;
+  return true;
 }
 
 // Zeroes up to the next 4 KiB boundary only, so that the memory is still in the L1 cache when used.
-bool SmallHeap::MakeReady(Cursors& cursors, std::size_t size) {
-  Cursor& cursor = CursorFor(cursors, size);
-  const std::size_t slot = SlotFor(size);
+bool SmallHeap::MakeReady(Cursor& cursor, std::size_t slot) {
   if (cursor.next + slot > cursor.end && !FindGap(cursor, slot)) return false;
   cursor.ready = std::min(AlignUp(cursor.next + slot, BlockTable::kRegion), cursor.end);
   if (cursor.zeroed < cursor.ready) {
@@ -67,20 +47,52 @@ bool SmallHeap::MakeReady(Cursors& cursors, std::size_t size) {
   return true;
 }
 
-bool SmallHeap::MakeReadyInOtherChunk(Cursors& cursors, std::size_t size) {
-  Cursor& cursor = CursorFor(cursors, size);
-  do {
-    const ScopedLock lock(LockFor(LockName::kHeap));
-    if (cursor.chunk != 0) {
-      chunks_[cursor.chunk].has_cursor = false;
-      chunks_[cursor.chunk].is_written = true;
-      spans_.Release(SpanOf(cursor.chunk));
+Address SmallHeap::TakeSlot(Cursors& cursors, std::size_t size, std::size_t alignment) {
+  const std::size_t padded = Padded(size, alignment);
+  if (!MakeReady(CursorFor(cursors, padded), SlotFor(padded))) return 0;
+  if (padded != size) sweep_trigger.CountMemory(SlotFor(padded) - SlotFor(size));
+  return AlignUp(TakeReadySlot(cursors, padded), alignment);
+}
+
+Address SmallHeap::TakeSlotInChunk(Share& share, std::size_t size, std::size_t alignment) {
+  return TakeSlot(share.cursors, size, alignment);
+}
+
+Address SmallHeap::TakeSlotElsewhere(Share& share, std::size_t size, std::size_t alignment) {
+  constexpr std::size_t kPriceOfCursors = 2 * kChunkSize;
+  const std::size_t padded = Padded(size, alignment);
+  for (;;) {
+    {
+      const ScopedLock lock(LockFor(LockName::kHeap));
+      if (!share.has_cursors &&
+          share.bytes_from_common >= threads_with_cursors_ * kPriceOfCursors) {
+        share.has_cursors = true;
+        ++threads_with_cursors_;
+      }
+      Cursors& cursors = share.has_cursors ? share.cursors : common_cursors_;
+      if (const Address begin = share.has_cursors ? 0 : TakeSlot(cursors, size, alignment)) {
+        share.bytes_from_common += SlotFor(padded);
+        // Another thread can move the cursor on and sweep before the caller has recorded the block.
+        block_table.Insert({begin, size, kEmptyStack, kNoContext, BlockState::kOwn});
+        return begin;
+      }
+      if (!ChangeChunk(CursorFor(cursors, padded), SlotFor(padded))) return 0;
     }
-    cursor = {0, 0, 0, 0, TakeChunk(SlotFor(size))};
-    if (cursor.chunk == 0) return false;
-    chunks_[cursor.chunk].has_cursor = true;
-    cursor.next = cursor.end = BeginOf(cursor.chunk);
-  } while (!MakeReady(cursors, size));
+    if (const Address begin = TakeSlotInChunk(share, size, alignment)) return begin;
+  }
+}
+
+bool SmallHeap::ChangeChunk(Cursor& cursor, std::size_t slot) {
+  if (cursor.chunk != 0) {
+    chunks_[cursor.chunk].has_cursor = false;
+    chunks_[cursor.chunk].is_written = true;
+    spans_.Release(SpanOf(cursor.chunk));
+    sweep_trigger.CountMemory(cursor.end - cursor.next);  // The unused rest waits for a sweep too.
+  }
+  cursor = {0, 0, 0, 0, TakeChunk(slot)};
+  if (cursor.chunk == 0) return false;
+  chunks_[cursor.chunk].has_cursor = true;
+  cursor.next = cursor.end = BeginOf(cursor.chunk);
   return true;
 }
 
@@ -95,31 +107,32 @@ SmallHeap::ChunkId SmallHeap::TakeChunk(std::size_t slot) {
   ChunkId* list =
       std::find_if(lists_.begin() + least, lists_.end(), [](ChunkId first) { return first != 0; });
   if (list == lists_.end()) {
-    if (!OpenSpan()) return 0;
+    if (!OpenSpan(slot)) return 0;
     list = &lists_.back();
   }
   return std::exchange(*list, chunks_[*list].next);
 }
 
-bool SmallHeap::OpenSpan() {
+bool SmallHeap::OpenSpan(std::size_t slot) {
   // Add the chunk records before the span can exist: a sweep needs them for every span.
   while (chunks_.last() < (spans_.last() + 1) * kChunksInSpan) {
     if (chunks_.Add() == 0) return false;
   }
-  const Spans::Opened span = spans_.Open();
+  const Spans::Opened span = spans_.Open(/*will_be_filled=*/slot <= kLeastPage);
   if (span.id == 0) return false;
   for (ChunkId id = span.id * kChunksInSpan; id != 0 && SpanOf(id) == span.id; --id) {
     chunks_[id].is_written = !span.is_zero;
   }
-  ListChunksOf(span.id);
+  // A chunk that no cursor wants would keep the span from moving.
+  ListChunksOf(span.id, /*only_empty=*/true);
   return true;
 }
 
 // Each listed chunk has a Hold on its span, until a cursor has used the chunk and left it.
-void SmallHeap::ListChunksOf(Spans::Id span) {
+void SmallHeap::ListChunksOf(Spans::Id span, bool only_empty) {
   for (ChunkId id = span * kChunksInSpan; id != 0 && SpanOf(id) == span; --id) {
     Chunk& chunk = chunks_[id];
-    if (chunk.has_cursor) continue;
+    if (chunk.has_cursor || (only_empty && chunk.is_marked)) continue;
     const std::size_t gap = chunk.is_marked ? chunk.TypicalGap() : kUnits;
     if (gap * kAlignment < SlotFor(0)) continue;
     chunk.next = std::exchange(lists_[ListFor(gap)], id);
@@ -131,21 +144,11 @@ void SmallHeap::BeginSweep() {
   for (ChunkId& first : lists_) {
     for (; first != 0; first = chunks_[first].next) spans_.Release(SpanOf(first));
   }
-  spans_.ForgetUnreferenced();
+  spans_.ForgetReusable();
   for (ChunkId id = chunks_.last(); id != 0; --id) {
     Chunk& chunk = chunks_[id];
     if (chunk.has_cursor || !std::exchange(chunk.is_marked, false)) continue;
-    for (std::atomic<std::uint64_t>& word : chunk.taken) word.store(0, std::memory_order_relaxed);
-  }
-}
-
-void SmallHeap::KeepSlot(Address begin, std::size_t size) {
-  std::size_t unit = (begin - extent().begin) / kAlignment;
-  const std::size_t end = unit + SlotFor(size) / kAlignment;
-  Chunk& chunk = ChunkOf(unit);
-  for (; unit < end; unit = AlignUp(unit + 1, 64)) {
-    const std::size_t count = std::min<std::size_t>(end - unit, 64);
-    chunk.Take(unit % kUnits / 64, ~std::uint64_t{0} >> (64 - count) << unit % 64);
+    chunk.taken.Clear();
   }
 }
 
@@ -159,18 +162,19 @@ void SmallHeap::EndSweep(std::size_t spare_bytes) {
       if (spans_.moves_pages() && !spans_.IsVacant(span)) continue;
     }
     if (!spans_.IsVacant(span)) {
-      ListChunksOf(span);
-    } else if (!IsMarked(span)) {
-      spans_.AddUnreferenced(span);
+      ListChunksOf(span, /*only_empty=*/false);
+    } else if (MarkedChunksOf(span) <= kChunksInSpan / 2) {
+      spans_.AddReusable(span);
     }
   }
 }
 
-bool SmallHeap::IsMarked(Spans::Id span) const {
+SmallHeap::ChunkId SmallHeap::MarkedChunksOf(Spans::Id span) const {
+  ChunkId count = 0;
   for (ChunkId id = span * kChunksInSpan; id != 0 && SpanOf(id) == span; --id) {
-    if (chunks_[id].is_marked) return true;
+    count += chunks_[id].is_marked;
   }
-  return false;
+  return count;
 }
 
 }  // namespace leakgate::runtime

@@ -5,17 +5,16 @@
 // address is reused only after a sweep has found no pointer to it, so a stale pointer never leads
 // to a new block.
 //
-// The heap's spans are cut into 32 KiB chunks, and those into 16-byte units. There are no size
-// classes and no free lists: a sweep marks the units that are live or pointed to, and the unmarked
-// runs are the gaps.
+// The heap's spans are cut into 32 KiB chunks, and those into 16-byte units. There are no free
+// lists: a sweep marks the units that are live or pointed to, and the unmarked runs are the gaps.
 
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
 #include "runtime/base/id_table.hpp"
 #include "runtime/blocks/spans.hpp"
+#include "runtime/blocks/unit_map.hpp"
 #include "runtime/core/address.hpp"
 #include "runtime/core/branch.hpp"
 
@@ -26,6 +25,7 @@ class SmallHeap {
   static constexpr std::size_t kAlignment = 16;
   static constexpr std::size_t kLargestSlot = 8 << 10;
   static constexpr std::size_t kLargestBlock = kLargestSlot - sizeof(Address);
+  static constexpr std::size_t kLeastSizeClass = 512;
   using ChunkId = std::uint32_t;  // From 1.
 
   // The unused rest of the gap that a thread allocates from. Starts as zeroed memory.
@@ -42,10 +42,25 @@ class SmallHeap {
   // gaps.
   using Cursors = std::array<Cursor, 8>;
 
-  // The bytes that a block takes: as many as in glibc's heap. The slot's last word stays unused, so
-  // that a pointer to the end of one block does not point into the next.
-  static constexpr std::size_t SlotFor(std::size_t size) {
-    return std::max(AlignUp(size + sizeof(Address), kAlignment), 2 * kAlignment);
+  // A thread's share of the heap. Each cursor holds a chunk, which adds up over thousands of
+  // threads. So a thread uses common cursors until it has allocated enough to earn its own, and
+  // that takes more with each thread that has. Starts as zeroed memory.
+  struct Share {
+    Cursors cursors;
+    std::size_t bytes_from_common;
+    bool has_cursors;
+  };
+
+  // The bytes that a block takes: below kLeastSizeClass, as many as in glibc's heap. The slot's
+  // last word stays unused, so that a pointer to the end of one block does not point into the next.
+  [[gnu::always_inline]] static constexpr std::size_t SlotFor(std::size_t size) {
+    const std::size_t slot = std::max(AlignUp(size + sizeof(Address), kAlignment), 2 * kAlignment);
+    return slot <= kLeastSizeClass ? slot : RoundUpToSizeClass(slot, 3);
+  }
+  // A block that is aligned to a page may be treated as that page's owner, so it is not served.
+  static constexpr bool Serves(std::size_t size, std::size_t alignment) {
+    return size <= kLargestBlock && alignment < kLeastPage &&
+           Padded(size, alignment) <= kLargestBlock;
   }
   static constexpr std::size_t UsableSize(std::size_t size) {
     return SlotFor(size) - sizeof(Address);
@@ -57,7 +72,7 @@ class SmallHeap {
   }
   [[nodiscard]] Range extent() const { return spans_.extent(); }
 
-  // 0 if the cursor has no slot ready. Call MakeReady then.
+  // 0 if the cursor has no slot ready. Call TakeSlotInChunk then.
   [[gnu::always_inline]] static Address TakeReadySlot(Cursors& cursors, std::size_t size) {
     Cursor& cursor = CursorFor(cursors, size);
     const Address begin = cursor.next;
@@ -70,19 +85,26 @@ class SmallHeap {
     for (Cursor& cursor : cursors) cursor.ready = cursor.next;
   }
 
-  // These make a slot ready for `size`. MakeReady fails if the cursor's chunk has no gap that fits.
-  // MakeReadyInOtherChunk fails if the heap cannot grow.
-  bool MakeReady(Cursors& cursors, std::size_t size);
-  bool MakeReadyInOtherChunk(Cursors& cursors, std::size_t size);
+  // TakeSlotInChunk gives 0 if the cursor's chunk has no gap that fits, and TakeSlotElsewhere if
+  // the heap cannot grow. The caller must put the block in the table before it takes another slot.
+  Address TakeSlotInChunk(Share& share, std::size_t size, std::size_t alignment);
+  Address TakeSlotElsewhere(Share& share, std::size_t size, std::size_t alignment);
 
   // A sweep holds LockName::kHeap. It calls BeginSweep, then KeepSlot for each live block and
   // KeepAddress for each pointer, then EndSweep. Empty spans beyond `spare_bytes` give their pages
   // back to the system.
   void BeginSweep();
-  void KeepSlot(Address begin, std::size_t size);
+  [[gnu::always_inline]] void KeepSlot(Address begin, std::size_t size) {
+    const std::size_t unit = (begin - spans_.base()) / kAlignment;
+    Chunk& chunk = ChunkOf(unit);
+    chunk.taken.Set({unit % kUnits, unit % kUnits + SlotFor(size) / kAlignment});
+    chunk.is_marked = true;
+  }
   [[gnu::always_inline]] void KeepAddress(Address address) {
-    const std::size_t unit = (address - extent().begin) / kAlignment;
-    ChunkOf(unit).Take(unit % kUnits / 64, std::uint64_t{1} << unit % 64);
+    const std::size_t unit = (address - spans_.base()) / kAlignment;
+    Chunk& chunk = ChunkOf(unit);
+    chunk.taken.Set(unit % kUnits);
+    chunk.is_marked = true;
   }
   void EndSweep(std::size_t spare_bytes);
 
@@ -96,24 +118,19 @@ class SmallHeap {
   static constexpr std::size_t kLists = kExactLists + kLargestSlot / kAlignment / kExactLists + 1;
 
   struct Chunk {
-    // One bit for each unit, set if it is not free. A sweep may set bits while a cursor reads them.
-    std::array<std::atomic<std::uint64_t>, kUnits / 64> taken;
+    UnitMap<kUnits> taken;  // A sweep may set bits while a cursor reads them.
     ChunkId next;
     bool has_cursor;
     bool is_written;
     bool is_marked;  // Whether any bit of `taken` is set.
 
-    void Take(std::size_t word, std::uint64_t bits) {
-      taken[word].store(taken[word].load(std::memory_order_relaxed) | bits,
-                        std::memory_order_relaxed);
-      is_marked = true;
-    }
-    // The first gap from `unit` on, in units. Empty if there is none.
-    [[nodiscard]] Range GapFrom(std::size_t unit) const;
-    [[nodiscard]] std::size_t FirstUnit(std::size_t from, bool is_taken) const;
     [[nodiscard]] std::size_t TypicalGap() const;
   };
 
+  // A size whose slot has room for an aligned slot of `size`.
+  static constexpr std::size_t Padded(std::size_t size, std::size_t alignment) {
+    return alignment <= kAlignment ? size : UsableSize(size) + alignment - kAlignment;
+  }
   [[gnu::always_inline]] static Cursor& CursorFor(Cursors& cursors, std::size_t size) {
     return cursors[std::size_t{63} - __builtin_clzl((size + sizeof(Address) - 1) | 32) - 5];
   }
@@ -122,12 +139,17 @@ class SmallHeap {
   Chunk& ChunkOf(std::size_t unit) { return chunks_[static_cast<ChunkId>(unit / kUnits + 1)]; }
   [[nodiscard]] Address BeginOf(ChunkId id) const { return extent().begin + (id - 1) * kChunkSize; }
   bool FindGap(Cursor& cursor, std::size_t slot);
+  bool MakeReady(Cursor& cursor, std::size_t slot);
+  bool ChangeChunk(Cursor& cursor, std::size_t slot);
+  Address TakeSlot(Cursors& cursors, std::size_t size, std::size_t alignment);
   ChunkId TakeChunk(std::size_t slot);
-  bool OpenSpan();
-  void ListChunksOf(Spans::Id span);
-  [[nodiscard]] bool IsMarked(Spans::Id span) const;
+  bool OpenSpan(std::size_t slot);
+  void ListChunksOf(Spans::Id span, bool only_empty);
+  [[nodiscard]] ChunkId MarkedChunksOf(Spans::Id span) const;
 
   Spans spans_;
+  Cursors common_cursors_{};
+  std::size_t threads_with_cursors_ = 0;
   // Chunks that await a cursor, by the units in their typical gap.
   std::array<ChunkId, kLists> lists_{};
   IdTable<Chunk, Spans::kIdBits + 6> chunks_;

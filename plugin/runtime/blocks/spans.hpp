@@ -29,11 +29,12 @@ class Spans {
   };
 
   // Chooses the addresses. Until then there are no spans.
-  void PlaceBelow(Address stack_top);
+  void PlaceIn(Range addresses);
 
   [[nodiscard, gnu::always_inline]] bool Contains(Address address) const {
     return address - base_ < mapped_.load(std::memory_order_relaxed);
   }
+  [[nodiscard]] Address base() const { return base_; }
   [[nodiscard]] Range extent() const { return {base_, base_ + mapped_.load()}; }
   [[nodiscard]] Id last() const { return static_cast<Id>(mapped_.load() / kSize); }
 
@@ -42,8 +43,8 @@ class Spans {
     return *PointerTo<BlockTable::Leaf>(leaves_ + (address >> BlockTable::kLeafBits) * kLeafRoom);
   }
 
-  // Opens a span that nothing points into. Its id is 0 if the heap cannot grow.
-  Opened Open();
+  // Opens a vacant span. Its id is 0 if the heap cannot grow.
+  Opened Open(bool will_be_filled);
 
   // While a span is held, new blocks can appear in it.
   void Hold(Id id);
@@ -53,8 +54,8 @@ class Spans {
   [[nodiscard]] bool IsVacant(Id id) const { return spans_[id].is_vacant; }
   bool IsFreed(Id id);  // Whether the span has pages, but no hold and no block.
   void Vacate(Id id);
-  void ForgetUnreferenced() { first_unreferenced_ = 0; }
-  void AddUnreferenced(Id id);  // Offers Open a vacant span that nothing points into.
+  void ForgetReusable() { first_reusable_ = 0; }
+  void AddReusable(Id id);  // Offers Open a vacant span that little points into.
 
   [[nodiscard]] bool moves_pages() const { return moves_pages_; }
   // Permanent. Needed by scan/written_pages, since the kernel stops tracking writes to a page that
@@ -70,22 +71,22 @@ class Spans {
     std::uint32_t holds;
     bool is_vacant;
     Address freed_to;  // No block of the span starts below this address. 0 if not yet known.
-    Id next_unreferenced;
+    Id next_reusable;
   };
 
   [[nodiscard]] Range ExtentOf(Id id) const {
     return {base_ + (id - 1) * kSize, base_ + id * kSize};
   }
-  [[nodiscard]] Range RecordsOf(Id id) const;
   Id Grow();
   Id FindFreed();
-  bool MovePages(Id from, Id to);
+  bool TakePagesOf(Id from, Id to);
   void SetVacant(Id id, bool is_vacant);
 
   Address base_ = 0;
+  Address limit_ = 0;
   Address leaves_ = 0;  // Where the leaf for address 0 would be.
   std::atomic<std::size_t> mapped_{0};
-  alignas(64) Id first_unreferenced_ = 0;
+  alignas(64) Id first_reusable_ = 0;
   Id last_looked_at_ = 0;
   bool moves_pages_ = true;
   IdTable<Span, kIdBits> spans_;

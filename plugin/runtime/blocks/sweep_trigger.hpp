@@ -1,35 +1,66 @@
 #pragma once
 
-// When the next sweep is due: once the freed memory that waits for it has reached a budget.
-
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
 
 namespace leakgate::runtime {
 
-// A thread adds to the shared count in steps of this size.
-constexpr std::size_t kFreedBytesAtOnce = 32 << 10;
-constexpr std::size_t kLeastSweepBudget = 8 << 20;
+// Says when the next sweep is due: once what waits for it has reached a budget. Memory waits while
+// a freed block keeps its pages, and addresses wait even when the pages have gone.
+class SweepTrigger {
+ public:
+  // A thread adds to the shared count in steps of this size.
+  static constexpr std::size_t kBytesAtOnce = 32 << 10;
+  // So many bytes of addresses count as one byte of memory.
+  static constexpr std::size_t kAddressesForAByte = 32;
 
-alignas(64) inline std::atomic<std::size_t> freed_bytes{0};  // Since the last sweep.
-inline std::atomic<std::size_t> sweep_budget{kLeastSweepBudget};
+  [[nodiscard]] bool IsDue() const {
+    return memory_.load(std::memory_order_relaxed) +
+               addresses_.load(std::memory_order_relaxed) / kAddressesForAByte >=
+           budget_.load(std::memory_order_relaxed);
+  }
 
-// For leakgate's own tests. Unless it is 0, it replaces the budget.
-inline std::size_t forced_sweep_budget = 0;
-inline void ForceSweepBudget(std::size_t bytes) { forced_sweep_budget = bytes; }
+  void CountMemory(std::size_t bytes) { memory_.fetch_add(bytes, std::memory_order_relaxed); }
+  void CountAddresses(std::size_t bytes) {
+    (is_forced_ ? memory_ : addresses_).fetch_add(bytes, std::memory_order_relaxed);
+  }
+  void Demand() { CountMemory(budget()); }
 
-inline bool IsSweepDue() {
-  return freed_bytes.load(std::memory_order_relaxed) >=
-         (forced_sweep_budget != 0 ? forced_sweep_budget
-                                   : sweep_budget.load(std::memory_order_relaxed));
-}
+  // Hold LockName::kHeap for these three.
+  void DiscountMemory(std::size_t bytes) { memory_.fetch_sub(std::min(bytes, memory_.load())); }
+  void BeginSweep() {
+    memory_.store(0);
+    addresses_.store(0);
+  }
+  // `work` is roughly the bytes that the sweep read. Scaling with it keeps both the time spent in
+  // sweeps and the memory that awaits one proportional to the program's size.
+  void EndSweep(std::size_t work) {
+    work_ = work;
+    if (!is_forced_) budget_.store(std::clamp(8 * work, kLeastBudget, kAmpleBudget) + work / 2);
+  }
 
-inline void HastenSweep(std::size_t bytes) { freed_bytes.fetch_add(bytes); }
-// Hold LockName::kHeap.
-inline void PostponeSweep(std::size_t bytes) {
-  freed_bytes.fetch_sub(std::min(bytes, freed_bytes.load()));
-}
+  [[nodiscard]] std::size_t work() const { return work_; }
+  [[nodiscard]] std::size_t budget() const { return budget_.load(); }
+
+  // For leakgate's own tests. Unless `bytes` is 0, a sweep is due after so many are freed.
+  void Force(std::size_t bytes) {
+    is_forced_ = bytes != 0;
+    if (is_forced_) budget_.store(bytes);
+  }
+
+ private:
+  static constexpr std::size_t kLeastBudget = 8 << 20;
+  static constexpr std::size_t kAmpleBudget = 24 << 20;
+
+  alignas(64) std::atomic<std::size_t> memory_{0};
+  std::atomic<std::size_t> addresses_{0};
+  std::atomic<std::size_t> budget_{kLeastBudget};
+  std::size_t work_ = 0;
+  bool is_forced_ = false;
+};
+
+inline SweepTrigger sweep_trigger;
 
 // Why a freed address was reused although a stale pointer to it may remain, or null. It is reported
 // at the end of the run, since a leak could have been missed.

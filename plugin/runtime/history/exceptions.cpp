@@ -26,8 +26,7 @@ void RecordException(const Block& block, const ExceptionHeader& header, StackId 
   const Address name = Load(header.type + sizeof(Address)) & kAddressMask;
   if (LinkMapAt(name) == nullptr || !CanRead(name)) return;
 
-  CaughtException caught{block.stack,        catch_stack, block.context, stack_depot.generation(),
-                         header.landing_pad, {}};
+  CaughtException caught{block.stack, catch_stack, block.context, header.landing_pad, {}};
   const char* text = PointerTo<const char>(name);
   std::memcpy(caught.type.data(), text, strnlen(text, caught.type.size() - 1));
   state.context = NewContext({state.epoch, this_thread.record->id});
@@ -42,9 +41,16 @@ void CopyExceptionsAfter(const Block& block, MappedVector<CaughtException>& exce
     const CaughtException& caught = ring[index % ring.size()];
     const Context& thrown = GetContext(caught.context);
     if (caught.context >= block.context && thrown.thread == origin.thread &&
-        thrown.epoch == origin.epoch && caught.depot_generation == stack_depot.generation()) {
+        thrown.epoch == origin.epoch) {
       exceptions.Append(caught);
     }
+  }
+}
+
+void MarkStacksOfExceptions() {
+  for (std::size_t index = 0; index < std::min(recorded, ring.size()); ++index) {
+    stack_depot.Mark(ring[index].throw_stack);
+    stack_depot.Mark(ring[index].catch_stack);
   }
 }
 

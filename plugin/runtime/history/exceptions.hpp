@@ -16,17 +16,17 @@ struct CaughtException {
   StackId throw_stack;
   StackId catch_stack;
   ContextId context;
-  std::uint32_t depot_generation;
   Address landing_pad;
   std::array<char, 128> type;  // Mangled. A copy, because its library can be unloaded.
 };
 
-// Call both inside a ScopedRuntime.
+// Call these inside a ScopedRuntime.
 
 // For the block of an exception that is being freed. The thread gets a new context, which tells
 // the blocks from before the exception from later ones.
 void RecordException(const Block& block, const ExceptionHeader& header, StackId catch_stack);
 // Those that the block's thread threw after it had allocated the block, oldest first.
 void CopyExceptionsAfter(const Block& block, MappedVector<CaughtException>& exceptions);
+void MarkStacksOfExceptions();
 
 }  // namespace leakgate::runtime

@@ -11,12 +11,10 @@ namespace {
 struct Record {
   Address target;
   ContextId context;  // The target's. It tells the target from a later block at its address.
-  std::uint32_t depot_generation;
   LastHolder holder;
 
   [[nodiscard]] bool IsAbout(const Block& block) const {
-    return target == block.begin && context == block.context &&
-           depot_generation == stack_depot.generation();
+    return target == block.begin && context == block.context;
   }
 };
 
@@ -39,13 +37,23 @@ void RecordLastHolder(const Block& target, const LastHolder& holder) {
       GetContext(rival.context).epoch >= GetContext(target.context).epoch) {
     return;
   }
-  record = {target.begin, target.context, stack_depot.generation(), holder};
+  record = {target.begin, target.context, holder};
 }
 
 std::optional<LastHolder> FindLastHolder(const Block& target) {
   const ScopedLock lock(LockFor(LockName::kHistory));
   const Record& record = RecordFor(target.begin);
   return record.IsAbout(target) ? std::optional(record.holder) : std::nullopt;
+}
+
+void MarkStacksOfLastHolders() {
+  for (Record& record : records) {
+    if (record.target == 0) continue;
+    if (Block target; !block_table.Find(record.target, target) || !record.IsAbout(target))
+      record = {};
+    stack_depot.Mark(record.holder.allocation_stack);
+    stack_depot.Mark(record.holder.free_stack);
+  }
 }
 
 }  // namespace leakgate::runtime

@@ -23,8 +23,9 @@ struct LastHolder {
   std::array<Address, 2> neighbours;  // The words before and after the pointer, or 0.
 };
 
-// Call both inside a ScopedRuntime.
+// Call these inside a ScopedRuntime.
 void RecordLastHolder(const Block& target, const LastHolder& holder);
 std::optional<LastHolder> FindLastHolder(const Block& target);
+void MarkStacksOfLastHolders();
 
 }  // namespace leakgate::runtime

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "runtime/blocks/usable_size.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/unwind/readable_stack.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 // missing from the table: an allocator's own functions make some, and so do calls from inside a
 // hook. In doubt the pointer goes to the next allocator, and glibc has checks of its own.
 bool CannotBeBlock(Address pointer, const CallSite& site) {
-  if (small_heap.Contains(pointer)) return true;
+  if (IsInOwnHeap(pointer)) return true;
   if (!next_allocator.is_glibc()) return false;
   Block around;
   return pointer % SmallHeap::kAlignment != 0 || LinkMapAt(pointer) != nullptr ||
@@ -48,23 +49,16 @@ void FreeAnyBlock(void* memory) {
   const bool is_tracked = ShouldTrack();
   Block block;
   const bool is_known = block_table.Find(AddressOf(memory), block);
-  if (!is_known && (is_tracked || small_heap.Contains(AddressOf(memory)))) {
+  if (!is_known && (is_tracked || IsInOwnHeap(AddressOf(memory)))) {
     AbortIfBadFree(AddressOf(memory), ThisCallSite());
   }
+  if (!is_known && !is_tracked) return next_allocator.free(memory);
+  const bool is_inside_hook = this_thread.in_runtime;
+  const ScopedRuntime runtime;
+  if (!is_known) return next_allocator.free(memory);
   // Also from inside the runtime, which frees blocks that were counted outside it.
-  if (is_known && IsAccounting()) {
-    const ScopedRuntime runtime;
-    AccountFree(block);
-  }
-  if (is_tracked) {
-    const ScopedRuntime runtime;
-    is_known ? Retire(block) : next_allocator.free(memory);
-  } else if (small_heap.Contains(AddressOf(memory))) {
-    FreeSmall(block.begin);
-  } else {
-    if (is_known) block_table.Erase(block.begin);
-    next_allocator.free(memory);
-  }
+  if (IsAccounting()) AccountFree(block);
+  is_inside_hook ? RetireInsideHook(block) : Retire(block);
 }
 
 void ExamineAndFree(void* memory, std::size_t deleted_size, Address return_address,

@@ -63,7 +63,7 @@ template <typename Allocate>
 // The rest of malloc's fast path, once the stack is known. Leaves the runtime.
 [[gnu::always_inline]] inline void* MallocFrom(ThreadHeapState& state, std::size_t size,
                                                StackId stack) {
-  const Address begin = SmallHeap::TakeReadySlot(state.allocator.cursors, size);
+  const Address begin = SmallHeap::TakeReadySlot(state.allocator.share.cursors, size);
   if (Unlikely(begin == 0)) return FinishMalloc(size, {stack, state.context});
   if (Unlikely(size >= BlockTable::kShortestLongBlock || IsAccounting())) {
     return RecordBlock(EntryPoint::kNone, 0, PointerTo(begin), size, {stack, state.context});
@@ -91,17 +91,15 @@ template <typename Allocate>
   return MallocFrom(*state, size, stack);
 }
 
-// For memalign and its kin, which have no variant that zeroes the block.
+// For memalign and its kin. allocate(size) is the next allocator's function, which also judges an
+// odd alignment.
 template <typename Allocate>
 [[gnu::always_inline]] inline void* TrackAligned(EntryPoint entry, std::size_t size,
-                                                 Allocate allocate) {
+                                                 std::size_t alignment, Allocate allocate) {
   if (!ShouldTrack()) return allocate(size);
   return TrackAllocation(entry, size, [&] {
-    void* memory = AllocateFromNext(size, allocate);
-    if (memory != nullptr && ShouldZeroFill()) {
-      ClearMemory({AddressOf(memory), AddressOf(memory) + size});
-    }
-    return memory;
+    void* memory = AllocateOwn(size, alignment);
+    return memory != nullptr ? memory : WithZeroFill(AllocateFromNext(size, allocate), size);
   });
 }
 

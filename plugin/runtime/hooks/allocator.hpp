@@ -1,25 +1,28 @@
 #pragma once
 
-// Where the hooks get memory: from leakgate's own heap, or else from the next allocator. Nothing
+// Where the hooks get memory: from leakgate's own heaps, or else from the next allocator. Nothing
 // here captures a stack or adds a record; that is the job of recorder/recorder.hpp.
 
 #include <cstddef>
 
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/blocks/origin.hpp"
-#include "runtime/blocks/quarantine.hpp"
 #include "runtime/blocks/settings.hpp"
 #include "runtime/blocks/sweep_trigger.hpp"
 #include "runtime/process/next_allocator.hpp"
-#include "runtime/scan/sweep.hpp"
 
 namespace leakgate::runtime {
 
-// Turns the small heap and the quarantine off permanently: the next allocator serves every new
-// block, and gets its freed blocks back at once.
+// From now on leakgate's own heaps serve the blocks, except while address space is limited.
+void UseOwnHeaps();
+// Turns those heaps and the quarantine off permanently: the next allocator serves every new block,
+// and gets its freed blocks back at once.
 void StopQuarantine();
-// Empties the quarantine, for a caller that is about to count the next allocator's blocks.
-void GiveBackFreedBlocks();
+// Empties the quarantine, for a caller that is about to count or destroy the next allocator's
+// blocks. `cause` is for NoteEarlyReuse, and may be null.
+void GiveBackFreedBlocks(const char* cause);
+// Sweeps, and gives back all the memory that no stale pointer holds.
+void TrimHeaps();
 
 // Call the rest inside a ScopedRuntime.
 
@@ -29,34 +32,43 @@ void GiveBackFreedBlocks();
 
 void* Allocate(std::size_t size);
 void* AllocateZeroed(std::size_t size);
+// Null if our own heaps do not serve this request.
+void* AllocateOwn(std::size_t size, std::size_t alignment);
 
-// Returns allocate(request), where `request` is `size` padded for the next allocator. Sweeps first
-// if a sweep is due.
+void SweepIfDue();
+// For a request that the next allocator has refused. True if it is worth trying again.
+bool MakeRoomFor(std::size_t size);
+
+// Returns allocate(request), where `request` is `size` padded for the next allocator.
 template <typename Allocate>
 [[gnu::always_inline]] inline void* AllocateFromNext(std::size_t size, Allocate allocate) {
-  if (Unlikely(IsSweepDue())) Sweep();
+  SweepIfDue();
   void* memory = allocate(next_allocator.RequestFor(size));
-  // The program may have lowered its limits since the quarantine was filled.
-  if (Unlikely(memory == nullptr) && FitQuarantineToLimits()) {
+  if (Unlikely(memory == nullptr) && MakeRoomFor(size)) {
     memory = allocate(next_allocator.RequestFor(size));
   }
   return memory;
 }
 
+// Applies the option zero_fill to a new block from its byte `from` on, and returns the block.
+void* WithZeroFill(void* memory, std::size_t size, std::size_t from = 0);
+
 // Frees a block that is in the table. Its record becomes a tombstone until the address is reused.
 void Retire(const Block& block);
+// The same for a call from inside a hook, which may hold any lock.
+void RetireInsideHook(const Block& block);
 
 void CountFreedBytes(std::size_t bytes);
 
-// It takes no lock, so it also serves a call from inside a hook. False if no block starts there.
+// It takes no lock. False if no block starts there, or one whose pages need RestorePages.
 [[gnu::always_inline]] inline bool FreeSmall(Address begin) {
   std::size_t size = 0;
   if (Unlikely(!block_table.MarkAsFreed(small_heap.spans().LeafOf(begin), begin, size)))
     return false;
-  // A slot is about this much larger than its block.
-  size += SmallHeap::kAlignment;
+  size = SmallHeap::SlotFor(size);
   ThreadHeapState* state = this_thread.heap;
-  if (Likely(state != nullptr && state->allocator.uncounted_freed_bytes < kFreedBytesAtOnce)) {
+  if (Likely(state != nullptr &&
+             state->allocator.uncounted_freed_bytes < SweepTrigger::kBytesAtOnce)) {
     state->allocator.uncounted_freed_bytes += size;
   } else {
     CountFreedBytes(size);

@@ -90,7 +90,7 @@ template <std::size_t kIndex>
 Word StandIn(LEAKGATE_WORDS_6(Word)) {
   constexpr Effect kEffect = kOwnFunctions[kIndex].effect;
   if constexpr (kEffect == Effect::kSeesWholeHeap) {
-    GiveBackFreedBlocks();
+    GiveBackFreedBlocks(kAllocatorWasAsked);
     return own_functions[kIndex].Call<Word>(LEAKGATE_WORDS_6());
   }
   Block block;

@@ -33,7 +33,7 @@ void* Refuse() {
 }
 
 [[gnu::always_inline]] inline void* AllocateOnPage(EntryPoint entry, size_t size) {
-  return TrackAligned(entry, size,
+  return TrackAligned(entry, size, PageSize(),
                       [](size_t request) { return next_allocator.memalign(PageSize(), request); });
 }
 
@@ -78,24 +78,26 @@ LEAKGATE_HOOK(reallocarray, void*, ReallocArray, (void* memory, size_t count, si
 }
 
 LEAKGATE_HOOK(memalign, void*, Memalign, (size_t alignment, size_t size)) {
-  return TrackAligned(EntryPoint::kMemalign, size, [alignment](size_t request) {
+  return TrackAligned(EntryPoint::kMemalign, size, alignment, [alignment](size_t request) {
     return next_allocator.memalign(alignment, request);
   });
 }
 
 LEAKGATE_HOOK(aligned_alloc, void*, AlignedAlloc, (size_t alignment, size_t size)) {
-  return TrackAligned(EntryPoint::kAlignedAlloc, size, [alignment](size_t request) {
+  return TrackAligned(EntryPoint::kAlignedAlloc, size, alignment, [alignment](size_t request) {
     return next_allocator.aligned_alloc(alignment, request);
   });
 }
 
 LEAKGATE_HOOK(posix_memalign, int, PosixMemalign, (void** result, size_t alignment, size_t size)) {
   int error = ENOMEM;  // If it is made to fail.
-  TrackAligned(EntryPoint::kPosixMemalign, size, [&](size_t request) {
+  void* memory = TrackAligned(EntryPoint::kPosixMemalign, size, alignment, [&](size_t request) {
     error = next_allocator.posix_memalign(result, alignment, request);
     return error == 0 ? *result : nullptr;
   });
-  return error;
+  if (memory == nullptr) return error;
+  *result = memory;
+  return 0;
 }
 
 LEAKGATE_HOOK(valloc, void*, Valloc, (size_t size)) {
@@ -112,7 +114,7 @@ LEAKGATE_HOOK(malloc_usable_size, size_t, MallocUsableSize, (void* memory)) {
   EnsureStarted();
   Block block;
   if (!block_table.Find(AddressOf(memory), block)) {
-    return small_heap.Contains(AddressOf(memory)) ? 0 : next_allocator.usable_size(memory);
+    return IsInOwnHeap(AddressOf(memory)) ? 0 : next_allocator.usable_size(memory);
   }
   if (!block.uses_slack) {
     Block with_slack = block;
@@ -123,9 +125,9 @@ LEAKGATE_HOOK(malloc_usable_size, size_t, MallocUsableSize, (void* memory)) {
 }
 
 // A library that wraps malloc can call __libc_free or __libc_realloc directly, and glibc cannot
-// free a block of the small heap.
+// free a block of our own heaps.
 LEAKGATE_HOOK(__libc_free, void, LibcFree, (void* memory)) {
-  if (small_heap.Contains(AddressOf(memory))) {
+  if (IsInOwnHeap(AddressOf(memory))) {
     FreeBlock(memory);
     return;
   }
@@ -134,7 +136,7 @@ LEAKGATE_HOOK(__libc_free, void, LibcFree, (void* memory)) {
 }
 
 LEAKGATE_HOOK(__libc_realloc, void*, LibcRealloc, (void* memory, size_t size)) {
-  if (small_heap.Contains(AddressOf(memory))) return Reallocate(EntryPoint::kRealloc, memory, size);
+  if (IsInOwnHeap(AddressOf(memory))) return Reallocate(EntryPoint::kRealloc, memory, size);
   EnsureStarted();
   return next_libc_realloc.Call<void*>(memory, size);
 }

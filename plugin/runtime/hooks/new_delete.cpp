@@ -52,7 +52,7 @@ Replacements<Alignment...> FindReplacements(const char* allocate, const char* re
 
 [[gnu::always_inline]] inline void* TryNew(EntryPoint entry, size_t size, align_val_t alignment) {
   const size_t unit = std::max(static_cast<size_t>(alignment), sizeof(void*));
-  return TrackAligned(entry, size, [unit](size_t request) {
+  return TrackAligned(entry, size, unit, [unit](size_t request) {
     void* memory = nullptr;
     const auto allocate = IsTracking() ? next_allocator.posix_memalign : posix_memalign;
     return allocate(&memory, unit, std::max<size_t>(request, 1)) == 0 ? memory : nullptr;

@@ -5,36 +5,52 @@
 
 #include "runtime/blocks/usable_size.hpp"
 #include "runtime/hooks/allocation.hpp"
+#include "runtime/process/heap_pages.hpp"
 
 namespace leakgate::runtime {
 namespace {
 
 using std::size_t;
 
-constexpr size_t kLarge = 1 << 20;
-
-// Whether this looks like a large buffer that realloc grows repeatedly. Moving it at every step
-// would take quadratic time, so it gets spare room and grows in place.
+// Whether this looks like a buffer that realloc grows repeatedly. Moving it at every step would
+// take quadratic time, so it stays in place while it fits its size class.
 bool GrowsInSteps(const Block& block) {
-  if (block.size <= SmallHeap::kLargestBlock) return false;
+  if (block.size < SmallHeap::kLeastSizeClass || block.has_altered_pages) return false;
   if (block.stack == kEmptyStack || IsJvmBlock(block)) return true;
   const EntryPoint entry = stack_depot[block.stack].entry();
   return entry == EntryPoint::kRealloc || entry == EntryPoint::kReallocarray;
 }
 
+bool FitsInPlace(const Block& block, size_t size) {
+  if (size > LargeHeap::kLargestBlock) return false;
+  if (small_heap.Contains(block.begin)) {
+    return SmallHeap::SlotFor(size) == SmallHeap::SlotFor(block.size);
+  }
+  if (large_heap.Contains(block.begin)) {
+    return LargeHeap::RoomFor(size) == LargeHeap::RoomFor(block.size);
+  }
+  const size_t room = UsableSize(block);
+  return size < room && size >= room / 2;
+}
+
 size_t BytesInUse(const Block& block) { return block.uses_slack ? UsableSize(block) : block.size; }
 
-// Copies into zeroed memory, skipping pages of zeros and releasing the source as it goes. So, like
-// the mremap in glibc's realloc, it dirties no unused page and never holds two full copies.
-void MoveLargeContents(Address to, Range from) {
+// Fills zeroed memory by moving pages, or else by copying those that are not zero and releasing
+// them. So, like glibc's realloc, it dirties no unused page and never holds two full copies.
+void MoveLargeContents(Address to, Range from, bool may_move_pages) {
   constexpr size_t kPiece = 4096;
   static constexpr std::array<char, kPiece> kZeros{};
-  for (Range part = from.ClippedTo({0, AlignUp(from.begin, kLarge)}); part.begin < from.end;
-       part = from.ClippedTo({part.end, part.end + kLarge})) {
-    for (Address at = part.begin; at < part.end; at += kPiece) {
-      const size_t bytes = std::min(kPiece, part.end - at);
-      if (std::memcmp(PointerTo(at), kZeros.data(), bytes) == 0) continue;
-      std::memcpy(PointerTo(to + (at - from.begin)), PointerTo(at), bytes);
+  for (Range part = from.ClippedTo({0, AlignUp(from.begin, LargeHeap::kSpan)});
+       part.begin < from.end; part = from.ClippedTo({part.end, part.end + LargeHeap::kSpan})) {
+    const Address target = to + (part.begin - from.begin);
+    if (may_move_pages && part.size() == LargeHeap::kSpan &&
+        MovePagesFromUnder(part, target) == Moved::kYes) {
+      continue;
+    }
+    for (size_t offset = 0; offset < part.size(); offset += kPiece) {
+      const size_t bytes = std::min(kPiece, part.size() - offset);
+      if (std::memcmp(PointerTo(part.begin + offset), kZeros.data(), bytes) == 0) continue;
+      std::memcpy(PointerTo(target + offset), PointerTo(part.begin + offset), bytes);
     }
     DropPages(part);
   }
@@ -43,35 +59,21 @@ void MoveLargeContents(Address to, Range from) {
 // Null if there is no room for a second block.
 void* Move(const Block& old, size_t size) {
   const size_t kept = std::min(BytesInUse(old), size);
-  void* moved = nullptr;
-  if (GrowsInSteps(old) && size > old.size && size - old.size < old.size / 2) {
-    moved = AllocateFromNext(old.size + old.size / 2, next_allocator.malloc);
-    if (moved != nullptr) ClearMemory({AddressOf(moved), AddressOf(moved) + size});
-  } else if (kept >= kLarge) {
-    moved =
-        AllocateFromNext(size, [](size_t request) { return next_allocator.calloc(1, request); });
-  } else {
-    moved = Allocate(size);
-  }
+  const bool is_large = kept >= LargeHeap::kSpan;
+  // Our own heaps' size classes have room for the next steps. The next allocator's may not.
+  const bool needs_room = settings.small_sizes.load() == 0 && GrowsInSteps(old) &&
+                          size > old.size && size - old.size < old.size / 2;
+  const size_t room = needs_room ? old.size + old.size / 2 : size;
+  void* moved = is_large ? AllocateZeroed(room)
+                : needs_room
+                    ? WithZeroFill(AllocateFromNext(room, next_allocator.malloc), size, kept)
+                    : Allocate(size);
   if (moved == nullptr) return nullptr;
-  if (kept >= kLarge) {
-    MoveLargeContents(AddressOf(moved), {old.begin, old.begin + kept});
-  } else {
-    std::memcpy(moved, PointerTo(old.begin), kept);
-  }
+  if (!is_large) return std::memcpy(moved, PointerTo(old.begin), kept);
+  MoveLargeContents(AddressOf(moved), {old.begin, old.begin + kept},
+                    large_heap.Contains(old.begin) && large_heap.Contains(AddressOf(moved)) &&
+                        !old.has_altered_pages);
   return moved;
-}
-
-bool FitsInPlace(const Block& block, size_t size) {
-  const size_t room = UsableSize(block);
-  return size < room && size >= room / 2;
-}
-
-void* WithGrownPartCleared(void* memory, size_t kept, size_t size) {
-  if (memory != nullptr && size > kept && ShouldZeroFill()) {
-    ClearMemory({AddressOf(memory) + kept, AddressOf(memory) + size});
-  }
-  return memory;
 }
 
 // Uses the next allocator's realloc. A size of 0 is not padded, since some allocators free on it.
@@ -81,19 +83,19 @@ void* PassOn(const Block& old, size_t size) {
   void* moved =
       next_allocator.realloc(PointerTo(old.begin), size == 0 ? 0 : next_allocator.RequestFor(size));
   if (moved == nullptr && size != 0) block_table.Insert(old);
-  return WithGrownPartCleared(moved, kept, size);
+  return WithZeroFill(moved, size, kept);
 }
 
 void* ResizeBlock(const Block& old, size_t size) {
-  const bool is_small = small_heap.Contains(old.begin);
-  if (!is_small && (!settings.quarantine.load() || (size == 0 && !next_allocator.is_glibc()))) {
+  const bool is_own = IsInOwnHeap(old.begin);
+  if (!is_own && (!settings.quarantine.load() || (size == 0 && !next_allocator.is_glibc()))) {
     return PassOn(old, size);
   }
-  if (GrowsInSteps(old) && FitsInPlace(old, size)) {
-    return WithGrownPartCleared(PointerTo(old.begin), BytesInUse(old), size);
+  if (size != 0 && GrowsInSteps(old) && FitsInPlace(old, size)) {
+    return WithZeroFill(PointerTo(old.begin), size, BytesInUse(old));
   }
   void* moved = size == 0 ? nullptr : Move(old, size);
-  if (moved == nullptr && size != 0) return is_small ? nullptr : PassOn(old, size);
+  if (moved == nullptr && size != 0) return is_own ? nullptr : PassOn(old, size);
   Retire(old);
   return moved;
 }
@@ -112,14 +114,13 @@ void* Resize(void* memory, size_t size) {
 
 void* ResizeUntracked(void* memory, size_t size) {
   Block old;
-  const bool is_known = block_table.Find(AddressOf(memory), old);
-  if (!is_known || !small_heap.Contains(old.begin)) {
-    if (is_known) block_table.Erase(old.begin);
+  if (!block_table.Find(AddressOf(memory), old) || !IsInOwnHeap(old.begin)) {
+    ForgetBlock(memory);
     return next_allocator.realloc(memory, size);
   }
   void* moved = size == 0 ? nullptr : next_allocator.malloc(size);
   if (moved != nullptr) std::memcpy(moved, memory, std::min(UsableSize(old), size));
-  if (moved != nullptr || size == 0) FreeSmall(old.begin);
+  if (moved != nullptr || size == 0) FreeBlock(memory);
   return moved;
 }
 

@@ -134,7 +134,7 @@ bool ReadEarlySettings() {
   if (c_library.main_stack_top == 0) return true;
   const auto* arguments = PointerTo<const char*>(c_library.main_stack_top) + 1;
   const auto* variables = arguments + Load(c_library.main_stack_top) + 1;
-  ForceSweepBudget(TextCursor(LastValue(variables, {"LEAKGATE_DEBUG_SWEEP_BYTES="})).Number(10));
+  sweep_trigger.Force(TextCursor(LastValue(variables, {"LEAKGATE_DEBUG_SWEEP_BYTES="})).Number(10));
   return !MeansOff(GivenEnabled(arguments, variables));
 }
 
@@ -192,13 +192,8 @@ bool WakeUp() {
     next_allocator.free(next_allocator.malloc(1));
     LearnMallocArena();
   }
-  // The small heap is used only under glibc, since another allocator's own functions could be
-  // handed its blocks. It is also off under a limit on address space, since it never unmaps its
-  // addresses.
-  if (RebindAllocatorFunctions() && next_allocator.is_glibc() && AddressSpaceLimit() == SIZE_MAX) {
-    small_heap.spans().PlaceBelow(c_library.main_stack_top);
-    settings.small_sizes.store(SmallHeap::kLargestBlock + 1);
-  }
+  // Only under glibc, since another allocator's own functions could be handed our blocks.
+  if (RebindAllocatorFunctions() && next_allocator.is_glibc()) UseOwnHeaps();
   KeepUnwinderFromLoaderLock();
   HonourOtherAnnotations();
   settings.tracking.store(Tracking::kOn);

@@ -154,6 +154,17 @@ struct MallocFigures {
   std::size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
 };
 
+// What mallinfo counts for a block of glibc's.
+struct MallocChunk {
+  std::size_t size;
+  bool is_mapped;
+};
+inline MallocChunk MallocChunkOf(Address block) {
+  const std::size_t word = Load(block - sizeof(Address));
+  const bool is_mapped = (word & 2) != 0;
+  return {AlignDown(word, 8) + (is_mapped ? Load(block - 2 * sizeof(Address)) : 0), is_mapped};
+}
+
 // The bytes that malloc has from the system. Before 2.33 its two parts each wrap around at 4 GiB.
 std::size_t MallocFootprint();
 

@@ -6,6 +6,7 @@
 #include "runtime/blocks/own_blocks.hpp"
 #include "runtime/history/freed_blocks.hpp"
 #include "runtime/process/tasks.hpp"
+#include "runtime/recorder/stack_collection.hpp"
 
 namespace leakgate::runtime {
 
@@ -35,6 +36,7 @@ void* RecordBlock(EntryPoint entry, Address caller, void* memory, std::size_t si
       block.state = BlockState::kOwn;
     block_table.Insert(block);
     if (IsAccounting()) AccountAllocation(block.begin);
+    if (Unlikely(stack_depot.IsCollectionDue()) && this_thread.internal_depth == 0) CollectStacks();
   }
   LeaveRuntime();
   return memory;

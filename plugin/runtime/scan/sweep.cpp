@@ -5,8 +5,8 @@
 #include <cerrno>
 
 #include "runtime/base/locks.hpp"
+#include "runtime/blocks/address_review.hpp"
 #include "runtime/blocks/block_table.hpp"
-#include "runtime/blocks/quarantine.hpp"
 #include "runtime/blocks/small_heap.hpp"
 #include "runtime/blocks/sweep_trigger.hpp"
 #include "runtime/handles/mappings.hpp"
@@ -34,17 +34,12 @@ std::array<Address, 1024> pointers;
 
 class Sweeper {
  public:
-  Sweeper() = default;
-  Sweeper(const Sweeper&) = delete;
-  Sweeper& operator=(const Sweeper&) = delete;
-  ~Sweeper() {
-    for (const Address begin : marked_) block_table.ToggleMark(begin);
-  }
+  explicit Sweeper(AddressReview& review) : review_(review) {}
 
   void ReadLiveBlocks() {
     block_table.ForEach([this](const Block& block) {
-      const bool is_small = small_heap.Contains(block.begin);
-      if (is_small) small_heap.KeepSlot(block.begin, block.size);
+      const bool is_small = small_heap.Contains(block.begin) && !block.has_altered_pages;
+      AddressReview::KeepBlock(block);
       work_ += sizeof(Block);
       // No scan reads these either.
       if (block.state == BlockState::kOwn || IsJvmBlock(block)) return;
@@ -109,13 +104,7 @@ class Sweeper {
   }
 
   void KeepWhatWasFound() {
-    for (std::size_t index = 0; index < found_; ++index) {
-      if (small_extent_.Contains(pointers[index])) {
-        small_heap.KeepAddress(pointers[index]);
-      } else if (const Address freed = block_table.FindFreedAround(pointers[index])) {
-        if (!block_table.IsMarked(freed) && marked_.Append(freed)) block_table.ToggleMark(freed);
-      }
-    }
+    for (std::size_t index = 0; index < found_; ++index) review_.KeepAddress(pointers[index]);
     found_ = 0;
   }
 
@@ -126,8 +115,7 @@ class Sweeper {
   // Filters the words without a branch, since whether a word is a pointer cannot be predicted.
   void ReadWords(const Address* words, std::size_t count) {
     work_ += count * sizeof(Address);
-    const Range wanted =
-        has_quarantine_ ? Range{BlockTable::kLowestBlock, kAddressMask} : small_extent_;
+    const Range wanted = review_.wanted();
     while (count != 0) {
       if (found_ > pointers.size() / 2) KeepWhatWasFound();
       const std::size_t step = std::min(count, pointers.size() / 2);
@@ -184,39 +172,27 @@ class Sweeper {
 
   const std::size_t page_size_ = PageSize();
   const long process_ = SystemCall(SYS_getpid);
-  const Range small_extent_ = small_heap.extent();
-  const bool has_quarantine_ = HasUnsweptBlocks();
+  AddressReview& review_;
   Range copied_;           // What the window holds.
   std::size_t found_ = 0;  // In `pointers`.
   std::size_t work_ = 0;
-  MappedVector<Address> marked_;
 };
 
-// The freed bytes that trigger the next sweep. Scaling with `work` keeps both the time spent in
-// sweeps and the memory that awaits one proportional to the program's size.
-std::size_t BudgetAfter(std::size_t work) {
-  constexpr std::size_t kGenerous = 24 << 20;
-  return std::clamp(8 * work, kLeastSweepBudget, kGenerous) + work / 4;
-}
-
 void SweepAlone(bool trims) {
-  freed_bytes.store(0);
-  small_heap.BeginSweep();
-  Sweeper sweeper;
+  AddressReview review;
+  Sweeper sweeper(review);
   sweeper.ReadLiveBlocks();
   sweeper.ReadGlobals();
   sweeper.ReadThreads();
   sweeper.ReadMappings();
   sweeper.KeepWhatWasFound();
-  sweep_budget.store(BudgetAfter(sweeper.work()));
-  small_heap.EndSweep(trims ? 0 : sweep_budget.load());
-  ReleaseUnmarkedBlocks();
+  review.Finish(sweeper.work(), trims);
 }
 
 void TryToSweep(bool trims) {
   const ScopedLock lock(LockFor(LockName::kHeap));
   // Another thread may just have swept. A scan needs the table's marks for itself.
-  if ((!trims && !IsSweepDue()) || !LockFor(LockName::kScan).TryAcquire()) return;
+  if ((!trims && !sweep_trigger.IsDue()) || !LockFor(LockName::kScan).TryAcquire()) return;
   SweepAlone(trims);
   LockFor(LockName::kScan).Release();
 }

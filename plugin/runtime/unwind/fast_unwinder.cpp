@@ -9,9 +9,9 @@ using Kind = FrameRule::Kind;
 
 [[gnu::noinline]] void FastUnwinder::Reset(std::uint32_t depth) {
   if (!IsCurrent(depth)) {
+    if (depth_ != 0) rules_.Clear();
     unloads_ = unload_count.load();
     depth_ = depth;
-    rules_.Clear();
     predictor_.Forget();
   }
   count_ = 0;

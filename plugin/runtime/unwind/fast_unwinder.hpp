@@ -62,13 +62,12 @@ class FastUnwinder {
   // again, so that captures need not confirm them.
   void FixFrames(Range frames) {
     fixed_frames_ = frames;
-    count_ = 0;
-    predictor_.Forget();
+    ForgetStacks();
   }
 
-  void ForgetStacksAfter(StackId last) {
-    while (frames_[count_].stack > last) --count_;
-    predictor_.ForgetStacksAfter(last);
+  void ForgetStacks() {
+    count_ = 0;
+    predictor_.Forget();
   }
 
  private:

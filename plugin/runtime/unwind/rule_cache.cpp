@@ -80,7 +80,11 @@ RuledCode ReadRow(Address return_address) {
 }  // namespace
 
 FrameRule RuleCache::Keep(Address return_address, FrameRule rule) {
-  words_[return_address % words_.size()] = RuleWord::Pack(return_address, rule);
+  // A thread that hardly allocates is not worth the cache's pages.
+  constexpr std::size_t kMissesWithoutCache = 100;
+  if (++misses_ > kMissesWithoutCache) {
+    words_[return_address % words_.size()] = RuleWord::Pack(return_address, rule);
+  }
   return rule;
 }
 

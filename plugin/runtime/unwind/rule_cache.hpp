@@ -51,6 +51,7 @@ class RuleCache {
   // The unwind table rows that were read last. One row covers most calls in its function.
   std::array<RuledCode, 16> latest_rows_;
   std::size_t rows_read_;
+  std::size_t misses_;
 };
 
 // Looks in the shared level only. The address must be in a module.

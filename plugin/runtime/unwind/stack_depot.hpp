@@ -7,6 +7,7 @@
 // miss for each new frame. Instead a node links to its callees, which were mostly created just
 // after it and so lie nearby. A small cache in front of the tree serves the stacks that recur.
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -21,7 +22,7 @@
 namespace leakgate::runtime {
 
 using StackId = std::uint32_t;
-constexpr unsigned kStackIdBits = 26;
+constexpr unsigned kStackIdBits = 25;
 constexpr StackId kEmptyStack = 0;
 
 // A return address and, in a stack's innermost frame, the function that it called.
@@ -42,6 +43,8 @@ struct StackNode {
   // The first callee. The other callees form a digital search tree through its `siblings`.
   std::atomic<StackId> callee;
   std::array<std::atomic<StackId>, 2> siblings;
+  std::atomic<bool> is_kept;
+  bool is_marked;
 
   [[nodiscard]] Address return_address() const { return key & kAddressMask; }
   [[nodiscard]] EntryPoint entry() const { return static_cast<EntryPoint>(key >> kAddressBits); }
@@ -70,7 +73,7 @@ class StackDepot {
   template <typename Frame>
   void Add(StackId caller, Frame* first, Frame* end) {
     const ScopedLock lock(LockFor(LockName::kStackDepot));
-    const StackId last_before = last();
+    bool is_caller_new = false;
     for (Frame* frame = first; frame != end; ++frame) {
       // Before LinkTo: ModuleAt marks a reloaded library as loaded, which makes its old nodes match
       // again.
@@ -78,8 +81,10 @@ class StackDepot {
           (frame->key & kJavaFrameTag) != 0 ? kNoModule : ModuleAt((frame->key & kAddressMask) - 1);
       StackId id = kEmptyStack;
       std::atomic<StackId>& link =
-          caller > last_before ? nodes_[caller].callee : LinkTo(caller, frame->key, id);
-      if (id == kEmptyStack) id = MakeNode(link, caller, frame->key, module);
+          is_caller_new ? nodes_[caller].callee : LinkTo(caller, frame->key, id);
+      const bool is_new = id == kEmptyStack;
+      if (is_new) id = MakeNode(link, caller, frame->key, module);
+      is_caller_new = is_new && id != kEmptyStack;
       frame->stack = caller = id;
     }
   }
@@ -96,20 +101,32 @@ class StackDepot {
   const StackNode& operator[](StackId id) const { return nodes_[id]; }
   [[nodiscard]] StackId last() const { return nodes_.last(); }
 
-  // Stacks added from now on are provisional: DropProvisional removes them all, unless Keep has
-  // been called for any of them.
-  void BeginProvisional() { first_provisional_.store(last() + 1, std::memory_order_relaxed); }
-  // Call it for every id that is stored beyond the end of the test, except in a thread's caches.
+  // Call it for every id that is stored outside the block table. No collection removes that stack.
   void Keep(StackId id) {
-    if (Unlikely(id > first_provisional_.load(std::memory_order_relaxed) - 1)) KeepAll();
+    if (id != kEmptyStack) nodes_[id].is_kept.store(true, std::memory_order_relaxed);
   }
-  void KeepAll() { first_provisional_.store(0, std::memory_order_relaxed); }
-  // Removes the provisional stacks, so that their ids are reused. No other thread may exist.
-  void DropProvisional();
-  // Counts those drops. An id that was stored without Keep is good for as long as this stays.
-  [[nodiscard]] std::uint32_t generation() const { return generation_; }
+  // Keeps every stack so far, and gives later ones higher ids.
+  void KeepAll() { last_permanent_.store(last(), std::memory_order_relaxed); }
+
+  // A collection calls Mark for each stack in use and then RemoveUnmarked, which returns how many
+  // nodes are left. No other thread may use the depot meanwhile. The removed ids are reused.
+  void Mark(StackId id) {
+    for (; id != kEmptyStack && !nodes_[id].is_marked; id = nodes_[id].caller) {
+      nodes_[id].is_marked = true;
+    }
+  }
+  std::size_t RemoveUnmarked();
+
+  // The nodes added since the last collection.
+  [[nodiscard]] std::size_t added() const { return added_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool IsCollectionDue() const {
+    return added() > kLeastCollected + allowance_.load(std::memory_order_relaxed);
+  }
+  void CollectAfter(std::size_t nodes) { allowance_.store(std::min(nodes, SIZE_MAX / 2)); }
 
  private:
+  static constexpr std::size_t kLeastCollected = 32 << 10;
+
   static std::uint64_t Scramble(std::uint64_t value) { return value * 0x9E3779B97F4A7C15U; }
 
   // A cache slot holds an id, tagged with some bits of the key's hash, so that most misses need not
@@ -133,12 +150,13 @@ class StackDepot {
     return caller == kEmptyStack ? outermost_ : nodes_[caller].callee;
   }
   StackId MakeNode(std::atomic<StackId>& link, StackId caller, FrameKey key, ModuleId module) {
-    const StackId id = nodes_.Add();
-    if (Unlikely(id == kEmptyStack)) {
-      KeepAll();
-      return id;
-    }
+    const bool reuses = first_free_ > last_permanent_.load(std::memory_order_relaxed);
+    const StackId id = reuses ? first_free_ : nodes_.Add();
+    if (Unlikely(id == kEmptyStack)) return id;
+    added_.store(added() + 1, std::memory_order_relaxed);
     StackNode& node = nodes_[id];
+    if (reuses) first_free_ = node.callee.load(std::memory_order_relaxed);
+    node.callee.store(kEmptyStack, std::memory_order_relaxed);
     node.key = key;
     node.caller = caller;
     node.module = module;
@@ -151,9 +169,11 @@ class StackDepot {
   std::atomic<StackId>& LinkTo(StackId caller, FrameKey key, StackId& id);
 
   alignas(64) std::array<std::atomic<std::uint32_t>, 1U << 16> cache_{};
-  std::atomic<StackId> outermost_{kEmptyStack};  // The empty stack's `callee`.
-  std::atomic<StackId> first_provisional_{0};    // 0 if there is none.
-  std::uint32_t generation_ = 0;
+  std::atomic<StackId> outermost_{kEmptyStack};   // The empty stack's `callee`.
+  alignas(64) StackId first_free_ = kEmptyStack;  // Free nodes are linked by `callee`, ascending.
+  std::atomic<StackId> last_permanent_{kEmptyStack};
+  std::atomic<std::size_t> added_{0};
+  std::atomic<std::size_t> allowance_{0};
   IdTable<StackNode, kStackIdBits> nodes_;
 };
 

@@ -24,7 +24,6 @@ void StackPredictor::Prove(const Start& start, const Fact* first, const Fact* la
   proof[kFramePointerWord] = start.frame_pointer;
   proof[kStackAndSizeWord] = size << 32 | previous_;
   latest_slot_->proof = kFirstFactWord + used_words_;
-  newest_proven_ = std::max(newest_proven_, previous_);
   used_words_ += static_cast<std::uint32_t>(size);
 }
 
@@ -45,7 +44,6 @@ void StackPredictor::Forget() {
   if (used_words_ != 0) slots_.fill({});
   used_words_ = 0;
   last_proof_ = next_proof_ = 0;
-  newest_proven_ = kEmptyStack;
 }
 
 }  // namespace leakgate::runtime

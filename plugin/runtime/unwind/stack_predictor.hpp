@@ -82,9 +82,6 @@ class StackPredictor {
   // Stores the proof of the stack last passed to Repeats. The facts come outermost first.
   void Prove(const Start& start, const Fact* first, const Fact* last);
   void Forget();
-  void ForgetStacksAfter(StackId last) {
-    if (newest_proven_ > last) Forget();
-  }
 
  private:
   // A fact is packed into one word: its value, above its distance in words from the stack pointer.
@@ -131,7 +128,6 @@ class StackPredictor {
   std::uint32_t walks_to_rest_;
   std::uint32_t failed_trials_;  // In a row.
   std::uint32_t used_words_;
-  StackId newest_proven_;
   Slot* latest_slot_;
   std::array<Slot, 1U << kSlotBits> slots_;
   alignas(64) std::array<std::uint64_t, 32768> words_;

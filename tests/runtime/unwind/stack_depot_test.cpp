@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <set>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -42,30 +43,44 @@ TEST(StackDepot, ThreadsAgreeOnEveryStackWhileItGrows) {
   }
 }
 
-TEST(StackDepot, ForgetsProvisionalStacksAndNoOthers) {
+TEST(StackDepot, ACollectionRemovesExactlyTheStacksNotInUse) {
   EXPECT_TRUE(rc::check([] {
     const auto depot = std::make_unique<StackDepot>();
-    std::map<std::pair<StackId, FrameKey>, StackId> kept;
+    using Frames = std::vector<FrameKey>;  // Outermost first.
+    std::map<Frames, StackId> known;
+    std::set<Frames> kept;
+    const auto any = [&known] {
+      return *std::next(known.begin(), Between<long>(0, static_cast<long>(known.size())));
+    };
+    const auto add_with_callers = [](Frames frames, std::set<Frames>& all) {
+      for (; !frames.empty(); frames.pop_back()) all.insert(frames);
+    };
+    known[{}] = kEmptyStack;
     for (auto round = Between(1, 12); round != 0; --round) {
-      depot->BeginProvisional();
-      auto known = kept;
       for (auto step = Between(0, 60); step != 0; --step) {
-        const auto caller = Between<StackId>(0, std::min<StackId>(depot->last(), 6) + 1);
-        const std::pair frame{Between(0, 2) == 0 ? caller : depot->last(),
-                              Between<FrameKey>(1, 30)};
-        const StackId expected = known.emplace(frame, known.size() + 1).first->second;
-        RC_ASSERT(depot->Extend(frame.first, frame.second) == expected);
+        auto [frames, caller] = std::pair<Frames, StackId>(any());
+        frames.push_back(Between<FrameKey>(1, 12));
+        const StackId id = depot->Extend(caller, frames.back());
+        RC_ASSERT(known.emplace(frames, id).first->second == id);
       }
-      const auto wanted = Between<StackId>(0, depot->last() + 1);
-      depot->Keep(wanted);
-      if (wanted > kept.size()) kept = known;
-      depot->DropProvisional();
+      const auto [pinned, marked] = std::pair{any(), any()};
+      depot->Keep(pinned.second);
+      add_with_callers(pinned.first, kept);
+      if (Between(0, 6) == 0) {
+        depot->KeepAll();
+        for (const auto& stack : known) add_with_callers(stack.first, kept);
+      }
+      depot->Mark(marked.second);
+      std::set<Frames> left = kept;
+      add_with_callers(marked.first, left);
+      RC_ASSERT(depot->RemoveUnmarked() == left.size());
 
-      RC_ASSERT(depot->last() == kept.size());
-      for (const auto& [frame, id] : known) {
-        if (frame.first > depot->last()) continue;
-        RC_ASSERT(depot->Find(frame.first, frame.second) ==
-                  (id <= kept.size() ? id : StackDepot::kUnknown));
+      for (auto stack = std::next(known.begin()); stack != known.end();) {
+        StackId found = kEmptyStack;
+        for (const FrameKey key : stack->first) found = depot->Find(found, key);
+        const bool is_left = left.count(stack->first) != 0;
+        RC_ASSERT(found == (is_left ? stack->second : StackDepot::kUnknown));
+        stack = is_left ? std::next(stack) : known.erase(stack);
       }
     }
   }));

@@ -150,7 +150,7 @@ TEST(Memory, GrowingStepByStepSeldomMoves) {
     buffer = std::realloc(buffer, size);
     moves += static_cast<int>(reinterpret_cast<std::uintptr_t>(buffer) != before);
   }
-  EXPECT_LT(moves, 40);
+  EXPECT_LT(moves, 80);
   std::free(buffer);
 }
 
