@@ -26,11 +26,11 @@ class BareCLibrary : public testing::Test {
   std::string library_path_;
 };
 
-TEST_F(BareCLibrary, TheAdviceStillFits) {
+TEST_F(BareCLibrary, NoReleaseIsGuessed) {
   const support::ProcessResult result = RunOne("why_test", "Advice.ForADirectory:Advice.ForAStream",
                                                {{"LD_LIBRARY_PATH", library_path_}});
-  EXPECT_TRUE(Shows(result, 1, {"from malloc", "with closedir", "with fclose"}));
-  EXPECT_EQ(Occurrences(result.out, "with free"), 0U);
+  EXPECT_TRUE(Shows(result, 1, {"from malloc", "opendir(", "fopen("}));
+  EXPECT_EQ(Occurrences(result.out, "Release it with"), 0U);
 }
 
 TEST_F(BareCLibrary, ItsOwnCopiesOfStringsAreNotRetained) {

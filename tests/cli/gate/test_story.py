@@ -107,6 +107,8 @@ class Story(ConsumerTest):
         edit(self.source, "  char* letters", f"  {KILL}\n  char* letters")
         build(self.project, self.prefix, "-DCMAKE_BUILD_TYPE=RelWithDebInfo")
         self.check(self.run_shards(set()), 0, "3 accepted")
+        # The project stays with this build, so the caps become its own.
+        self.check(leakgate("baseline", self.reports, "-o", self.baseline, "--prune"), 0, "0 added")
 
     def a_new_leak_is_red(self) -> None:
         edit(self.source, "std::free(letters);", "// Forgotten.")
