@@ -23,7 +23,7 @@ leakgate_add_layer(leakgate SHARED
   inspect/process_arguments.cpp
   inspect/rescan.cpp
   inspect/scopes.cpp
-  inspect/storage_claims.cpp
+  inspect/storage_kinds.cpp
   kinds/containers.cpp
   kinds/descriptor_text.cpp
   kinds/evictions.cpp

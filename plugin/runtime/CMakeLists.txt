@@ -31,24 +31,30 @@ leakgate_add_layer(leakgate_runtime OBJECT
   platform/local_symbols.cpp
   process/heap_pages.cpp
   process/memory_map.cpp
+  process/memory_reader.cpp
   process/modules.cpp
   process/safepoint.cpp
+  process/signal_stacks.cpp
   process/tasks.cpp
   process/threads.cpp
+  process/touched_pages.cpp
   process/unpacked_libraries.cpp
   recorder/recorder.cpp
   recorder/stack_collection.cpp
+  scan/bookkeeping.cpp
   scan/container_layouts.cpp
   scan/declared_roots.cpp
+  scan/hidden_pointers.cpp
   scan/kernel_pointers.cpp
+  scan/likely_paths.cpp
   scan/marker.cpp
-  scan/memory_reader.cpp
-  scan/open_streams.cpp
   scan/roots.cpp
   scan/scan.cpp
+  scan/search.cpp
   scan/spare_storage.cpp
+  scan/storage_kinds.cpp
   scan/sweep.cpp
-  scan/written_pages.cpp
+  scan/trace.cpp
   stop_the_world/stop_signal.cpp
   stop_the_world/stopped_world.cpp
   stop_the_world/traced_registers.cpp

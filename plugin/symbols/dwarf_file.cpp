@@ -107,16 +107,23 @@ model::Stack DwarfFile::Frames(std::uint64_t address) {
   return frames;
 }
 
-std::uint64_t DwarfFile::AllocatedTypeSize(std::uint64_t address) {
+std::uint64_t DwarfFile::MemberTypeSize(std::uint64_t address, std::string_view class_start,
+                                        std::string_view member) {
   const std::size_t* index = unit_ranges_.Find(address);
   const std::optional<Die> function =
       index == nullptr ? std::nullopt : FunctionAt(units_[*index], address);
   if (!function) return 0;
-  for (const Die& call : InlinedCalls(*function, address)) {
-    if (call.Text(DW_AT_name) != "allocate") continue;
-    const std::optional<Die> pointer = PlainTypeOf(call);
-    const std::optional<Die> element = pointer ? PlainTypeOf(*pointer) : std::nullopt;
-    if (element) return element->Number(DW_AT_byte_size).value_or(0);
+  const std::vector<Die> calls = InlinedCalls(*function, address);
+  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+    const std::optional<Die> owner = names_.ParentOf(call->Declaration());
+    if (!owner || owner->Text(DW_AT_name).substr(0, class_start.size()) != class_start) continue;
+    for (const Die& child : owner->Children()) {
+      if (child.Tag() != DW_TAG_typedef || child.Text(DW_AT_name) != member) continue;
+      const std::optional<Die> type = PlainTypeOf(child);
+      if (type && type->Tag() == DW_TAG_pointer_type) return sizeof(void*);
+      return type ? type->Number(DW_AT_byte_size).value_or(0) : 0;
+    }
+    break;
   }
   return 0;
 }

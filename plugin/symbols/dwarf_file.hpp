@@ -25,8 +25,9 @@ class DwarfFile {
   // Innermost first, without module and offset. Empty if no unit covers the address.
   model::Stack Frames(std::uint64_t address);
 
-  // See Symbolizer::AllocatedTypeSize.
-  std::uint64_t AllocatedTypeSize(std::uint64_t address);
+  // See Symbolizer::MemberTypeSize.
+  std::uint64_t MemberTypeSize(std::uint64_t address, std::string_view class_start,
+                               std::string_view member);
   const std::vector<ClassLayout>* ClassesNamed(std::uint64_t address, const std::string& name);
 
  private:

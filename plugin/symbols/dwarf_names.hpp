@@ -19,6 +19,7 @@ class DwarfNames {
  public:
   const std::string& FunctionName(const Die& function);
   std::string NameOfType(const std::optional<Die>& type) { return TypeName(type, 0); }
+  std::optional<Die> ParentOf(const Die& die);
 
  private:
   // `depth` bounds the recursion, since a damaged file can hold a cycle.
@@ -29,7 +30,6 @@ class DwarfNames {
   std::string TypeName(const std::optional<Die>& type, int depth);
 
   const std::vector<Die>& ChildrenOf(const Die& die);
-  std::optional<Die> ParentOf(const Die& die);
   std::optional<Die> CallOperatorOfLambda(const Die& type);
   bool DescribesTypes(const Die& unit);
 

@@ -65,9 +65,10 @@ class OpenModule {
     return frames_.emplace(address, std::move(frames)).first->second;
   }
 
-  std::uint64_t AllocatedTypeSize(std::uint64_t address) {
+  std::uint64_t MemberTypeSize(std::uint64_t address, std::string_view class_start,
+                               std::string_view member) {
     DwarfFile* dwarf = Dwarf();
-    return dwarf != nullptr ? dwarf->AllocatedTypeSize(address) : 0;
+    return dwarf != nullptr ? dwarf->MemberTypeSize(address, class_start, member) : 0;
   }
 
   const std::vector<ClassLayout>* ClassesNamed(std::uint64_t address, const std::string& name) {
@@ -141,8 +142,9 @@ const model::Stack& Symbolizer::Frames(const ModuleFile& module, std::uint64_t a
   return modules_->Get(module).Frames(address);
 }
 
-std::uint64_t Symbolizer::AllocatedTypeSize(const ModuleFile& module, std::uint64_t address) {
-  return modules_->Get(module).AllocatedTypeSize(address);
+std::uint64_t Symbolizer::MemberTypeSize(const ModuleFile& module, std::uint64_t address,
+                                         std::string_view class_start, std::string_view member) {
+  return modules_->Get(module).MemberTypeSize(address, class_start, member);
 }
 
 const std::vector<ClassLayout>* Symbolizer::ClassesNamed(const ModuleFile& module,

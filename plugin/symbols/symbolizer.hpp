@@ -35,9 +35,10 @@ class Symbolizer {
   // file's own (run-time address less load bias) and lies inside the call instruction.
   const model::Stack& Frames(const ModuleFile& module, std::uint64_t address);
 
-  // If one of those frames is an allocator's `allocate`, the size of what its result points to.
-  // Else 0.
-  std::uint64_t AllocatedTypeSize(const ModuleFile& module, std::uint64_t address);
+  // Takes the innermost of those frames that is a member of a class whose name begins with
+  // `class_start`, and gives the size of that class's typedef `member`. 0 if it is unknown.
+  std::uint64_t MemberTypeSize(const ModuleFile& module, std::uint64_t address,
+                               std::string_view class_start, std::string_view member);
 
   // The classes of this name, or of a typedef of this name, that the compilation unit at `address`
   // defines. The name has no qualifier and no template arguments. Null without debug data.

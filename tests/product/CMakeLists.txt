@@ -20,4 +20,5 @@ leakgate_add_subject(split_test SCORED SOURCES conformance/split_test.cpp confor
 set_target_properties(split_test PROPERTIES CXX_STANDARD 20)
 
 add_subdirectory(fuzz)
+add_subdirectory(generated)
 add_subdirectory(soak)

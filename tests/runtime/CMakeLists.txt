@@ -3,8 +3,8 @@ leakgate_add_test(runtime_test
     base/mapped_vector_test.cpp
     blocks/block_table_test.cpp
     handles/mappings_test.cpp
+    process/memory_reader_test.cpp
     scan/marker_test.cpp
-    scan/memory_reader_test.cpp
     unwind/stack_depot_test.cpp
     unwind/stack_predictor_test.cpp
     ${PROJECT_SOURCE_DIR}/plugin/jvm/absent/upcalls.cpp

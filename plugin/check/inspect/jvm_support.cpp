@@ -16,7 +16,7 @@ void JvmSupport::BeginRun(Inspector& inspector, int /*rounds*/) {
 std::vector<ScopeFindings> JvmSupport::FindLost(Inspector& inspector, const Window* /*window*/,
                                                 runtime::ScanRequest& request) {
   runtime::ScanResult scan;
-  check::FindLost(inspector, request, scan);
+  ScanUntilSure(inspector, request, scan);
   return ReportLost(inspector, request.suspects, scan);
 }
 

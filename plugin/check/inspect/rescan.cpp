@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "check/inspect/inconclusive.hpp"
-#include "check/inspect/storage_claims.hpp"
+#include "check/inspect/storage_kinds.hpp"
+#include "runtime/base/clock.hpp"
 #include "runtime/core/fault.hpp"
 #include "runtime/process/safepoint.hpp"
 #include "runtime/process/tasks.hpp"
@@ -14,50 +16,134 @@ namespace leakgate::check {
 namespace {
 
 using runtime::Block;
+using runtime::Doubt;
 using runtime::kMillisecond;
 using runtime::Nanoseconds;
-using Status = runtime::ScanResult::Status;
 
-constexpr Nanoseconds kLongestPause = 16 * kMillisecond;
+// Gives other threads time to get on: 1, 4 and 16 ms.
+class Pauses {
+ public:
+  [[nodiscard]] bool are_used_up() const { return next_ > 16 * kMillisecond; }
+  void Take() { runtime::Sleep(std::exchange(next_, 4 * next_)); }
 
-void KeepUnreached(runtime::ScanRequest& request, const runtime::ScanResult& result) {
-  if (request.whole_heap) {
-    request.whole_heap = false;
-    for (const Block& block : result.unreached) request.suspects.Append(block);
-    return;
+ private:
+  Nanoseconds next_ = kMillisecond;
+};
+
+class Rescan {
+ public:
+  Rescan(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result,
+         const RenewRoots& renew_roots)
+      : inspector_(inspector), request_(request), result_(result), renew_roots_(renew_roots) {}
+
+  void Run(Doubt tolerated) {
+    request_.skips_transient_pointers = tolerated < Doubt::kTransientPointer;
+    request_.stop_timeout = 50 * kMillisecond;
+    Renew();
+    while (request_.has_questions()) {
+      const Doubt doubt = ScanOnce();
+      if (doubt <= tolerated || !request_.has_questions() || !Answer(doubt)) return;
+    }
   }
-  request.suspects.EraseIf([&result](const Block& suspect) {
-    return !std::binary_search(result.unreached.begin(), result.unreached.end(), suspect,
-                               runtime::ByAddress);
-  });
-}
 
-// A thread may fail to stop because it waits, inside a hook, for a thread that is already stopped.
-// Resuming all threads and trying again breaks that deadlock.
-void ScanWithRetries(runtime::ScanRequest& request, runtime::ScanResult& result,
-                     Nanoseconds timeout) {
-  const Nanoseconds deadline = runtime::ReadClock() + timeout;
-  for (request.stop_timeout = 50 * kMillisecond;; request.stop_timeout *= 2) {
-    runtime::Scan(request, result);
+ private:
+  Doubt ScanOnce() {
+    runtime::Scan(request_, result_);
     RequireWholeRecords();
-    if (result.status == Status::kNoProc) {
+    if (result_.status == runtime::ScanResult::Status::kNoProc) {
       throw Inconclusive(
           "this process's files in /proc could not be read. Is /proc mounted, and is a file "
           "descriptor free?");
     }
-    if (result.status != Status::kThreadDidNotStop) return;
-    const Nanoseconds left = deadline - runtime::ReadClock();
-    if (left <= 0) break;
-    request.stop_timeout = std::min(request.stop_timeout, left / 2);
+    if (result_.doubt != Doubt::kThreadDidNotStop) waiting_since_ = runtime::ReadClock();
+    if (!request_.keeps_links) KeepUnreached();
+    const bool doubts_roots = renew_roots_ && (!are_roots_confirmed_ || LacksRoots());
+    return std::max(result_.doubt, doubts_roots ? Doubt::kGivenRoots : Doubt::kNone);
+  }
+
+  // Prepares the scan that may settle `doubt`. False if it has been given time enough.
+  bool Answer(Doubt doubt) {
+    switch (doubt) {
+      case Doubt::kThreadDidNotStop:
+        WaitLongerForStraggler();
+        return true;
+      case Doubt::kUnprovenStorage:
+        for (const runtime::StackId stack : result_.unproven_storage) {
+          const runtime::StorageKind kind = ProveStorageKind(inspector_.names, stack);
+          const runtime::ScopedRuntime in_runtime;
+          runtime::SettleStorageKind(kind);
+        }
+        return true;
+      case Doubt::kTransientPointer:
+        for_transient_pointers_.Take();
+        // One that is still there after the last pause counts.
+        request_.skips_transient_pointers = !for_transient_pointers_.are_used_up();
+        return true;
+      case Doubt::kGivenRoots:
+        are_roots_confirmed_ = !LacksRoots();
+        break;
+      case Doubt::kBusyThreads:
+        // A real leak is unreachable in every scan.
+        if (for_busy_threads_.are_used_up()) return false;
+        for_busy_threads_.Take();
+        break;
+      case Doubt::kNone:
+        return false;
+    }
+    // A pointer that turns up from now on is no leftover.
+    request_.skips_transient_pointers = false;
+    Renew();
+    return true;
+  }
+
+  // A block that any scan has reached is not lost, whatever was in doubt about the others.
+  void KeepUnreached() {
+    if (std::exchange(request_.whole_heap, false)) {
+      for (const Block& block : result_.unreached) request_.suspects.Append(block);
+      return;
+    }
+    request_.suspects.EraseIf([this](const Block& suspect) {
+      return !std::binary_search(result_.unreached.begin(), result_.unreached.end(), suspect,
+                                 runtime::ByAddress);
+    });
+  }
+
+  // A thread may fail to stop because it waits, inside a hook, for a thread that is already
+  // stopped. Resuming all threads and trying again breaks that deadlock.
+  void WaitLongerForStraggler() {
+    const Nanoseconds left = waiting_since_ + inspector_.timeout() - runtime::ReadClock();
+    if (left <= 0) {
+      throw Inconclusive(fmt::format(
+          "thread {} (\"{}\") did not stand still within {} s, and may hold the only pointer to a "
+          "block. It blocks every signal with a raw system call, or is stuck in the kernel. End it "
+          "before the test ends, or raise --leakgate_timeout.",
+          result_.straggler, runtime::ReadTaskStatus(result_.straggler).name.data(),
+          inspector_.timeout() / runtime::kSecond));
+    }
+    request_.stop_timeout = std::min(2 * request_.stop_timeout, left);
     runtime::Sleep(kMillisecond);
   }
-  throw Inconclusive(fmt::format(
-      "thread {} (\"{}\") did not stand still within {} s, and may hold the only pointer to a "
-      "block. It blocks every signal with a raw system call, or is stuck in the kernel. End it "
-      "before the test ends, or raise --leakgate_timeout.",
-      result.straggler, runtime::ReadTaskStatus(result.straggler).name.data(),
-      timeout / runtime::kSecond));
-}
+
+  void Renew() {
+    roots_depend_on_watched_ = renew_roots_ && renew_roots_();
+    watched_at_renewal_ = request_.watched.size();
+  }
+
+  [[nodiscard]] bool LacksRoots() const {
+    return roots_depend_on_watched_ && request_.watched.size() != watched_at_renewal_;
+  }
+
+  Inspector& inspector_;
+  runtime::ScanRequest& request_;
+  runtime::ScanResult& result_;
+  const RenewRoots& renew_roots_;
+  Nanoseconds waiting_since_ = runtime::ReadClock();
+  Pauses for_transient_pointers_;
+  Pauses for_busy_threads_;
+  bool are_roots_confirmed_ = false;
+  bool roots_depend_on_watched_ = false;
+  std::size_t watched_at_renewal_ = 0;
+};
 
 }  // namespace
 
@@ -65,43 +151,9 @@ void RequireWholeRecords() {
   if (const char* fault = runtime::Fault()) throw Inconclusive(fmt::format("{}.", fault));
 }
 
-void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request,
-                         runtime::ScanResult& result) {
-  do {
-    ScanWithRetries(request, result, inspector.timeout());
-    for (const runtime::StorageClaim& claim : result.claims) {
-      const runtime::StorageClaim judged = JudgeClaim(inspector.names, claim);
-      const runtime::ScopedRuntime in_runtime;
-      runtime::SettleClaim(judged);
-    }
-  } while (!result.claims.empty());
-}
-
-void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request,
-                   runtime::ScanResult& result) {
-  // A transient pointer, such as one on a running thread's stack, is often stale and would hide a
-  // leak. Skip such pointers for 21 ms in all. One that is still there counts in the last scan.
-  for (Nanoseconds pause = kMillisecond;; pause *= 4) {
-    request.skips_transient_pointers = pause <= kLongestPause;
-    ScanAndSettleClaims(inspector, request, result);
-    request.skips_transient_pointers = false;
-    KeepUnreached(request, result);
-    if (!request.has_questions() || !result.skipped_transient_pointer) return;
-    runtime::Sleep(pause);
-  }
-}
-
-void FindLost(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result) {
-  if (request.has_questions()) ScanAndNarrow(inspector, request, result);
-  // A busy thread can hide a pointer for a moment, by encoding it or passing it through a pipe. So
-  // scan up to three more times: a real leak is unreachable in every scan.
-  for (Nanoseconds pause = kMillisecond;
-       request.has_questions() && result.threads_were_running && pause <= kLongestPause;
-       pause *= 4) {
-    runtime::Sleep(pause);
-    ScanAndSettleClaims(inspector, request, result);
-    KeepUnreached(request, result);
-  }
+void ScanUntilSure(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result,
+                   Doubt tolerated, const RenewRoots& renew_roots) {
+  Rescan(inspector, request, result, renew_roots).Run(tolerated);
 }
 
 }  // namespace leakgate::check

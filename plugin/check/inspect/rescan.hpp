@@ -1,26 +1,23 @@
-// One scan can be wrong or incomplete, because other threads are at work. These functions repeat it
-// until its answer can be trusted.
+// One scan can be wrong or incomplete. It then gives its reason for doubt, and is repeated.
 #pragma once
 
+#include <functional>
+
 #include "check/inspect/inspector.hpp"
-#include "runtime/base/clock.hpp"
 #include "runtime/scan/scan.hpp"
 
 namespace leakgate::check {
 
-// Scans, and repeats the scan if a thread did not stop or if the scan met memory that looks like a
-// container's spare capacity and had to be judged first (see storage_claims.hpp). Throws
-// Inconclusive.
-void ScanAndSettleClaims(Inspector& inspector, runtime::ScanRequest& request,
-                         runtime::ScanResult& result);
+// Gives the request new roots from outside the scan, which threads can move meanwhile. True if
+// there would be more of them once a watched value has proved reachable.
+using RenewRoots = std::function<bool()>;
 
-// Like ScanAndSettleClaims, and then removes from `request` the suspects that were reached.
-void ScanAndNarrow(Inspector& inspector, runtime::ScanRequest& request,
-                   runtime::ScanResult& result);
-
-// Scans until the answer can be trusted. Afterwards `request.suspects` holds only the lost blocks,
-// sorted by address, and `result` is that of the last scan. Throws Inconclusive.
-void FindLost(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result);
+// Scans until no doubt stronger than `tolerated` is left. `result` is then that of the last scan.
+// Unless the request keeps links, `request.suspects` holds only the blocks that no scan has
+// reached, sorted by address. Throws Inconclusive.
+void ScanUntilSure(Inspector& inspector, runtime::ScanRequest& request, runtime::ScanResult& result,
+                   runtime::Doubt tolerated = runtime::Doubt::kNone,
+                   const RenewRoots& renew_roots = {});
 
 // Throws Inconclusive if the runtime has had a fault, which leaves its records incomplete.
 void RequireWholeRecords();

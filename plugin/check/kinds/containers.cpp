@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "check/kinds/holder_chains.hpp"
+#include "runtime/scan/container_layouts.hpp"
 #include "runtime/scan/roots.hpp"
 
 namespace leakgate::check {
@@ -13,17 +14,16 @@ using runtime::Address;
 
 std::optional<std::uint64_t> ContainerSize(const runtime::HolderLink& link,
                                            runtime::MemoryReader& reader) {
-  std::array<Address, 3> words{};
-  reader.ForEachWord({link.pointer_address, link.pointer_address + sizeof(words)},
-                     [&](Address address, Address word) {
-                       words[(address - link.pointer_address) / sizeof(Address)] = word;
-                     });
-  const auto [data, extent, capacity] = words;
-  const runtime::Block& block = link.block;
-  if (data != block.begin) return std::nullopt;
-  if (capacity == data + block.size && extent - data <= block.size) return extent - data;
-  if (capacity + 1 == block.size && extent <= capacity) return extent;
-  return std::nullopt;
+  const runtime::Range buffer = ExtentOf(link.block);
+  std::array<Address, 3> members{};
+  const runtime::Step step{link.pointer_address,
+                           {link.pointer_address, link.pointer_address + sizeof(members)}};
+  if (const auto vector = DescribeVector(buffer, step, reader)) return vector->counted.size();
+  if (!reader.Read(link.pointer_address, members)) return std::nullopt;
+  const auto [data, length, capacity] = members;
+  const bool is_string =
+      data == buffer.begin && capacity + 1 == buffer.size() && length <= capacity;
+  return is_string ? std::optional(length) : std::nullopt;
 }
 
 void PreferContainers(runtime::ScanResult& scan) {
@@ -36,17 +36,15 @@ void PreferContainers(runtime::ScanResult& scan) {
   if (by_stack.empty()) return;
   runtime::MemoryMap map;
   map.Read();
-  runtime::MemoryReader stack_reader(map, true);
   runtime::MemoryReader reader(map, true);
   for (const auto& [root, held] : by_stack) {
-    stack_reader.ForEachWord(scan.roots[root].extent,
-                             [&, &held = held](Address address, Address word) {
-                               const auto link = held.find(word);
-                               if (link == held.end()) return;
-                               runtime::HolderLink other = *link->second;
-                               other.pointer_address = address;
-                               if (ContainerSize(other, reader)) *link->second = other;
-                             });
+    reader.ForEachWord(scan.roots[root].extent, [&, &held = held](Address address, Address word) {
+      const auto link = held.find(word);
+      if (link == held.end()) return;
+      runtime::HolderLink other = *link->second;
+      other.pointer_address = address;
+      if (ContainerSize(other, reader)) *link->second = other;
+    });
   }
 }
 

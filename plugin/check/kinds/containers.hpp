@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "check/inspect/inspector.hpp"
-#include "runtime/scan/memory_reader.hpp"
+#include "runtime/process/memory_reader.hpp"
 #include "runtime/scan/scan.hpp"
 
 namespace leakgate::check {

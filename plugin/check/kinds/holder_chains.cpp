@@ -68,12 +68,14 @@ std::string HolderChains::DescribeRoot(const HolderLink& first) {
       return kPluginThreadLocal;
     case RootKind::kIgnoredBlock:
       return "an ignored block";
-    case RootKind::kOlderBlock:
-      return "an older block";
+    case RootKind::kSpareStorage:
+      return "the unused part of a container, into whose buffer something else points";
+    case RootKind::kOffset:
+      return fmt::format("a number at {:#x} that may be an offset to it", root.extent.begin);
     case RootKind::kKernel:
       return "the kernel, as a signal stack, or as the data of an epoll registration or a timer";
     case RootKind::kUnaligned:
-      return fmt::format("an unaligned pointer at {:#x}", first.pointer_address);
+      return fmt::format("an unaligned pointer at {:#x}", root.extent.begin);
     case RootKind::kGiven:
       break;
   }
@@ -110,7 +112,7 @@ void ScanForHolders(Inspector& inspector, runtime::ScanRequest& request, runtime
                     const void* frame) {
   request.own_frame = frame;
   if (!std::exchange(request.keeps_links, true)) TheJvmSupport().AddRoots(request);
-  ScanAndSettleClaims(inspector, request, scan);
+  ScanUntilSure(inspector, request, scan, runtime::Doubt::kTransientPointer);
   PreferContainers(scan);
 }
 

@@ -100,17 +100,4 @@ model::Stack StackNames::Name(runtime::StackId stack) {
   return frames;
 }
 
-std::uint32_t StackNames::AllocatedTypeSize(runtime::StackId stack) {
-  constexpr int kMostAllocatorFrames = 4;
-  for (int frames = 0; frames < kMostAllocatorFrames && stack != runtime::kEmptyStack;
-       ++frames, stack = runtime::stack_depot[stack].caller) {
-    const runtime::StackNode& node = runtime::stack_depot[stack];
-    if (node.module == runtime::kNoModule) break;
-    const std::uint64_t size = symbolizer_.AllocatedTypeSize(
-        FileOf(node.module), node.return_address() - 1 - runtime::GetModule(node.module).bias);
-    if (size != 0) return static_cast<std::uint32_t>(size);
-  }
-  return 0;
-}
-
 }  // namespace leakgate::check

@@ -23,9 +23,6 @@ class StackNames {
   // The same, for a caller that keeps the stack itself.
   model::Stack Name(runtime::StackId stack);
 
-  // For a stack that passes through std::allocator<T>, sizeof(T). 0 if no debug data gives it.
-  std::uint32_t AllocatedTypeSize(runtime::StackId stack);
-
   // The frames of one call, innermost inlined function first. Empty in generated code.
   const model::Stack& FramesAt(runtime::ModuleId module, runtime::Address call);
 

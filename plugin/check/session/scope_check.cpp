@@ -49,7 +49,6 @@ std::vector<model::Finding> FindLostIn(Inspector& inspector, const Window& windo
   RequireWholeRecords();
   runtime::ScanRequest request;
   request.own_frame = frame;
-  request.may_trust_older_blocks = true;
   inspector.scopes.CollectSurvivors(window, request.suspects);
   std::vector<ScopeFindings> lost = TheJvmSupport().FindLost(inspector, &window, request);
   return lost.empty() ? std::vector<model::Finding>{} : std::move(lost.front().findings);

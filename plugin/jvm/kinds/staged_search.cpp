@@ -27,7 +27,7 @@ void RunStages(check::Inspector& inspector, const UnreleasedResources& resources
   const Visit visit;
   const auto scan = [&] {
     ListIdleThreads(visit.env(), request.idle_threads);
-    if (request.has_questions()) check::ScanAndNarrow(inspector, request, result);
+    check::ScanUntilSure(inspector, request, result, runtime::Doubt::kBusyThreads);
     resources.UnwatchReleased(request);
     return request.has_questions();
   };
@@ -37,24 +37,15 @@ void RunStages(check::Inspector& inspector, const UnreleasedResources& resources
   FindStrongJavaRoots(request);
   if (!scan()) return;
   CollectAndClean(visit.env());
-
   // Between the Java heap walk and the scan, a thread can move a handle from its stack into an
-  // object, so that both miss it. So a leak is confirmed once, and more often while threads are
-  // busy.
-  constexpr int kMostPasses = 5;
-  runtime::Nanoseconds pause = runtime::kMillisecond;
-  for (int passes = 0;;) {
-    const std::size_t watched = request.watched.size();
-    const std::size_t not_followed = FindJavaRoots(request);
-    if (!scan()) return;
-    // A watched global reference has proved reachable. Walk again: its object may hold more
-    // handles.
-    if (not_followed != 0 && request.watched.size() != watched) continue;
-    ++passes;
-    if (passes == kMostPasses || (passes > 1 && !result.threads_were_running)) return;
-    runtime::Sleep(pause);
-    pause *= 2;
-  }
+  // object, so that both miss it.
+  check::ScanUntilSure(inspector, request, result, runtime::Doubt::kNone, [&] {
+    resources.UnwatchReleased(request);
+    const std::size_t references_not_followed = FindJavaRoots(request);
+    ListIdleThreads(visit.env(), request.idle_threads);
+    return references_not_followed != 0;
+  });
+  resources.UnwatchReleased(request);
 }
 
 }  // namespace
@@ -72,7 +63,7 @@ std::vector<check::ScopeFindings> SearchInStages(check::Inspector& inspector,
       RunStages(inspector, resources, request, result);
     } else {
       GiveLastJavaRoots(request);
-      check::FindLost(inspector, request, result);
+      check::ScanUntilSure(inspector, request, result);
     }
   }
   std::vector<check::ScopeFindings> findings = ReportLost(inspector, request.suspects, result);

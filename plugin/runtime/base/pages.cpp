@@ -15,7 +15,7 @@ namespace leakgate::runtime {
 namespace {
 
 // Lock-free, since a stopped thread, or one that a signal has interrupted, could hold the lock.
-std::array<std::atomic<void*>, 8> spare_scratch_pages{};
+std::array<std::atomic<void*>, 32> spare_scratch_pages{};
 
 void* Checked(long result) {
   if (!IsSystemError(result)) return PointerTo(result);

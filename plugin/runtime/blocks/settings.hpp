@@ -22,6 +22,10 @@ enum class Unwinder : std::uint8_t {
   kCompare,  // Runs both unwinders, and records a fault if they differ.
 };
 
+// When a scan takes its shortcuts. Only tests of leakgate ask for kNever, or for kAlways,
+// which also holds each result against a full search.
+enum class Shortcuts : std::uint8_t { kWhereTheyPay, kAlways, kNever };
+
 // Stacks keep at least this many frames, so that a finding's fingerprint never depends on `depth`.
 constexpr std::uint32_t kMinDepth = 64;
 
@@ -34,6 +38,8 @@ struct alignas(64) Settings {
   std::atomic<bool> beside_jvm{false};  // A JVM has been loaded.
   std::atomic<bool> descriptors{false};
   std::atomic<bool> examines_every_free{false};
+  std::atomic<Shortcuts> shortcuts{Shortcuts::kWhereTheyPay};
+  std::atomic<bool> traces_scans{false};
   std::atomic<std::uint32_t> small_sizes{0};  // The small heap serves the sizes below this.
   std::atomic<std::uint32_t> accounts{0};     // How many users accounting/ has at present.
   std::atomic<std::uint32_t> depth{kMinDepth};

@@ -58,9 +58,6 @@ class Spans {
   void AddReusable(Id id);  // Offers Open a vacant span that little points into.
 
   [[nodiscard]] bool moves_pages() const { return moves_pages_; }
-  // Permanent. Needed by scan/written_pages, since the kernel stops tracking writes to a page that
-  // has moved.
-  void StopMovingPages() { moves_pages_ = false; }
 
  private:
   static constexpr std::size_t kLeafSpan = std::size_t{1} << BlockTable::kLeafBits;

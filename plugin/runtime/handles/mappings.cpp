@@ -47,9 +47,24 @@ bool IsInsideProgramMapping(Range range) {
          around->origin.context != kNoContext;
 }
 
+bool IsSwept(Address address) {
+  const ScopedLock lock(LockFor(LockName::kMappings));
+  const ProgramMapping* around = FirstStartingBelow(address + 1);
+  return around == mappings.end() || !around->extent.Contains(address) || around->is_swept;
+}
+
 bool ForgetMappings(Range range) {
   const ScopedLock lock(LockFor(LockName::kMappings));
   return Cut(range);
+}
+
+std::optional<ProgramMapping> TakeMappingAt(Address address) {
+  const ScopedLock lock(LockFor(LockName::kMappings));
+  ProgramMapping* found = FirstStartingBelow(address + 1);
+  if (found == mappings.end() || found->extent.begin != address) return std::nullopt;
+  const ProgramMapping mapping = *found;
+  mappings.Erase(found, found + 1);
+  return mapping;
 }
 
 void CopyMappings(MappedVector<ProgramMapping>& copy) {

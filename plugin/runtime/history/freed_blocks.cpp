@@ -5,16 +5,10 @@
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/history/exceptions.hpp"
 #include "runtime/history/last_holders.hpp"
+#include "runtime/process/memory_reader.hpp"
 
 namespace leakgate::runtime {
 namespace {
-
-// A fiber's stack can be freed with its guard page still protected.
-Range ReadableStart(Range contents) {
-  Address page = AlignUp(contents.begin, kLeastPage);
-  while (page + kLeastPage <= contents.end && CanRead(page)) page += kLeastPage;
-  return {contents.begin, page + kLeastPage <= contents.end ? page : contents.end};
-}
 
 // An owner points to the start of its block, or past the element count of a `new T[n]`.
 bool FindOwned(Address pointer, Block& block) {
@@ -43,7 +37,8 @@ bool ExamineFreedBlock(const Block& block, std::size_t deleted_size, const CallS
   const std::size_t most_bytes =
       settings.examines_every_free.load(std::memory_order_relaxed) ? 1 << 20 : 2 << 10;
   const Range contents =
-      ReadableStart({block.begin, block.begin + std::min(block.size, most_bytes + kLeastPage)})
+      ReadableStartOfBlock(
+          {block.begin, block.begin + std::min(block.size, most_bytes + kLeastPage)})
           .ClippedTo({0, block.begin + most_bytes});
 
   if (const std::optional<ExceptionHeader> header = ExceptionIn(contents)) {

@@ -135,6 +135,11 @@ bool ReadEarlySettings() {
   const auto* arguments = PointerTo<const char*>(c_library.main_stack_top) + 1;
   const auto* variables = arguments + Load(c_library.main_stack_top) + 1;
   sweep_trigger.Force(TextCursor(LastValue(variables, {"LEAKGATE_DEBUG_SWEEP_BYTES="})).Number(10));
+  const std::string_view shortcuts = LastValue(variables, {"LEAKGATE_DEBUG_SHORTCUTS="});
+  if (!shortcuts.empty()) {
+    settings.shortcuts.store(MeansOff(shortcuts) ? Shortcuts::kNever : Shortcuts::kAlways);
+  }
+  settings.traces_scans.store(!MeansOff(LastValue(variables, {"LEAKGATE_DEBUG_TRACE="}, "0")));
   return !MeansOff(GivenEnabled(arguments, variables));
 }
 

@@ -54,7 +54,7 @@ void Redirect(const link_map& library, Choose choose) {
 }  // namespace
 
 int ProtectionAt(const link_map& module, Address address) {
-  const ElfImage image(module, ModuleRangeAt(address).begin);
+  const ElfImage image(module);
   ElfW(Word) flags = PF_R | PF_W;
   bool is_sealed = false;
   for (const auto& segment : image) {

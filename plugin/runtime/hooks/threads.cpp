@@ -9,6 +9,7 @@
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/hooks/handle_origin.hpp"
 #include "runtime/platform/c_library.hpp"
+#include "runtime/process/signal_stacks.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -38,6 +39,7 @@ LEAKGATE_NEXT(next_c_join, thrd_join);
 [[gnu::noinline]] void BindRecord(ThreadRecord& record) {
   const ScopedRuntime runtime;
   StartThisThread(record);
+  ProvideSignalStack();
 }
 
 // Tells scans to skip this frame and its callers, whose unused slots hold stale pointers from an
@@ -110,6 +112,7 @@ template <typename Create>
   ThreadId id = 0;
   if (ShouldTrack()) {
     const ScopedRuntime runtime;
+    if (IsSingleThreaded()) ProvideSignalStack();
     const Origin origin = CaptureHandleOrigin(ThisCallSite(), entry);
     record = RecordNewThread(routine, argument, IsJoinable(attributes),
                              {0, origin.stack, origin.context, {}});
@@ -154,11 +157,13 @@ LEAKGATE_HOOK(thrd_join, int, JoinCThread, (pthread_t thread, int* result)) {
 LEAKGATE_HOOK(sigaltstack, int, SetSignalStack, (const stack_t* stack, stack_t* old_stack)) {
   WakeUpFor(AddressOf(__builtin_return_address(0)));
   const int result = next_signal_stack.Call<int>(stack, old_stack);
+  if (result == 0 && old_stack != nullptr) HideSpareSignalStack(*old_stack);
   if (stack == nullptr || !ShouldTrack()) return result;
   const ScopedRuntime runtime;
   stack_t now{};
   SystemCall(SYS_sigaltstack, nullptr, &now);
   if (ThreadRecord* record = ThisThreadRecord()) record->signal_stack = AddressOf(now.ss_sp);
+  if (!IsSingleThreaded()) ProvideSignalStack();
   return result;
 }
 

@@ -19,7 +19,7 @@ int OfferOneModule(int (*visit)(dl_phdr_info*, std::size_t, void*), void* search
   const Address code = Load(AddressOf(search));
   const link_map* module = LinkMapAt(code);
   if (module == nullptr) return 0;
-  const ElfImage image(*module, ModuleRangeAt(code).begin);
+  const ElfImage image(*module);
   dl_phdr_info info{};
   info.dlpi_addr = module->l_addr;
   info.dlpi_name = module->l_name;

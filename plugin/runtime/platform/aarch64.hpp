@@ -17,6 +17,7 @@ namespace leakgate::runtime {
 constexpr bool kHasFastUnwinder = false;
 constexpr bool kThreadLocalsAreBelowDescriptor = false;
 constexpr std::size_t kRedZone = 0;
+constexpr std::size_t kLeastThreadStack = 128 << 10;
 
 constexpr int kFramePointerRegister = 29;
 // x19 to x29, and d8 to d15, into which compilers also spill pointers.

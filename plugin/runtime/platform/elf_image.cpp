@@ -2,22 +2,30 @@
 
 #include <sys/auxv.h>
 
+#include <atomic>
 #include <cstring>
 
+#include "runtime/core/fault.hpp"
 #include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
 
-ElfImage::ElfImage(const link_map& module, Address header) : bias_(module.l_addr) {
-  if (&module == FirstModule()) {
-    // The executable's segments can lie far apart, so `header` need not point to its ELF header.
-    segments_ = PointerTo<const Segment>(getauxval(AT_PHDR));
-    count_ = getauxval(AT_PHNUM);
-  } else if (header != 0 && std::memcmp(PointerTo(header), ELFMAG, SELFMAG) == 0) {
-    const auto& elf = *PointerTo<const ElfW(Ehdr)>(header);
-    segments_ = PointerTo<const Segment>(header + elf.e_phoff);
-    count_ = elf.e_phnum;
+// The table is not in the public part of link_map. The kernel has told us the program's own, so we
+// look for that in the program's record.
+Address ElfImage::TableOf(Address record) {
+  static std::atomic<std::size_t> offset{0};
+  constexpr std::size_t kLeastRecord = 1 << 10;
+  for (std::size_t at = sizeof(link_map); offset.load() == 0 && at < kLeastRecord;
+       at += sizeof(Address)) {
+    const auto table = Load<Table>(AddressOf(FirstModule()) + at);
+    if (AddressOf(table.segments) == getauxval(AT_PHDR) && table.count == getauxval(AT_PHNUM)) {
+      offset.store(at);
+    }
   }
+  static constexpr Table kNone{};
+  if (offset.load() == 0)
+    RecordFault("this C library does not say where its modules' segments are");
+  return offset.load() != 0 ? record + offset.load() : AddressOf(&kNone);
 }
 
 Range ElfImage::BuildId() const {

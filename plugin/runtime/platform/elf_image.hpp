@@ -13,8 +13,19 @@ class ElfImage {
  public:
   using Segment = ElfW(Phdr);
 
-  // `header` must be readable. Without an ELF header there, the image has no segments.
-  ElfImage(const link_map& module, Address header);
+  // The part of the loader's record that locates the headers. The file's e_phoff does not: a tool
+  // such as patchelf can move them to another segment, or out of memory altogether.
+  struct Table {
+    const Segment* segments;
+    Address entry;
+    ElfW(Half) count;
+  };
+  static Address TableOf(Address record);
+
+  explicit ElfImage(const link_map& module)
+      : ElfImage(module.l_addr, Load<Table>(TableOf(AddressOf(&module)))) {}
+  ElfImage(Address bias, const Table& table)
+      : bias_(bias), segments_(table.segments), count_(segments_ != nullptr ? table.count : 0) {}
 
   [[nodiscard]] const Segment* begin() const { return segments_; }
   [[nodiscard]] const Segment* end() const { return segments_ + count_; }
@@ -28,8 +39,8 @@ class ElfImage {
 
  private:
   Address bias_;
-  const Segment* segments_ = nullptr;
-  std::size_t count_ = 0;
+  const Segment* segments_;
+  std::size_t count_;
 };
 
 }  // namespace leakgate::runtime

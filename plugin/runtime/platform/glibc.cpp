@@ -100,7 +100,7 @@ Range FunctionInLibc(const char* name) {
 Range DataOfLibc() {
   const link_map* libc = LinkMapAt(c_library.module.begin);
   if (libc == nullptr) return {};
-  const ElfImage image(*libc, c_library.module.begin);
+  const ElfImage image(*libc);
   Range data;
   for (const auto& segment : image) {
     if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) data = image.Extent(segment);

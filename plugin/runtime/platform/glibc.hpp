@@ -88,9 +88,9 @@ inline bool HasSeveralModuleLists() { return glibc::NextNamespace(_r_debug) != n
 // glibc's own signal for changing user ids on all threads. Through the C library a program can
 // neither block it, wait for it nor handle it, and debuggers pass it in silence.
 constexpr int kReservedSignal = 33;
-// glibc reuses the stacks of ended threads, and wipes all but their top 16 KiB. So this much of a
-// new thread's stack can hold stale pointers.
-constexpr std::size_t kUnwipedStack = 20 << 10;
+// glibc reuses the stacks of ended threads, and wipes all but their top kLeastThreadStack bytes. So
+// this much of a new thread's stack can hold stale pointers.
+constexpr std::size_t kUnwipedStack = kLeastThreadStack + (4 << 10);
 
 // True until a second thread starts.
 [[gnu::always_inline]] inline bool IsSingleThreaded() {
@@ -102,6 +102,9 @@ constexpr std::size_t kUnwipedStack = 20 << 10;
 
 // A thread's static thread-local variables and its descriptor, which holds its pthread keys.
 Range ThreadStorage(Address descriptor);
+inline Address DescriptorIn(Range storage) {
+  return kThreadLocalsAreBelowDescriptor ? storage.end - glibc::descriptor_size : storage.begin;
+}
 
 // Calls visit(address) for each word in which the thread still has the value of a deleted key.
 template <typename Reader, typename Visit>

@@ -33,7 +33,7 @@ Range ExtentOf(const link_map& record) { return Load<Range>(AddressOf(&record) +
 // The kernel maps the program and the loader, and leaves the holes between their segments free for
 // others. Gives the adjoining segments around `address`, or an empty range if it is in a hole.
 Range SegmentsAround(const link_map& record, Address address) {
-  const ElfImage image(record, ExtentOf(record).begin);
+  const ElfImage image(record);
   const std::size_t page = getauxval(AT_PAGESZ);
   Range run;
   for (const auto& segment : image) {

@@ -20,6 +20,8 @@ constexpr bool kHasFastUnwinder = true;
 constexpr bool kThreadLocalsAreBelowDescriptor = true;
 // The bytes below the stack pointer that a function may use without moving the pointer.
 constexpr std::size_t kRedZone = 128;
+// PTHREAD_STACK_MIN, which is no longer a constant in the headers.
+constexpr std::size_t kLeastThreadStack = 16 << 10;
 
 // Registers, by their DWARF numbers. A call preserves rbx, rbp and r12 to r15.
 constexpr int kFramePointerRegister = 6;

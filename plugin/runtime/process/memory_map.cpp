@@ -1,5 +1,7 @@
 #include "runtime/process/memory_map.hpp"
 
+#include <array>
+
 #include "runtime/base/file.hpp"
 #include "runtime/core/text_cursor.hpp"
 
@@ -16,6 +18,7 @@ Mapping ParseLine(TextCursor line) {
   TextCursor permissions(line.Until(' '));
   mapping.readable = permissions.Accept("r");
   mapping.writable = permissions.Accept("w");
+  mapping.shared = permissions.rest().find('s') != std::string_view::npos;
   mapping.file_offset = line.Number(16);
   line.SkipBlanks();
   line.Until(' ');
@@ -26,6 +29,16 @@ Mapping ParseLine(TextCursor line) {
 }
 
 }  // namespace
+
+bool Mapping::is_of_file() const {
+  constexpr std::array kSharedMemory{"/dev/zero", "/dev/shm/",    "/SYSV",
+                                     "/memfd:",   "[anon_shmem:", "/anon_hugepage"};
+  return !path.empty() && (inode != 0 || shared) &&
+         std::none_of(kSharedMemory.begin(), kSharedMemory.end(),
+                      [this](const char* start) { return TextCursor(path).Accept(start); });
+}
+
+bool Mapping::is_of_device() const { return is_of_file() && TextCursor(path).Accept("/dev/"); }
 
 bool MemoryMap::ReadText() {
   constexpr std::size_t kStep = 16 << 10;

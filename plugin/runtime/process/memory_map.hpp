@@ -16,6 +16,11 @@ struct Mapping {
   std::string_view path;
   bool readable = false;
   bool writable = false;
+  bool shared = false;
+
+  // Shared memory has an inode and a path too, but no file on a disk.
+  [[nodiscard]] bool is_of_file() const;
+  [[nodiscard]] bool is_of_device() const;
 };
 
 // The kernel's list of this process's mappings at one moment.
@@ -34,17 +39,12 @@ class MemoryMap {
     return mapping != end() && mapping->extent.Contains(address) ? mapping : nullptr;
   }
 
-  [[nodiscard]] bool IsReadable(Range range) const {
-    const Mapping* mapping = Find(range.begin);
-    return mapping != nullptr && mapping->readable && range.end <= mapping->extent.end;
-  }
-
-  // Calls visit(part, mapping) for each readable part of `range`.
+  // Calls visit(part, mapping) for each mapped part of `range`.
   template <typename Visit>
-  void ForEachReadable(Range range, Visit visit) const {
+  void ForEachPart(Range range, Visit visit) const {
     for (const Mapping* mapping = FirstEndingAfter(range.begin);
          mapping != end() && mapping->extent.begin < range.end; ++mapping) {
-      if (mapping->readable) visit(range.ClippedTo(mapping->extent), *mapping);
+      visit(range.ClippedTo(mapping->extent), *mapping);
     }
   }
 

@@ -41,7 +41,7 @@ void Describe(const link_map& map, Range extent) {
   described.bias = map.l_addr;
   described.file_copy = CopyOfFile(map);
   described.may_have_random_name = MayHaveRandomName(map);
-  const Range id = ElfImage(map, extent.begin).BuildId();
+  const Range id = ElfImage(map).BuildId();
   described.build_id = {};
   described.build_id_size = id.size() <= described.build_id.size() ? id.size() & 0xFF : 0;
   if (!id.empty()) std::memcpy(&described.build_id, PointerTo(id.begin), described.build_id_size);

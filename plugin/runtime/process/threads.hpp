@@ -36,8 +36,9 @@ struct alignas(64) ThreadRecord {
   // While the thread's start routine runs, the frames from this address up are those that called
   // it. They are not roots.
   std::atomic<Address> outer_frames;
-  std::size_t stack_room;  // The stack bytes available for frames. Set by the creating thread.
-  Address signal_stack;
+  std::size_t stack_room;      // The stack bytes available for frames. Set by the creating thread.
+  Address signal_stack;        // The program's own.
+  Address spare_signal_stack;  // See signal_stacks.hpp. Stays with the record when it is reused.
 
   // The rest is guarded by LockName::kThreads.
   Stage stage;

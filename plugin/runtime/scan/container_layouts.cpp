@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/blocks/block_table.hpp"
 #include "runtime/platform/c_library.hpp"
 
 namespace leakgate::runtime {
 namespace {
 
 constexpr std::size_t kWord = sizeof(Address);
+
+struct Vector {
+  Range elements;
+  Address capacity_end;
+};
 
 // libstdc++'s.
 struct GnuDeque {
@@ -32,61 +38,109 @@ struct LlvmDeque {
   std::size_t size;
 };
 
-bool IsWithin(Address address, Range range) { return address - range.begin <= range.size(); }
-
-// Calls visit(storage, index) for the block in each of a deque's map slots, provided that every
-// slot points to a block and all the blocks have the same size.
-template <typename Visit>
-void ForEachDequeBuffer(Range slots, const BlockTable& table, MemoryReader& reader, Visit visit) {
-  std::size_t size = 0;
-  for (const bool is_checked : {false, true}) {
-    for (Address slot = slots.begin; slot < slots.end; slot += kWord) {
-      Address begin = 0;
-      Block block;
-      if (!reader.Read(slot, begin) || !table.Find(begin & kAddressMask, block)) return;
-      if (size != 0 && block.size != size) return;
-      size = block.size;
-      if (is_checked)
-        visit(ExtentOf(block), static_cast<std::uint32_t>((slot - slots.begin) / kWord));
-    }
-  }
+bool IsWithin(Range inner, Range outer) {
+  return outer.begin <= inner.begin && inner.begin <= inner.end && inner.end <= outer.end;
 }
 
-void AddGnuDeque(Range object, Range map, const BlockTable& table, MemoryReader& reader,
-                 MappedVector<Buffer>& buffers) {
-  GnuDeque deque{};
-  if (!reader.Read(object.begin, deque) || deque.start.map_slot > deque.finish.map_slot) return;
+bool operator==(Range left, Range right) {
+  return left.begin == right.begin && left.end == right.end;
+}
+
+bool HoldsAddress(Address slot, Address address, MemoryReader& reader) {
+  Address word = 0;
+  return reader.Read(slot, word) && word == address;
+}
+
+// Calls describe(members) for each Layout that has the pointer of `step` among its members, until
+// one gives a description.
+template <typename Layout, typename Describe>
+std::optional<Description> TryEachMember(const Step& step, MemoryReader& reader,
+                                         Describe describe) {
+  for (std::size_t offset = 0; offset < sizeof(Layout); offset += kWord) {
+    const Range object{step.pointer_address - offset,
+                       step.pointer_address - offset + sizeof(Layout)};
+    Layout members{};
+    if (!IsWithin(object, step.holder) || !reader.Read(object.begin, members)) continue;
+    if (std::optional<Description> description = describe(members)) {
+      description->object = object;
+      return description;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Description> Describe(const GnuDeque& deque, Range buffer, MemoryReader& reader) {
+  const bool is_first = deque.start.buffer == buffer;
+  const bool is_last = deque.finish.buffer == buffer;
+  if ((!is_first && !is_last) || deque.start.map_slot > deque.finish.map_slot) return std::nullopt;
+  const Range map{deque.map, deque.map + deque.map_size * kWord};
   for (const GnuDeque::Iterator& end : {deque.start, deque.finish}) {
-    Address buffer = 0;
-    if (!map.Contains(end.map_slot) || !reader.Read(end.map_slot, buffer) ||
-        buffer != end.buffer.begin || !end.buffer.Contains(end.element)) {
-      return;
+    if (!map.Contains(end.map_slot) || !end.buffer.Contains(end.element) ||
+        !HoldsAddress(end.map_slot, end.buffer.begin, reader)) {
+      return std::nullopt;
     }
   }
-  ForEachDequeBuffer({deque.start.map_slot, deque.finish.map_slot + kWord}, table, reader,
-                     [&](Range storage, std::uint32_t index) {
-                       Range counted = storage;
-                       if (index == 0) counted.begin = deque.start.element;
-                       if (storage.Contains(deque.finish.element))
-                         counted.end = deque.finish.element;
-                       buffers.Append({storage, object, Container::kDeque, false, index, counted});
-                     });
+  const Range counted{is_first ? deque.start.element : buffer.begin,
+                      is_last ? deque.finish.element : buffer.end};
+  if (!IsWithin(counted, buffer)) return std::nullopt;
+  return Description{Container::kDeque, {}, map, counted};
 }
 
-void AddLlvmDeque(Range object, const BlockTable& table, MemoryReader& reader,
-                  MappedVector<Buffer>& buffers) {
-  LlvmDeque deque{};
-  if (!reader.Read(object.begin, deque)) return;
-  const Range counted{deque.start, deque.start + deque.size};
-  ForEachDequeBuffer(deque.map_slots, table, reader, [&](Range storage, std::uint32_t index) {
-    buffers.Append({storage, object, Container::kDeque, true, index, counted});
-  });
+std::optional<Description> Describe(const LlvmDeque& deque, Range buffer, Address slot,
+                                    std::size_t element_size, MemoryReader& reader) {
+  const Range map{deque.map, deque.map_end};
+  const Range slots = deque.map_slots;
+  Block block;
+  if (element_size == 0 || !IsWithin(slots, map) || !block_table.Find(map.begin, block) ||
+      block.size != map.size()) {
+    return std::nullopt;
+  }
+  if (!slots.Contains(slot) || !HoldsAddress(slot, buffer.begin, reader)) {
+    for (slot = slots.begin; slot < slots.end && !HoldsAddress(slot, buffer.begin, reader);) {
+      slot += kWord;
+    }
+  }
+  const std::size_t room = slots.size() / kWord * buffer.size() / element_size;
+  if (slot >= slots.end || deque.start > room || deque.size > room - deque.start ||
+      buffer.size() % element_size != 0) {
+    return std::nullopt;
+  }
+  // As if the deque's buffers were one array, of which this is a part.
+  const std::size_t before = (slot - slots.begin) / kWord * buffer.size();
+  const auto address_of = [&](std::size_t element) {
+    return buffer.begin + std::clamp(element * element_size, before, before + buffer.size()) -
+           before;
+  };
+  return Description{Container::kDeque,
+                     {},
+                     map,
+                     {address_of(deque.start), address_of(deque.start + deque.size)},
+                     true};
 }
 
 std::uint8_t ByteAt(Address address, MemoryReader& reader) {
   std::uint8_t byte = 0;
   reader.Read(address, byte);
   return byte;
+}
+
+// Abseil reads control bytes in groups of 16, or of 8 without SSE2.
+constexpr std::size_t kNarrowGroup = 8;
+constexpr std::size_t kWideGroup = 16;
+
+// A sentinel follows the control bytes, and then a copy of the first of them to fill a group.
+bool AreControlBytes(Address control, std::size_t capacity, MemoryReader& reader) {
+  constexpr std::uint8_t kSentinel = 0xFF;
+  constexpr std::uint8_t kEmpty = 0x80;
+  if (ByteAt(control + capacity, reader) != kSentinel) return false;
+  for (std::size_t index = 0; index < kNarrowGroup - 1; ++index) {
+    const std::uint8_t copy = ByteAt(control + capacity + 1 + index, reader);
+    if (copy == kSentinel ||
+        copy != (index < capacity ? ByteAt(control + index, reader) : kEmpty)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 // The nodes of gMock's tables under libstdc++ and libc++, by their size.
@@ -113,76 +167,42 @@ constexpr std::array<MockNode, 6> kMockNodes{{
 
 }  // namespace
 
-Range Buffer::Counted(std::size_t element_size) const {
-  if (!is_numbered) return counted;
-  if (counted.empty()) return {storage.begin, storage.begin};
-  if (element_size == 0 || storage.size() % element_size != 0) return storage;
-  const Range bytes{counted.begin * element_size, counted.end * element_size};
-  const Address offset = index * storage.size();
-  return {storage.begin + std::clamp(bytes.begin, offset, offset + storage.size()) - offset,
-          storage.begin + std::clamp(bytes.end, offset, offset + storage.size()) - offset};
+std::optional<Description> DescribeVector(Range buffer, const Step& step, MemoryReader& reader) {
+  return TryEachMember<Vector>(step, reader, [buffer](const Vector& vector) {
+    const bool fits = Range{vector.elements.begin, vector.capacity_end} == buffer &&
+                      IsWithin(vector.elements, buffer);
+    return fits ? std::optional(Description{Container::kVector, {}, {}, vector.elements})
+                : std::nullopt;
+  });
 }
 
-void AddBuffers(Address address, Address limit, const Block& block, const BlockTable& table,
-                MemoryReader& reader, MappedVector<Buffer>& buffers) {
-  std::array<Address, 3> words{};
-  if (limit - address < sizeof(words) || !reader.ReadBeside(address, words)) return;
-  const auto [begin, second, third] = words;
-  const Range storage = ExtentOf(block);
-  if (begin != storage.begin) return;
-  if (second * kWord == block.size && limit - address >= sizeof(GnuDeque)) {
-    AddGnuDeque({address, address + sizeof(GnuDeque)}, storage, table, reader, buffers);
-  }
-  if (!IsWithin(second, storage) || !IsWithin(third, {second, storage.end})) return;
-  if (Address fourth = 0; limit - address >= sizeof(LlvmDeque) &&
-                          reader.Read(address + sizeof(words), fourth) && fourth == storage.end) {
-    const std::size_t before = buffers.size();
-    AddLlvmDeque({address, address + sizeof(LlvmDeque)}, table, reader, buffers);
-    if (buffers.size() != before) return;
-  }
-  if (third == storage.end) {
-    buffers.Append({storage,
-                    {address, address + sizeof(words)},
-                    Container::kVector,
-                    false,
-                    0,
-                    {begin, second}});
-  }
+std::optional<Description> DescribeDeque(Range buffer, const Step& step, Address slot,
+                                         std::size_t element_size, MemoryReader& reader) {
+  constexpr std::size_t kSmallestBuffer = 257;
+  if (buffer.size() < kSmallestBuffer) return std::nullopt;
+  const std::optional<Description> description = TryEachMember<GnuDeque>(
+      step, reader, [&](const GnuDeque& deque) { return Describe(deque, buffer, reader); });
+  if (description) return description;
+  return TryEachMember<LlvmDeque>(step, reader, [&](const LlvmDeque& deque) {
+    return Describe(deque, buffer, slot, element_size, reader);
+  });
 }
 
-FlatTable::FlatTable(Range block, MemoryReader& reader) {
-  // Newer versions keep a word or two before the control bytes.
+std::optional<FlatTable> FlatTable::In(Range block, std::size_t slot_size, MemoryReader& reader) {
+  // Newer versions have a header of a word or two. The slots end the block.
   for (const Address control : {block.begin, block.begin + kWord, block.begin + 2 * kWord}) {
-    for (std::size_t capacity = 1; capacity * (kWord + 1) < block.size();
+    for (std::size_t capacity = 1; control + kNarrowGroup + capacity * (1 + kWord) <= block.end;
          capacity = 2 * capacity + 1) {
-      if (Fits(block, control, capacity, reader)) return;
+      if (!AreControlBytes(control, capacity, reader)) continue;
+      const std::size_t room = block.end - (control + capacity + kNarrowGroup);
+      const std::size_t size = slot_size != 0 ? slot_size : AlignDown(room / capacity, kWord);
+      // All that may be left is the rest of a wide group, and padding to align the first slot.
+      if (capacity * size <= room && room - capacity * size < kWideGroup + size) {
+        return FlatTable(control, {block.end - capacity * size, block.end}, size);
+      }
     }
   }
-}
-
-// The layout is: control bytes, a sentinel, a copy of the first control bytes, and the slots.
-bool FlatTable::Fits(Range block, Address control, std::size_t capacity, MemoryReader& reader) {
-  constexpr std::size_t kGroup = 16;
-  constexpr std::uint8_t kSentinel = 0xFF;
-  constexpr std::uint8_t kEmpty = 0x80;
-  const Address control_end = control + capacity + kGroup;
-  if (control_end >= block.end || ByteAt(control + capacity, reader) != kSentinel) return false;
-  for (std::size_t index = 0; index < kGroup - 1; ++index) {
-    const std::uint8_t copy = ByteAt(control + capacity + 1 + index, reader);
-    if (copy == kSentinel ||
-        copy != (index < capacity ? ByteAt(control + index, reader) : kEmpty)) {
-      return false;
-    }
-  }
-  for (const std::size_t alignment : {kWord, 2 * kWord}) {
-    const Range slots{AlignUp(control_end, alignment), block.end};
-    if (slots.empty() || slots.size() % (capacity * kWord) != 0) continue;
-    control_ = control;
-    slots_ = slots;
-    slot_size_ = slots.size() / capacity;
-    return true;
-  }
-  return false;
+  return std::nullopt;
 }
 
 bool FlatTable::IsEmptySlot(Address address, MemoryReader& reader) const {
@@ -191,8 +211,7 @@ bool FlatTable::IsEmptySlot(Address address, MemoryReader& reader) const {
          (ByteAt(control_ + (address - slots_.begin) / slot_size_, reader) & kNotFull) != 0;
 }
 
-bool IsKeyOfMock(Range node, Address address, Address value, const Block& target,
-                 MemoryReader& reader) {
+bool IsKeyOfMock(Range node, Address address, Range target, MemoryReader& reader) {
   const auto* layout =
       std::find_if(kMockNodes.begin(), kMockNodes.end(), [&](const MockNode& each) {
         return each.size == node.size() && each.key.Contains(address - node.begin);
@@ -203,9 +222,13 @@ bool IsKeyOfMock(Range node, Address address, Address value, const Block& target
   // A mocked method's object, like most mocks, starts with a vtable pointer. Its second word points
   // to its mock.
   std::array<Address, 2> start{};
-  if (!reader.Read(value, start[0]) || LinkMapAt(start[0]) == nullptr) return false;
+  Address value = 0;
+  if (!reader.Read(address, value) || !reader.Read(value, start[0]) ||
+      LinkMapAt(start[0]) == nullptr) {
+    return false;
+  }
   if (layout->kind == MockNode::Kind::kMethod) {
-    return reader.Read(value, start) && ExtentOf(target).Contains(start[1]);
+    return reader.Read(value, start) && target.Contains(start[1]);
   }
   constexpr std::uint32_t kLastReaction = 2;
   std::uint32_t reaction = 0;

@@ -2,60 +2,61 @@
 
 // The memory layouts of the containers of libstdc++, libc++, Abseil and gMock. These functions go
 // by layout alone, which a user's ring buffer or arena can share. spare_storage.hpp says how a
-// match is confirmed.
+// match is proven.
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
-#include "runtime/base/mapped_vector.hpp"
-#include "runtime/blocks/block_table.hpp"
 #include "runtime/core/address.hpp"
-#include "runtime/scan/memory_reader.hpp"
+#include "runtime/process/memory_reader.hpp"
 
 namespace leakgate::runtime {
 
-enum class Container : std::uint8_t { kVector, kDeque, kFlatTable, kMockTable };
+enum class Container : std::uint8_t { kNone, kVector, kDeque, kFlatTable, kMockTable };
 
-// A block of elements, as one container object describes it.
-struct Buffer {
-  Range storage;
-  Range object;  // The container itself.
-  Container container;
-  // libc++'s deque stores element numbers, not pointers. If `is_numbered`, `counted` is in elements
-  // from the start of the deque's first buffer, and this buffer is number `index`.
-  bool is_numbered;
-  std::uint32_t index;
-  Range counted;
-
-  // The addresses of this buffer's live elements. If `element_size` is needed but is 0 (unknown),
-  // every address that could be live.
-  [[nodiscard]] Range Counted(std::size_t element_size) const;
+// A pointer, and the root or block that it lies in.
+struct Step {
+  Address pointer_address = 0;
+  Range holder;
 };
 
-// The word at `address` points to the start of `block`. If that word looks like the first member of
-// a vector or a deque that ends by `limit`, adds the container's buffers.
-void AddBuffers(Address address, Address limit, const Block& block, const BlockTable& table,
-                MemoryReader& reader, MappedVector<Buffer>& buffers);
+// What a vector or a deque says about one of its buffers.
+struct Description {
+  Container container;
+  Range object;   // The container itself.
+  Range map;      // A deque's array of buffers.
+  Range counted;  // The live elements.
+  bool depends_on_element_size = false;
+};
 
-// An Abseil flat_hash_map or flat_hash_set keeps a control byte for each slot, in the same block.
+// Each describes `buffer`, if the pointer of `step` is a member of a container that owns it.
+std::optional<Description> DescribeVector(Range buffer, const Step& step, MemoryReader& reader);
+// `slot` is where the deque's map may point to the buffer. libc++ stores numbers of elements, not
+// pointers, so it is described only with an `element_size`.
+std::optional<Description> DescribeDeque(Range buffer, const Step& step, Address slot,
+                                         std::size_t element_size, MemoryReader& reader);
+
+// An Abseil flat_hash_map or flat_hash_set: a header, a control byte for each slot, and the slots.
 class FlatTable {
  public:
-  FlatTable() = default;
-  FlatTable(Range block, MemoryReader& reader);
+  // A `slot_size` of 0 is unknown. The slots are then taken to be as large as they can be.
+  static std::optional<FlatTable> In(Range block, std::size_t slot_size, MemoryReader& reader);
 
+  [[nodiscard]] Range slots() const { return slots_; }
   [[nodiscard]] bool IsEmptySlot(Address address, MemoryReader& reader) const;
 
  private:
-  bool Fits(Range block, Address control, std::size_t capacity, MemoryReader& reader);
+  FlatTable(Address control, Range slots, std::size_t slot_size)
+      : control_(control), slots_(slots), slot_size_(slot_size) {}
 
-  Address control_ = 0;
+  Address control_;
   Range slots_;
-  std::size_t slot_size_ = 0;
+  std::size_t slot_size_;
 };
 
-// Whether the word at `address` in `node`, which holds `value`, is a key in one of gMock's tables
-// of mocks, and the mock is not allowed to leak.
-bool IsKeyOfMock(Range node, Address address, Address value, const Block& target,
-                 MemoryReader& reader);
+// Whether the word at `address` in `node`, which points into `target`, is a key in one of gMock's
+// tables of mocks, and the mock is not allowed to leak.
+bool IsKeyOfMock(Range node, Address address, Range target, MemoryReader& reader);
 
 }  // namespace leakgate::runtime

@@ -2,107 +2,155 @@
 
 #include <algorithm>
 
-#include "runtime/platform/c_library.hpp"
-#include "runtime/process/next_allocator.hpp"
-#include "runtime/scan/roots.hpp"
+#include "runtime/core/invariant.hpp"
+#include "runtime/scan/trace.hpp"
 
 namespace leakgate::runtime {
 
 Marker::~Marker() {
-  for (const Range& contents : marked_) table_.ToggleMark(contents.begin);
-}
-
-[[gnu::always_inline]] inline void Marker::Mark(const HolderLink& link) {
-  if (link.block.state == BlockState::kOwn || table_.IsMarked(link.block.begin)) return;
-  if (!marked_.Append(PointerFinder::Contents(link.block))) return;
-  table_.ToggleMark(link.block.begin);
-  if (Unlikely(links_ != nullptr)) links_->Append(link);
-}
-
-[[gnu::always_inline]] inline void Marker::Follow(Range holder, Address value,
-                                                  const HolderLink& link) {
-  const Block& block = link.block;
-  if (spare_ != nullptr) {
-    if (value == block.begin) spare_->NoticePointer(holder, link.pointer_address, block);
-    const bool is_watched = block.context >= first_context_;
-    if (!is_watched && !marks_older_blocks_) return;
-    if (is_watched && !table_.IsMarked(block.begin) &&
-        !spare_->Counts(holder, link.pointer_address, value, block)) {
-      return;
-    }
+  for (const Mark& mark : marks_) {
+    LEAKGATE_INVARIANT(table_.IsMarked(mark.begin));
+    table_.ToggleMark(mark.begin);
   }
+}
+
+[[gnu::always_inline]] inline Marker::Mark Marker::MakeMark(const Block& block, Holder holder,
+                                                            std::size_t offset) {
+  return {block.begin & kAddressMask, std::min(ContentsOf(block).size(), kLarge) & kLarge, holder,
+          static_cast<std::uint32_t>(offset / sizeof(Address))};
+}
+
+[[gnu::always_inline]] inline void Marker::Add(const Mark& mark) {
+  LEAKGATE_INVARIANT(!table_.IsMarked(mark.begin));
+  if (marks_.Append(mark)) table_.ToggleMark(mark.begin);
+}
+
+Range Marker::ExtentOf(Holder holder) const {
+  if (holder.is_root != 0) return roots_[holder.index].extent;
+  const Mark& mark = marks_[holder.index];
+  if (Likely(mark.size != kLarge)) return {mark.begin, mark.begin + std::size_t{mark.size}};
+  Block block;
+  return table_.Find(mark.begin, block) ? ContentsOf(block) : Range{};
+}
+
+Step Marker::StepTo(Holder holder) const {
+  if (holder.is_root != 0) return {};
+  const Mark& mark = marks_[holder.index];
+  const Range extent = ExtentOf(mark.holder);
+  return {AlignUp(extent.begin, sizeof(Address)) + mark.word * sizeof(Address), extent};
+}
+
+HolderLink Marker::LinkTo(std::size_t block) const {
+  const Holder holder = marks_[block].holder;
+  HolderLink link{
+      {}, StepTo(Holder::OfBlock(block)).pointer_address, holder.index, holder.is_root != 0};
+  table_.Find(marks_[block].begin, link.block);
+  return link;
+}
+
+bool Marker::IsSpare(Holder holder, Address address, const Block& target) {
+  if (examined_ != holder.index) {
+    examined_ = holder.index;
+    Block block;
+    table_.Find(BeginOf(holder), block);
+    spare_->Examine(block, StepTo(holder), StepTo(HolderOf(holder.index)));
+  }
+  return spare_->IsSpare(address, target);
+}
+
+bool Marker::Counts(Holder holder, Address address, const Block& target) {
+  // leakgate's and the JVM's own blocks are full of stale pointers. Of the JVM's, only those that
+  // it has provided to the program, such as a direct buffer, are given as roots.
+  if (Unlikely(target.state == BlockState::kOwn) ||
+      (IsJvmBlock(target) &&
+       (holder.is_root == 0 || roots_[holder.index].kind != Root::Kind::kGiven))) {
+    return false;
+  }
+  const char* reason = dead_.Find(address);
+  if (reason == nullptr && spare_ != nullptr && holder.is_root == 0 && spare_->Concerns(target) &&
+      IsSpare(holder, address, target)) {
+    reason = "a container's spare storage";
+  }
+  if (Unlikely(reason != nullptr)) TraceDeadWord(address, target, reason);
+  return reason == nullptr;
+}
+
+[[gnu::always_inline]] inline void Marker::Read(Holder holder, Range extent) {
   constexpr std::size_t kFar = 4096;
-  if (Unlikely(postpones_far_pointers_) && value - block.begin >= kFar &&
-      !table_.IsMarked(block.begin) && postponed_.Append(link)) {
-    return;
-  }
-  Mark(link);
+  const bool keeps_to_paths = Unlikely(paths_ != nullptr) && holder.is_root == 0 &&
+                              (extent.size() > kFar || !paths_->Has(extent.begin));
+  reader_.ForEachWord(
+      extent, [&](Address address, Address word) __attribute__((always_inline)) {
+        const Address value = word & kAddressMask;
+        Block block;
+        if (value < BlockTable::kLowestBlock || (keeps_to_paths && !paths_->Has(value)) ||
+            !table_.FindAround(value, block) || table_.IsMarked(block.begin) ||
+            !Counts(holder, address, block)) {
+          return;
+        }
+        const Mark mark = MakeMark(block, holder, address - extent.begin);
+        if (Unlikely(postpones_far_pointers_) &&
+            value - block.begin >= std::min(kFar, block.size) && far_pointers_.Append(mark)) {
+          return;
+        }
+        Add(mark);
+      });
 }
 
-[[gnu::always_inline]] inline void Marker::FollowPointersIn(Range holder) {
-  const auto index = static_cast<std::uint32_t>(frontier_);
-  finder_.ForEachPointer(holder, [&](Address address, Address value, const Block& block) {
-    if (!IsJvmBlock(block)) Follow(holder, value, {block, address, index, false});
-  });
+void Marker::ReadOrPostpone(Holder holder) {
+  const Range extent = ExtentOf(holder);
+  if (Likely(extent.size() < kLarge)) {
+    Read(holder, extent);
+  } else if (large_holders_.Append({extent.size(), holder})) {
+    std::push_heap(large_holders_.begin(), large_holders_.end());
+  }
+}
+
+void Marker::ReadLargeHolder() {
+  std::pop_heap(large_holders_.begin(), large_holders_.end());
+  const auto [size, holder] = large_holders_.TakeLast();
+  if (size > allowance_ && paths_ != nullptr && !paths_->Has(BeginOf(holder))) return;
+  allowance_ -= std::min(allowance_, size);
+  Read(holder, ExtentOf(holder));
 }
 
 void Marker::AdmitFarPointers() {
   postpones_far_pointers_ = false;
-  for (const HolderLink& link : postponed_) Mark(link);
+  for (const Mark& mark : far_pointers_) {
+    if (!table_.IsMarked(mark.begin)) Add(mark);
+  }
+  far_pointers_.Clear();
+}
+
+void Marker::MarkAsHeldBy(const Block& block, std::size_t root) {
+  Add(MakeMark(block, Holder::OfRoot(root), 0));
 }
 
 void Marker::MarkAsEmpty(Block block) {
   block.size = 0;
   block.uses_slack = false;
-  Mark({block, 0, 0, true});
-}
-
-void Marker::MarkFrom(const Root& root, std::uint32_t index, TransientPointers* passed_over) {
-  const bool holds_arena = c_library.module.Contains(root.extent.begin);
-  finder_.ForEachPointer(root.extent, [&](Address address, Address value, const Block& block) {
-    // A JVM's block is followed only from a given root: memory that the JVM provides to the
-    // program, such as a direct buffer, can hold the program's pointers.
-    if (IsJvmBlock(block) && root.kind != Root::Kind::kGiven) return;
-    if (root.kind == Root::Kind::kThreadLocals &&
-        next_allocator.thread_locals.Contains(address - root.extent.begin)) {
-      return;
-    }
-    if (holds_arena && IsMallocBookkeeping(address, value, ExtentOf(block))) return;
-    if (spare_ != nullptr && root.is_stack_or_registers()) {
-      spare_->NoticeThreadsPointer(root, address, value);
-    }
-    if (passed_over != nullptr && passed_over->Notice(root, value, block)) return;
-    Follow(root.extent, value, {block, address, index, true});
-  });
-}
-
-bool Marker::MarkFromPointer(Address address, Address value, std::uint32_t index) {
-  Block block;
-  if (!table_.FindAround(value, block) || !CanBeFinding(block)) return false;
-  const std::size_t marked_before = marked_.size();
-  if (value == block.begin || ExtentOf(block).Contains(value)) Mark({block, address, index, true});
-  return marked_.size() != marked_before;
+  MarkAsHeldBy(block, 0);
 }
 
 bool Marker::FloodFill(const MappedVector<Block>& wanted) {
   constexpr std::size_t kPrefetchDistance = 8;
-  for (;; ++frontier_) {
+  constexpr std::size_t kCostOfBlock = 128;  // In bytes of a large holder.
+  for (;;) {
     while (wanted_marked_ < wanted.size() && table_.IsMarked(wanted[wanted_marked_].begin)) {
-      if (++wanted_marked_ == wanted.size()) return true;
+      ++wanted_marked_;
     }
-    if (frontier_ == marked_.size()) return false;
-    if (frontier_ + kPrefetchDistance < marked_.size()) {
-      __builtin_prefetch(PointerTo(marked_[frontier_ + kPrefetchDistance].begin));
+    if (!wanted.empty() && wanted_marked_ == wanted.size()) return true;
+    const bool has_small = frontier_ != marks_.size();
+    if (!large_holders_.empty() && (!has_small || large_holders_[0].size <= allowance_)) {
+      ReadLargeHolder();
+      continue;
     }
-    FollowPointersIn(marked_[frontier_]);
-  }
-}
-
-void Marker::LookAhead(std::size_t blocks) {
-  constexpr std::size_t kLargestObject = 4096;
-  for (; blocks != 0 && frontier_ < marked_.size(); --blocks, ++frontier_) {
-    const Range contents = marked_[frontier_];
-    if (contents.size() <= kLargestObject) FollowPointersIn(contents);
+    if (!has_small) return false;
+    if (frontier_ + kPrefetchDistance < marks_.size()) {
+      __builtin_prefetch(PointerTo(marks_[frontier_ + kPrefetchDistance].begin));
+    }
+    allowance_ += kCostOfBlock;
+    ReadOrPostpone(Holder::OfBlock(frontier_++));
   }
 }
 

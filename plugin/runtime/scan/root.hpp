@@ -21,19 +21,20 @@ struct Root {
     kMapping,
     kIgnoredBlock,
     kLoaderBlock,
-    kOlderBlock,  // Older than the suspects, and written since they were allocated.
-    kKernel,      // See AddKernelPointers.
-    kUnaligned,   // One pointer, in a root or in a reachable block.
+    kKernel,        // See AddKernelPointers.
+    kUnaligned,     // One pointer, in a root or in a reachable block.
+    kOffset,        // The same, for an offset in place of a pointer.
+    kSpareStorage,  // That something other than its container may be using.
   };
 
   Kind kind;
   Range extent;
   pid_t tid = 0;
-  bool is_running = false;  // Whether thread `tid` was running, not blocked, when it was stopped.
+  // For a stack or registers: what their thread was doing when the scan began.
+  enum class Activity : std::uint8_t { kScanning, kBlocked, kRunning };
+  Activity activity = Activity::kScanning;
 
-  [[nodiscard]] bool is_stack_or_registers() const {
-    return kind == Kind::kStack || kind == Kind::kRegisters;
-  }
+  [[nodiscard]] bool is_of_stopped_thread() const { return activity != Activity::kScanning; }
 };
 
 }  // namespace leakgate::runtime

@@ -9,6 +9,7 @@
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/elf_image.hpp"
 #include "runtime/process/next_allocator.hpp"
+#include "runtime/process/signal_stacks.hpp"
 #include "runtime/process/threads.hpp"
 #include "runtime/scan/declared_roots.hpp"
 
@@ -41,22 +42,12 @@ Range HomeStack(const ThreadRoots& thread, const MemoryMap& map) {
   return joined.Contains(thread.stack_pointer) ? joined : mapping->extent.ClippedTo({0, top});
 }
 
-// The nearest mapping of the file's first page, at or below the one that holds `address`.
-Address ElfHeaderBelow(Address address, const MemoryMap& map) {
-  const Mapping* inner = map.Find(address);
-  if (inner == nullptr) return 0;
-  for (const Mapping* next = inner + 1; next != map.begin(); --next) {
-    const Mapping& mapping = next[-1];
-    // With small segments, several mappings start with the first page. Any of them will do.
-    if (mapping.inode == inner->inode && mapping.file_offset == 0 && mapping.readable) {
-      return mapping.extent.begin;
-    }
-  }
-  return 0;
+// Whether these are leakgate's own globals, or the allocator's.
+bool IsExcludedFromRoots(Range globals) {
+  return globals.Contains(AddressOf(&c_library)) || next_allocator.module.Contains(globals.begin);
 }
 
-void AddWritableSegments(const link_map& module, const MemoryMap& map, MappedVector<Root>& roots) {
-  const ElfImage image(module, ElfHeaderBelow(AddressOf(module.l_ld), map));
+void AddWritableSegments(const ElfImage& image, MappedVector<Root>& roots) {
   for (const auto& segment : image) {
     const Range extent = image.Extent(segment);
     if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0 || IsExcludedFromRoots(extent)) {
@@ -75,12 +66,11 @@ void AddWritableSegments(const link_map& module, const MemoryMap& map, MappedVec
 
 }  // namespace
 
-bool IsExcludedFromRoots(Range globals) {
-  return globals.Contains(AddressOf(&c_library)) || next_allocator.module.Contains(globals.begin);
-}
-
-void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVector<Root>& roots) {
-  const std::size_t first = roots.size();
+void AddStackRoots(const ThreadRoots& thread, Root::Activity activity, const MemoryMap& map,
+                   MappedVector<Root>& roots) {
+  const auto add = [&](Root::Kind kind, Range extent) {
+    roots.Append({kind, extent, thread.tid, activity});
+  };
   Range stack = HomeStack(thread, map);
   if (stack.Contains(thread.stack_pointer)) {
     stack.begin = thread.stack_pointer;
@@ -88,33 +78,38 @@ void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVecto
     // The thread is on a fiber's or a signal stack, which lies in a block, a global or a mapping.
     // The stack pointer becomes a root, to keep such a block alive. All of the home stack is
     // scanned, since how much of it is in use is unknown.
-    roots.Append({Root::Kind::kRegisters, RangeOf(thread.stack_pointer), thread.tid});
+    add(Root::Kind::kRegisters, RangeOf(thread.stack_pointer));
+    add(Root::Kind::kStack, UsedPartOfSpareSignalStack(thread.stack_pointer));
   }
   // The frames that called main are not roots. The arguments and environment above them are.
   if (stack.Contains(c_library.main_frame_top) && stack.Contains(c_library.main_stack_top)) {
-    roots.Append({Root::Kind::kStack, {c_library.main_stack_top, stack.end}, thread.tid});
+    add(Root::Kind::kStack, {c_library.main_stack_top, stack.end});
     stack.end = c_library.main_frame_top;
   }
   if (stack.Contains(thread.outer_frames)) stack.end = thread.outer_frames;
-  roots.Append({Root::Kind::kStack, stack, thread.tid});
-  roots.Append({Root::Kind::kRegisters, thread.registers, thread.tid});
-  ForEachVectorRegisterRange(thread.vector_registers, [&](Range registers) {
-    roots.Append({Root::Kind::kRegisters, registers, thread.tid});
-  });
-  if (thread.descriptor != 0) {
-    roots.Append({Root::Kind::kThreadLocals, ThreadStorage(thread.descriptor), thread.tid});
-  }
-  for (Root* root = &roots[first]; root != roots.end(); ++root)
-    root->is_running = thread.was_running;
+  add(Root::Kind::kStack, stack);
+  add(Root::Kind::kRegisters, thread.registers);
+  ForEachVectorRegisterRange(thread.vector_registers,
+                             [&](Range registers) { add(Root::Kind::kRegisters, registers); });
 }
 
 // Reads the loader's list as a debugger does. dl_iterate_phdr would wait for the loader's lock,
 // which a stopped thread can hold.
-void AddModuleRoots(const MemoryMap& map, MappedVector<Root>& roots) {
+void AddModuleRoots(MemoryReader& reader, MappedVector<Root>& roots) {
+  // Another thread can be changing the list, which may then even be a cycle.
+  int modules_left = 1 << 16;
+  MappedVector<ElfImage::Segment> segments;
   ForEachModuleList([&](const link_map* first) {
-    for (const link_map* module = first; module != nullptr && map.IsReadable(RangeOf(*module));
-         module = module->l_next) {
-      AddWritableSegments(*module, map, roots);
+    link_map module{};
+    for (Address record = AddressOf(first); --modules_left > 0 && reader.Read(record, module);
+         record = AddressOf(module.l_next)) {
+      ElfImage::Table table{};
+      if (reader.Read(ElfImage::TableOf(record), table) && segments.Resize(table.count) &&
+          reader.Copy({AddressOf(table.segments), AddressOf(table.segments + table.count)},
+                      segments.begin())) {
+        table.segments = segments.begin();
+        AddWritableSegments(ElfImage(module.l_addr, table), roots);
+      }
     }
   });
 }
@@ -136,10 +131,11 @@ void AddMappingRoots(const MemoryMap& map, MappedVector<Root>& roots) {
   CopyMappings(mappings);
   for (const ProgramMapping& recorded : mappings) {
     if (IsJvmOrigin(recorded.origin.stack, recorded.origin.context)) continue;
-    map.ForEachReadable(recorded.extent, [&roots](Range part, const Mapping& mapping) {
-      // An anonymous arena can be made read-only once it is filled, but a read-only file holds no
-      // pointers.
-      if (mapping.writable || mapping.inode == 0) roots.Append({Root::Kind::kMapping, part});
+    map.ForEachPart(recorded.extent, [&roots](Range part, const Mapping& mapping) {
+      // An arena can be protected once it is filled, but a file that cannot be written holds
+      // no pointers. Reading a device's memory can have side effects.
+      if (mapping.is_of_file() && (!mapping.writable || mapping.is_of_device())) return;
+      roots.Append({Root::Kind::kMapping, part});
     });
   }
 }

@@ -3,17 +3,16 @@
 #include "runtime/base/mapped_vector.hpp"
 #include "runtime/blocks/block.hpp"
 #include "runtime/process/memory_map.hpp"
+#include "runtime/process/memory_reader.hpp"
 #include "runtime/process/safepoint.hpp"
 #include "runtime/scan/root.hpp"
 
 namespace leakgate::runtime {
 
-// Whether these are leakgate's own globals, or the allocator's.
-bool IsExcludedFromRoots(Range globals);
-
-// Each adds to `roots`. The world must be stopped.
-void AddThreadRoots(const ThreadRoots& thread, const MemoryMap& map, MappedVector<Root>& roots);
-void AddModuleRoots(const MemoryMap& map, MappedVector<Root>& roots);
+// Each adds to `roots`. For those that take a map, the world must be stopped.
+void AddStackRoots(const ThreadRoots& thread, Root::Activity activity, const MemoryMap& map,
+                   MappedVector<Root>& roots);
+void AddModuleRoots(MemoryReader& reader, MappedVector<Root>& roots);
 void AddRecordedRoots(MappedVector<Root>& roots);
 void AddMappingRoots(const MemoryMap& map, MappedVector<Root>& roots);
 

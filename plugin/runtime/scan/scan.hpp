@@ -1,16 +1,11 @@
 #pragma once
 
-// One search for blocks that nothing points to:
-//   1. Stop the other threads.
-//   2. Mark from the stacks, the globals and the thread-locals, and finish as soon as every suspect
-//      is marked. For a clean test this nearly always happens within a few steps.
-//   3. Mark from the program's mappings, and then from the blocks that are roots.
-//   4. Look harder: mark from what the kernel holds, and from unaligned pointers.
-//   5. If a suspect was marked through a container's spare storage, mark again without that.
-//   6. List what is still unmarked, and the pointers among those blocks.
+// A scan stops the other threads, lists the roots and the dead ranges, and searches (search.hpp)
+// for blocks that nothing points to.
 
 #include <sys/types.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "runtime/base/clock.hpp"
@@ -46,11 +41,8 @@ struct ScanRequest {
   MappedVector<Address> watched;
   MappedVector<Range> skipped_modules;  // Their globals are not roots.
   MappedVector<IdleThread> idle_threads;
-  bool skips_transient_pointers =
-      false;  // If so, an unreached block may not be lost. See TransientPointers.
-  // Lets blocks older than the suspects count as roots, if that avoids a long scan. See
-  // written_pages.hpp.
-  bool may_trust_older_blocks = false;
+  // Passes over the words of other threads that are probably about to disappear.
+  bool skips_transient_pointers = false;
   bool keeps_links = false;
   Nanoseconds stop_timeout = 0;  // For threads to stop.
 };
@@ -62,21 +54,34 @@ struct Edge {
   bool is_to_start;
 };
 
+// Why an unreached block may not be lost after all, from the weakest reason to the strongest.
+enum class Doubt : std::uint8_t {
+  kNone,
+  kBusyThreads,       // One may have hidden a pointer for a moment, say by sending it down a pipe.
+  kGivenRoots,        // A thread may have moved one since they were listed. Raised by the caller.
+  kTransientPointer,  // One was passed over.
+  kUnprovenStorage,   // Call SettleStorageKind for each stack in ScanResult::unproven_storage.
+  kThreadDidNotStop,  // See ScanResult::straggler.
+};
+
 struct ScanResult {
-  enum class Status : std::uint8_t {
-    kAllReached,
-    kSomeUnreached,
-    kThreadDidNotStop,  // And some suspect was not reached without that thread.
-    kNoProc,
-  };
+  enum class Status : std::uint8_t { kAllReached, kSomeUnreached, kNoProc };
+
+  void Raise(Doubt more) { doubt = std::max(doubt, more); }
+  void Clear() {
+    status = Status::kAllReached;
+    doubt = Doubt::kNone;
+    unproven_storage.Clear();
+    unreached.Clear();
+    edges.Clear();
+    roots.Clear();
+    links.Clear();
+  }
 
   Status status = Status::kAllReached;
+  Doubt doubt = Doubt::kNone;  // Only with kSomeUnreached.
   pid_t straggler = 0;
-  bool threads_were_running = false;
-  bool skipped_transient_pointer = false;  // With kSomeUnreached.
-  // With kSomeUnreached: the unconfirmed guesses about containers that the result rests on. If
-  // there are any, an unreached block may not be lost: call SettleClaim for each, and scan again.
-  MappedVector<StorageClaim> claims;
+  MappedVector<StackId> unproven_storage;
   // With kSomeUnreached: every unreached block that can be a finding, suspect or not, by address.
   MappedVector<Block> unreached;
   MappedVector<Edge> edges;  // Indexes into `unreached`, ordered by `from`.

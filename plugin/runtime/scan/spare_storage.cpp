@@ -1,193 +1,137 @@
 #include "runtime/scan/spare_storage.hpp"
 
 #include <algorithm>
-#include <array>
 #include <tuple>
-#include <utility>
 
-#include "runtime/base/locks.hpp"
-#include "runtime/platform/c_library.hpp"
+#include "runtime/core/invariant.hpp"
 
 namespace leakgate::runtime {
-namespace {
 
-ImmortalVector<StorageClaim> settled_claims;  // Guarded by LockName::kScan.
-
-template <typename Claims>
-const StorageClaim* FindClaim(const Claims& claims, StackId stack, Container container) {
-  const StorageClaim* found = std::find_if(claims.begin(), claims.end(), [=](const auto& claim) {
-    return claim.stack == stack && claim.container == container;
-  });
-  return found == claims.end() ? nullptr : found;
+std::optional<Description> SpareStorage::Describe(Range buffer, const Step& step, Address slot,
+                                                  const StorageKind& kind) {
+  std::optional<Description> description;
+  if (kind.container != Container::kDeque) description = DescribeVector(buffer, step, reader_);
+  if (description || kind.container == Container::kVector) return description;
+  return DescribeDeque(buffer, step, slot, kind.element_size, reader_);
 }
 
-template <typename Item, typename Key>
-void SortWithoutTwins(MappedVector<Item>& items, Key key) {
-  std::sort(items.begin(), items.end(),
-            [key](const Item& left, const Item& right) { return key(left) < key(right); });
-  items.Erase(
-      std::unique(items.begin(), items.end(),
-                  [key](const Item& left, const Item& right) { return key(left) == key(right); }),
-      items.end());
+void SpareStorage::Examine(const Block& holder, const Step& last_step, const Step& step_before) {
+  const StorageKind* settled = FindStorageKind(holder.stack);
+  is_proven_ = settled != nullptr;
+  kind_ =
+      is_proven_ ? *settled : StorageKind{holder.stack, Container::kNone, true, sizeof(Address)};
+  buffer_ = ExtentOf(holder);
+  description_.reset();
+  table_.reset();
+  const auto may_be = [this](Container container) {
+    return !is_proven_ || kind_.container == container;
+  };
+  if (may_be(Container::kVector) || may_be(Container::kDeque)) {
+    description_ = Describe(buffer_, last_step, 0, kind_);
+  }
+  if (!description_ && may_be(Container::kDeque)) {
+    description_ =
+        DescribeDeque(buffer_, step_before, last_step.pointer_address, kind_.element_size, reader_);
+  }
+  // What can be told only from the kind is dead until that is settled.
+  if (description_ && description_->depends_on_element_size && !is_proven_) {
+    description_->counted = {buffer_.begin, buffer_.begin};
+  }
+  if (!description_ && may_be(Container::kFlatTable)) {
+    table_ = FlatTable::In(buffer_, is_proven_ ? kind_.element_size : 0, reader_);
+  }
 }
 
-}  // namespace
-
-void SettleClaim(const StorageClaim& claim) {
-  const ScopedLock lock(LockFor(LockName::kScan));
-  settled_claims.Append(claim);
-}
-
-void SpareStorage::NoticeThread(Address descriptor) {
-  ForEachValueOfDeletedKey(descriptor, reader_,
-                           [this](Address word) { deleted_keys_.Append(word); });
-}
-
-void SpareStorage::NoticeThreadsPointer(const Root& root, Address address, Address value) {
-  threads_pointers_.Append({value, address, root.is_running});
-}
-
-bool SpareStorage::Counts(Range holder, Address address, Address value, const Block& target) {
-  if (std::find(deleted_keys_.begin(), deleted_keys_.end(), address) != deleted_keys_.end()) {
+bool SpareStorage::IsSpare(Address address, const Block& target) {
+  if (description_) {
+    const Range counted = description_->counted;
+    if (counted.Contains(address) || !buffer_.Contains(address)) return false;
+    Withhold(address < counted.begin ? Range{buffer_.begin, counted.begin}
+                                     : Range{counted.end, buffer_.end},
+             *description_);
+  } else if (table_) {
+    // Padding makes the size of over-aligned slots unknown until the kind is settled.
+    const bool is_unknown =
+        !is_proven_ && stack_depot[kind_.stack].entry() == EntryPoint::kAlignedNew;
+    if (!is_unknown && !table_->IsEmptySlot(address, reader_)) return false;
+    Withhold(table_->slots(), {Container::kFlatTable, {}, {}, {}});
+  } else if ((is_proven_ && kind_.container != Container::kMockTable) ||
+             !IsKeyOfMock(buffer_, address, ExtentOf(target), reader_)) {
     return false;
   }
-  // Only a heap block can be a container's storage.
-  if (Block block; !table_.Find(holder.begin, block)) return true;
-  if (IsKeyOfMock(holder, address, value, target, reader_) &&
-      IsClaimed(holder.begin, Container::kMockTable)) {
-    return false;
-  }
-  const bool counts = !IsSpare(holder.begin, address);
-  answers_.Append({holder.begin, address, counts});
-  return counts;
-}
-
-SpareStorage::Buffers SpareStorage::BuffersAt(Address holder) const {
-  const Buffer* end = buffers_.begin() + known_buffers_;
-  const auto* first = std::partition_point<const Buffer*>(
-      buffers_.begin(), end, [holder](const Buffer& each) { return each.storage.begin < holder; });
-  return {first, std::find_if(first, end, [holder](const Buffer& each) {
-            return each.storage.begin != holder;
-          })};
-}
-
-bool SpareStorage::IsSpare(Address holder, Address address) {
-  return IsSpareInBuffer(holder, address) || IsSpareInFlatTable(holder, address);
-}
-
-bool SpareStorage::IsSpareInFlatTable(Address holder, Address address) {
-  if (holder != last_holder_.begin) {
-    Block block;
-    table_.Find(holder, block);
-    last_holder_ = ExtentOf(block);
-    last_table_ = FlatTable(last_holder_, reader_);
-  }
-  // Abseil marks a slot as full while its constructor or destructor runs, except during a rehash.
-  // So a running thread that points into the table may be using an empty slot.
-  return last_table_.IsEmptySlot(address, reader_) && !IsInUseByThread(last_holder_, {}) &&
-         IsClaimed(holder, Container::kFlatTable);
-}
-
-bool SpareStorage::IsSpareInBuffer(Address holder, Address address) {
-  const Buffers buffers = BuffersAt(holder);
-  if (buffers.empty()) return false;
-  const Buffer* first = buffers.first;
-  const StorageClaim* claim = ClaimFor(holder, first->container);
-  if (claim == nullptr) return false;
-  // Several objects can describe one buffer, and some may be stale copies of the container. An
-  // element counts if any of them counts it.
-  Range counted{first->storage.end, first->storage.begin};
-  for (const Buffer& buffer : buffers) {
-    const bool awaits_size = buffer.is_numbered && claim == &unsettled_;
-    const Range part = awaits_size ? Range{holder, holder} : buffer.Counted(claim->element_size);
-    counted = {std::min(counted.begin, part.begin), std::max(counted.end, part.end)};
-  }
-  if (counted.Contains(address)) return false;
-  const Range side = address < counted.begin ? Range{first->storage.begin, counted.begin}
-                                             : Range{counted.end, first->storage.end};
-  if (IsInUseByThread(first->storage, side)) return false;
-  Assume(*claim);
+  if (!is_proven_) AskForStorageKind(kind_.stack, unproven_);
   return true;
 }
 
-// A container constructs an element before its size includes it, and can destroy one after. So
-// spare storage is in use if a thread may be doing that: a blocked thread that points into `side`,
-// the spare part in question, or a running thread that points anywhere into `storage`.
-bool SpareStorage::IsInUseByThread(Range storage, Range side) {
-  const Buffers buffers = BuffersAt(storage.begin);
-  const ThreadsPointer* last = threads_pointers_.begin() + known_pointers_;
-  for (const auto* pointer = std::partition_point<const ThreadsPointer*>(
-           threads_pointers_.begin(), last,
-           [storage](const ThreadsPointer& each) { return each.value < storage.begin; });
-       pointer != last && pointer->value < storage.end; ++pointer) {
-    // Skip the container's own members, since the container can lie on a stack.
-    if (std::any_of(buffers.begin(), buffers.end(), [pointer](const Buffer& buffer) {
-          return buffer.object.Contains(pointer->address);
-        })) {
-      continue;
-    }
-    if (pointer->is_running ? trusts_running_threads_ : side.Contains(pointer->value)) return true;
-    doubted_running_thread_ |= pointer->is_running;
-  }
-  return false;
-}
-
-const StorageClaim* SpareStorage::ClaimFor(Address holder, Container container) {
-  Block block;
-  if (!table_.Find(holder, block) || block.stack == kEmptyStack) return nullptr;
-  const EntryPoint entry = stack_depot[block.stack].entry();
-  if (entry != EntryPoint::kNew && entry != EntryPoint::kAlignedNew) return nullptr;
-  if (const StorageClaim* claim = FindClaim(settled_claims, block.stack, container)) {
-    return claim->is_true ? claim : nullptr;
-  }
-  unsettled_ = {block.stack, container, true, 0};
-  return &unsettled_;
-}
-
-bool SpareStorage::IsClaimed(Address holder, Container container) {
-  const StorageClaim* claim = ClaimFor(holder, container);
-  if (claim != nullptr) Assume(*claim);
-  return claim != nullptr;
-}
-
-void SpareStorage::Assume(const StorageClaim& claim) {
-  if (&claim == &unsettled_ && FindClaim(assumed_, claim.stack, claim.container) == nullptr) {
-    assumed_.Append(claim);
+void SpareStorage::Withhold(Range spare, const Description& description) {
+  if (spare.begin == last_withheld_.begin && spare.end == last_withheld_.end) return;
+  last_withheld_ = spare;
+  withheld_.Append({buffer_.begin, spare, buffer_, description, kind_});
+  if (!description.map.empty()) {
+    withheld_.Append({description.map.begin, spare, buffer_, description, kind_});
   }
 }
 
-void SpareStorage::SortWhatWasMet() {
-  SortWithoutTwins(buffers_, [](const Buffer& buffer) {
-    return std::make_tuple(buffer.storage.begin, buffer.object.begin);
+Range SpareStorage::PrepareToRelease() {
+  const auto order = [](const Withheld& each) { return std::tie(each.key, each.spare.begin); };
+  std::sort(withheld_.begin(), withheld_.end(), [order](const auto& left, const auto& right) {
+    return std::tuple_cat(order(left), std::tie(left.spare.end)) <
+           std::tuple_cat(order(right), std::tie(right.spare.end));
   });
-  known_buffers_ = buffers_.size();
-  SortWithoutTwins(threads_pointers_, [](const ThreadsPointer& pointer) {
-    return std::make_tuple(pointer.value, pointer.address);
-  });
-  known_pointers_ = threads_pointers_.size();
+  // Of two entries for the same storage this keeps the first, which is the one that was released.
+  withheld_.Erase(std::unique(withheld_.begin(), withheld_.end(),
+                              [order](const auto& left, const auto& right) {
+                                return order(left) == order(right);
+                              }),
+                  withheld_.end());
+  sorted_ = withheld_.size();
+  Range extent{kAddressMask, 0};
+  for (const Withheld& each : withheld_) {
+    if (each.spare.empty()) continue;
+    extent = {std::min(extent.begin, each.key),
+              std::max({extent.end, each.buffer.end + 1, each.description.map.end + 1})};
+  }
+  return extent;
 }
 
-bool SpareStorage::MayLackContainers() {
-  SortWhatWasMet();
-  Address holder = 0;
-  return std::any_of(answers_.begin(), answers_.end(), [&](const Answer& answer) {
-    if (std::exchange(holder, answer.holder) == answer.holder) return false;
-    const auto* pointer = std::partition_point<const ThreadsPointer*>(
-        threads_pointers_.begin(), threads_pointers_.end(),
-        [holder](const ThreadsPointer& each) { return each.value < holder; });
-    Block block;
-    return pointer != threads_pointers_.end() && table_.FindAround(pointer->value, block) &&
-           block.begin == holder && BuffersAt(holder).empty();
-  });
+bool SpareStorage::MayUse(const Withheld& withheld, const Step& step, Address value, Place place) {
+  const Description& description = withheld.description;
+  if (withheld.spare.empty() || description.object.Contains(step.pointer_address) ||
+      description.map.Contains(step.pointer_address) ||
+      withheld.buffer.Contains(step.pointer_address)) {
+    return false;
+  }
+  // A running thread may be anywhere in a member function, even in the middle of a rehash.
+  if (place == Place::kRunningThread) return true;
+  // A flat table describes itself.
+  if (description.container == Container::kFlatTable) return false;
+  if (place == Place::kReachable) return true;
+  // Stacks are full of stale iterators. But a container constructs an element before it counts it,
+  // and can destroy one after, so a thread may be waiting in that constructor or destructor.
+  if (place == Place::kBlockedThread && !withheld.kind.has_plain_elements &&
+      withheld.spare.Contains(value)) {
+    return true;
+  }
+  // This may be the real container, and the one that the scan met only a look-alike.
+  const std::optional<Description> other = Describe(withheld.buffer, step, 0, withheld.kind);
+  return other && !other->counted.ClippedTo(withheld.spare).empty();
 }
 
-bool SpareStorage::Reconsider() {
-  SortWhatWasMet();
-  const bool has_changed = std::any_of(
-      answers_.begin(), answers_.end(),
-      [this](const Answer& each) { return each.counts == IsSpare(each.holder, each.address); });
-  answers_.Clear();
-  return has_changed;
+bool SpareStorage::Release(const Step& step, Address value, Address target, Place place,
+                           MappedVector<Root>* roots) {
+  LEAKGATE_INVARIANT(sorted_ <= withheld_.size());
+  Withheld* end = withheld_.begin() + sorted_;
+  bool may_use = false;
+  for (Withheld* each = std::partition_point(
+           withheld_.begin(), end, [target](const Withheld& other) { return other.key < target; });
+       each != end && each->key == target; ++each) {
+    if (!MayUse(*each, step, value, place)) continue;
+    may_use = true;
+    if (roots == nullptr) break;
+    roots->Append({Root::Kind::kSpareStorage, each->spare});
+    each->spare.end = each->spare.begin;
+  }
+  return may_use;
 }
 
 }  // namespace leakgate::runtime

@@ -1,114 +1,86 @@
 #pragma once
 
 // Spare storage is memory that a container has but no longer uses: a vector's capacity past its
-// size, a deque's popped slots, the value of a deleted pthread key. gMock's tables of mocks are
-// treated alike. A pointer there keeps no block alive: after `v.push_back(new T); v.pop_back();`
-// the T is lost, although its address is still in the vector's buffer.
+// size, a deque's popped slots, a flat table's erased ones. gMock's tables of mocks are treated
+// alike. It is dead: after `v.push_back(new T); v.pop_back();` the T is lost, although its address
+// is still in the vector's buffer. That takes three proofs:
 //
-// A scan recognises a container by its layout alone, and records that guess as a claim. If a block
-// is then unreached, the check layer confirms or rejects the claim by the stack that allocated the
-// storage. So a test that is clean anyway needs no symbols.
+// 1. The pointer by which the scan came to the buffer is a member of something with a container's
+//    layout.
+// 2. The stack that allocated the buffer names that container (see storage_kinds.hpp). Until that
+//    is settled, the search goes on as if it did.
+// 3. Nothing else may be using the buffer. This too is looked into only before a test fails.
+//
+// Any other way to a buffer thus makes all of it count, so the order of marking changes no verdict.
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/blocks/block_table.hpp"
+#include "runtime/blocks/block.hpp"
 #include "runtime/scan/container_layouts.hpp"
 #include "runtime/scan/root.hpp"
+#include "runtime/scan/storage_kinds.hpp"
 
 namespace leakgate::runtime {
 
-// The claim that the blocks allocated by `stack` are the storage of this kind of container.
-struct StorageClaim {
-  StackId stack;
-  Container container;
-  bool is_true;
-  std::uint32_t element_size;  // 0 if unknown.
-};
-
-// Records whether the claim is true, for all later scans. Call it inside a ScopedRuntime.
-void SettleClaim(const StorageClaim& claim);
-
-// What one scan knows about containers. The flood fill can reach a container after its storage, so
-// the scan marks again for as long as Reconsider returns true.
+// What one search knows about containers.
 class SpareStorage {
  public:
-  // With `trusts_running_threads`, a buffer that a running thread points into has no spare part.
-  SpareStorage(const BlockTable& table, MemoryReader& reader, bool trusts_running_threads)
-      : table_(table), reader_(reader), trusts_running_threads_(trusts_running_threads) {}
+  // Only pointers to blocks of `first_context` or later are ever dead.
+  SpareStorage(MemoryReader& reader, ContextId first_context, MappedVector<StackId>& unproven)
+      : reader_(reader), first_context_(first_context), unproven_(unproven) {}
 
-  void NoticeThread(Address descriptor);
-  // Call it for each pointer in a thread's stack or registers.
-  void NoticeThreadsPointer(const Root& root, Address address, Address value);
-  // Call it for each pointer to the start of a block, which may be a container's first member.
-  void NoticePointer(Range holder, Address address, const Block& block) {
-    AddBuffers(address, holder.end, block, table_, reader_, buffers_);
+  [[nodiscard]] bool Concerns(const Block& target) const {
+    return target.context >= first_context_;
   }
 
-  // Whether the word at `address` in `holder`, which holds `value`, keeps `target` alive.
-  bool Counts(Range holder, Address address, Address value, const Block& target);
+  // Makes `holder` the block that IsSpare answers for. The scan came to it by `last_step`, and to
+  // that step's holder by `step_before`.
+  void Examine(const Block& holder, const Step& last_step, const Step& step_before);
+  // Whether the word at `address`, which points into `target`, lies in spare storage. If so, that
+  // storage is withheld from the flood fill until Release gives it back.
+  bool IsSpare(Address address, const Block& target);
 
-  // Whether a thread points into a holder that Counts was asked about, and for which no container
-  // has been found. That container may lie in a block that the flood fill has not read yet.
-  bool MayLackContainers();
+  // What a pointer says about the use of a buffer depends on where it lies.
+  enum class Place : std::uint8_t { kReachable, kRunningThread, kBlockedThread, kLostBlock };
 
-  // Applies the containers found so far. True if that changes an earlier answer of Counts.
-  bool Reconsider();
-
-  // The unsettled claims that the answers of Counts rest on, and whether the answers might differ
-  // with `trusts_running_threads`.
-  [[nodiscard]] const MappedVector<StorageClaim>& assumed() const { return assumed_; }
-  [[nodiscard]] bool doubted_running_thread() const { return doubted_running_thread_; }
+  // For the third proof, call PrepareToRelease, and then Release for each pointer into the range
+  // that it returns, which is empty if nothing is withheld.
+  Range PrepareToRelease();
+  // Whether the pointer of `step`, which holds `value` and points into the block at `target`, may
+  // be a user of withheld storage. If so, and `roots` is not null, adds that storage to them.
+  bool Release(const Step& step, Address value, Address target, Place place,
+               MappedVector<Root>* roots);
 
  private:
-  struct Answer {
-    Address holder;
-    Address address;
-    bool counts;
-  };
-  struct ThreadsPointer {
-    Address value;
-    Address address;
-    bool is_running;
+  struct Withheld {
+    Address key;  // A block through which the storage can be used: the buffer, or a deque's map.
+    Range spare;
+    Range buffer;
+    Description description;
+    StorageKind kind;
   };
 
-  // All the Buffers that describe the same block.
-  struct Buffers {
-    const Buffer* first;
-    const Buffer* last;
+  std::optional<Description> Describe(Range buffer, const Step& step, Address slot,
+                                      const StorageKind& kind);
+  bool MayUse(const Withheld& withheld, const Step& step, Address value, Place place);
+  void Withhold(Range spare, const Description& description);
 
-    [[nodiscard]] const Buffer* begin() const { return first; }
-    [[nodiscard]] const Buffer* end() const { return last; }
-    [[nodiscard]] bool empty() const { return first == last; }
-  };
-
-  bool IsSpare(Address holder, Address address);
-  bool IsSpareInBuffer(Address holder, Address address);
-  bool IsSpareInFlatTable(Address holder, Address address);
-  bool IsInUseByThread(Range storage, Range side);
-  // Null unless the claim is true or unsettled.
-  const StorageClaim* ClaimFor(Address holder, Container container);
-  bool IsClaimed(Address holder, Container container);
-  void Assume(const StorageClaim& claim);
-  [[nodiscard]] Buffers BuffersAt(Address holder) const;
-  void SortWhatWasMet();
-
-  const BlockTable& table_;
   MemoryReader& reader_;
-  bool trusts_running_threads_;
-  bool doubted_running_thread_ = false;
-  MappedVector<Address> deleted_keys_;
-  // `buffers_` and `threads_pointers_` are sorted up to their `known_` counts, and look-ups use
-  // only those parts.
-  MappedVector<Buffer> buffers_;
-  std::size_t known_buffers_ = 0;
-  MappedVector<ThreadsPointer> threads_pointers_;
-  std::size_t known_pointers_ = 0;
-  MappedVector<Answer> answers_;
-  MappedVector<StorageClaim> assumed_;
-  StorageClaim unsettled_{};
-  Range last_holder_;
-  FlatTable last_table_;  // The layout of `last_holder_`, cached.
+  ContextId first_context_;
+  MappedVector<StackId>& unproven_;
+  MappedVector<Withheld> withheld_;
+  std::size_t sorted_ = 0;  // Of `withheld_`.
+
+  // The examined block.
+  Range buffer_;
+  StorageKind kind_;
+  bool is_proven_ = false;
+  std::optional<Description> description_;
+  std::optional<FlatTable> table_;
+  Range last_withheld_;
 };
 
 }  // namespace leakgate::runtime

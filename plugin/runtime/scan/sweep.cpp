@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 
 #include "runtime/base/locks.hpp"
 #include "runtime/blocks/address_review.hpp"
@@ -11,10 +10,9 @@
 #include "runtime/blocks/sweep_trigger.hpp"
 #include "runtime/handles/mappings.hpp"
 #include "runtime/platform/c_library.hpp"
-#include "runtime/platform/elf_image.hpp"
+#include "runtime/process/memory_reader.hpp"
 #include "runtime/process/threads.hpp"
 #include "runtime/scan/declared_roots.hpp"
-#include "runtime/scan/memory_reader.hpp"
 #include "runtime/scan/roots.hpp"
 
 namespace leakgate::runtime {
@@ -22,72 +20,47 @@ namespace {
 
 // Threads are not stopped, so their stack pointers are unknown. This much of each stack is read.
 constexpr std::size_t kStackReach = 1 << 20;
-// At most this much of one mapping is read. Some programs reserve terabytes.
-constexpr std::size_t kMappingReach = std::size_t{4} << 30;
-
 constexpr std::size_t kPrefetchDistance = 2048;
 
 // Global, because malloc's caller may have little stack left. One thread sweeps at a time.
-std::array<Address, (64 << 10) / sizeof(Address)> window;
-std::array<unsigned char, 4096> resident;
 std::array<Address, 1024> pointers;
 
 class Sweeper {
  public:
-  explicit Sweeper(AddressReview& review) : review_(review) {}
+  explicit Sweeper(AddressReview& review) : review_(review) {
+    reader_.ReadAheadIn(small_heap.extent());
+  }
 
   void ReadLiveBlocks() {
     block_table.ForEach([this](const Block& block) {
-      const bool is_small = small_heap.Contains(block.begin) && !block.has_altered_pages;
       AddressReview::KeepBlock(block);
       work_ += sizeof(Block);
       // No scan reads these either.
       if (block.state == BlockState::kOwn || IsJvmBlock(block)) return;
-      const Range contents = ExtentOf(block);
-      if (is_small) {
-        __builtin_prefetch(PointerTo(block.begin + kPrefetchDistance));
-        ReadWords(PointerTo<const Address>(block.begin), block.size / sizeof(Address));
-      } else if (block.size <= sizeof(window)) {
-        ReadThroughWindow(contents, AlignUp(contents.end, page_size_));
-      } else {
-        ReadResidentPages(contents);
-      }
+      __builtin_prefetch(PointerTo(block.begin + kPrefetchDistance));
+      Read(ExtentOf(block));
     });
   }
 
-  // Another thread can change the loader's list meanwhile, so read it through the kernel, which
-  // cannot fault.
   void ReadGlobals() {
-    constexpr int kMostModules = 1 << 16;
-    const ElfImage program(*FirstModule(), 0);
-    for (const auto& segment : program) {
-      if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) != 0) {
-        ReadResidentPages(program.Extent(segment));
-      }
-    }
-    link_map module = *FirstModule();
-    for (int count = 0; count < kMostModules && module.l_next != nullptr; ++count) {
-      const long result = ReadThroughKernel(RangeOf(*module.l_next), &module);
-      if (result == -ENOSYS || result == -EPERM) NoteEarlyReuse("process_vm_readv is refused");
-      if (result != sizeof(module)) return;
-      // A library's variables follow its dynamic section.
-      const Range data{AddressOf(module.l_ld), ModuleRangeAt(AddressOf(module.l_ld)).end};
-      if (!data.empty() && !IsExcludedFromRoots(data)) ReadResidentPages(data);
-    }
+    MappedVector<Root> roots;
+    AddModuleRoots(reader_, roots);
+    for (const Root& root : roots) Read(root.extent);
+    if (reader_.was_refused()) NoteEarlyReuse("process_vm_readv is refused");
   }
 
   void ReadThreads() {
     CallerState own{};
     SaveCallerState(own);
     ReadWords(own.registers.data(), own.registers.size());
-    ReadStack(AlignUp(c_library.main_stack_top, page_size_));
+    ReadStack(AlignUp(c_library.main_stack_top, PageSize()), kStackReach);
     ForEachThreadRecord([this](const ThreadRecord& record) {
       ReadWords(reinterpret_cast<const Address*>(&record), sizeof(record) / sizeof(Address));
       if (record.descriptor == 0 || record.stage != ThreadRecord::Stage::kRunning) return;
       const Range storage = ThreadStorage(record.descriptor);
-      ReadResidentPages(storage);
+      Read(storage);
       // glibc puts a thread's storage at the top of its stack.
-      if (record.tid != process_) ReadStack(storage.begin);
+      if (record.tid != process_) ReadStack(storage.begin, record.stack_room);
     });
   }
 
@@ -95,12 +68,12 @@ class Sweeper {
     MappedVector<ProgramMapping> mappings;
     CopyMappings(mappings);
     for (const ProgramMapping& mapping : mappings) {
-      if (mapping.is_of_file || IsJvmOrigin(mapping.origin.stack, mapping.origin.context)) continue;
-      ReadResidentPages(mapping.extent.ClippedTo({0, mapping.extent.begin + kMappingReach}));
+      if (!mapping.is_swept || IsJvmOrigin(mapping.origin.stack, mapping.origin.context)) continue;
+      Read(mapping.extent);
     }
     MappedVector<Range> declared;
     CopyDeclaredRoots(declared);
-    for (const Range range : declared) ReadResidentPages(range);
+    for (const Range range : declared) Read(range);
   }
 
   void KeepWhatWasFound() {
@@ -130,50 +103,20 @@ class Sweeper {
     }
   }
 
-  // Another thread can unmap or protect the memory, so the kernel copies it into `window`. The copy
-  // extends to `ahead`, so that the blocks that follow need no system call of their own.
-  void ReadThroughWindow(Range range, Address ahead) {
-    range = {AlignUp(range.begin, sizeof(Address)), AlignDown(range.end, sizeof(Address))};
-    while (!range.empty()) {
-      if (!copied_.Contains(range.begin)) {
-        const Range wanted{range.begin, std::min(ahead, range.begin + sizeof(window))};
-        const long bytes = ReadThroughKernel(wanted, window.data());
-        copied_ = {range.begin, range.begin + std::max(bytes, 0L)};
-      }
-      const Range part = range.ClippedTo(copied_);
-      ReadWords(&window[(range.begin - copied_.begin) / sizeof(Address)],
-                part.size() / sizeof(Address));
-      range.begin = part.empty() ? AlignUp(range.begin + 1, page_size_) : part.end;
-    }
+  [[gnu::always_inline]] void Read(Range range) {
+    reader_.ForEachPiece(range, [this](Range piece, const Address* words) {
+      ReadWords(words, piece.size() / sizeof(Address));
+    });
   }
 
-  // Reading an untouched page would map it. False if part of the range is not mapped.
-  bool ReadResidentPages(Range range) {
-    for (Address at = AlignDown(range.begin, page_size_); at < range.end;) {
-      const std::size_t pages = std::min(resident.size(), (range.end - at - 1) / page_size_ + 1);
-      if (SystemCall(SYS_mincore, at, pages * page_size_, resident.data()) != 0) return false;
-      work_ += pages;
-      for (std::size_t first = 0, end = 0; first < pages; first = end + 1) {
-        for (end = first; end < pages && (resident[end] & 1) != 0;) ++end;
-        const Range run = range.ClippedTo({at + first * page_size_, at + end * page_size_});
-        ReadThroughWindow(run, run.end);
-      }
-      at += pages * page_size_;
-    }
-    return true;
+  // A `size` of 0 is unknown.
+  void ReadStack(Address top, std::size_t size) {
+    Read({top - (size != 0 ? std::min(size, kStackReach) : kStackReach), top});
   }
 
-  // The stack's size is unknown, so halve the range until all of it is mapped.
-  void ReadStack(Address top) {
-    for (std::size_t reach = kStackReach; reach >= page_size_; reach /= 2) {
-      if (ReadResidentPages({top - reach, top})) return;
-    }
-  }
-
-  const std::size_t page_size_ = PageSize();
+  MemoryReader reader_{!IsSingleThreaded()};
   const long process_ = SystemCall(SYS_getpid);
   AddressReview& review_;
-  Range copied_;           // What the window holds.
   std::size_t found_ = 0;  // In `pointers`.
   std::size_t work_ = 0;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 // A sweep reads the roots and every live block, and lets freed addresses be reused unless some word
-// points to them. It runs inside malloc, so it stops no thread, opens no file and needs little
+// points to them. It runs inside malloc, so it stops no thread and needs little
 // stack. If it overlooks a pointer, at worst one leak is missed. It never frees a live block.
 
 namespace leakgate::runtime {

@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "runtime/base/mapped_vector.hpp"
-#include "runtime/scan/memory_reader.hpp"
+#include "runtime/process/memory_reader.hpp"
 
 namespace leakgate::runtime {
 

@@ -29,7 +29,7 @@ class Heap {
     for (const auto& [from, to] : graph.pointers) slots_[from][used[from]++] = PointerInto(to);
     for (std::uint32_t index = 0; index < kBlocks; ++index) {
       const Block& other = blocks_[Below(kBlocks)];
-      slots_[index][used[index]] = other.begin + other.size;
+      slots_[index][used[index]] = other.begin + other.size + 1;
       slots_[index][blocks_[index].size / 8] = other.begin;
     }
     map.Read();
@@ -44,7 +44,8 @@ class Heap {
 
   [[nodiscard]] Address PointerInto(std::uint32_t index) const {
     const Block& block = blocks_[index];
-    return (block.begin + Below(static_cast<std::uint32_t>(block.size))) | Address{Below(3)} << 56;
+    return (block.begin + Below(static_cast<std::uint32_t>(block.size + 1))) | Address{Below(3)}
+                                                                                   << 56;
   }
 
   static inline BlockTable table;
@@ -62,14 +63,19 @@ TEST(Marker, MarksExactlyWhatIsReachableByTheShortestChains) {
     const std::uint32_t start = Below(kBlocks);
     const Address root = heap.PointerInto(start);
     MemoryReader reader(heap.map, Below(4) == 0);
-    PointerFinder finder(Heap::table, reader);
+    MappedVector<Root> roots;
+    roots.Append({Root::Kind::kGlobals, RangeOf(root)});
+    const DeadRanges dead;
     MappedVector<HolderLink> links;
     {
-      Marker marker(Heap::table, finder, &links);
-      marker.MarkFrom({Root::Kind::kGlobals, RangeOf(root)}, 0);
+      Marker marker(Heap::table, reader, roots, dead, nullptr);
+      marker.MarkFromRoot(0);
       RC_ASSERT(!marker.FloodFill({}));
       for (std::uint32_t index = 0; index < kBlocks; ++index) {
         RC_ASSERT(Heap::table.IsMarked(heap[index].begin) == graph.Leads(start, index));
+      }
+      for (std::size_t index = 0; index < marker.marked_blocks(); ++index) {
+        links.Append(marker.LinkTo(index));
       }
     }
     for (std::uint32_t index = 0; index < kBlocks; ++index) {
@@ -94,15 +100,36 @@ TEST(Marker, StopsOnceTheWantedBlockIsMarked) {
     MappedVector<Block> wanted;
     wanted.Append(heap[target]);
     MemoryReader reader(heap.map, false);
-    PointerFinder finder(Heap::table, reader);
-    Marker marker(Heap::table, finder, nullptr);
-    marker.MarkFrom({Root::Kind::kGlobals, RangeOf(root)}, 0);
+    MappedVector<Root> roots;
+    roots.Append({Root::Kind::kGlobals, RangeOf(root)});
+    const DeadRanges dead;
+    Marker marker(Heap::table, reader, roots, dead, nullptr);
+    marker.MarkFromRoot(0);
     RC_ASSERT(marker.FloodFill(wanted) == graph.Leads(0, target));
     for (std::uint32_t index = 0; index < kBlocks; ++index) {
       if (graph.distance[0][index] > graph.distance[0][target]) {
         RC_ASSERT(!Heap::table.IsMarked(heap[index].begin));
       }
     }
+  }));
+}
+
+TEST(DeadRanges, HoldExactlyTheAddedWords) {
+  EXPECT_TRUE(rc::check([] {
+    constexpr std::uint32_t kSpan = 20'000;
+    DeadRanges dead;
+    std::vector<bool> is_dead(kSpan);
+    for (std::uint32_t count = Below(12); count != 0; --count) {
+      const Address begin = Below(kSpan);
+      const Range range =
+          Range{begin, begin + Below(Below(2) == 0 ? 16 : 6000)}.ClippedTo({0, kSpan});
+      dead.Add(range, "a test");
+      for (Address at = range.begin; at < range.end; ++at) is_dead[at] = true;
+    }
+    dead.Sort();
+    std::vector<bool> is_found(kSpan);
+    for (Address at = 0; at < kSpan; ++at) is_found[at] = dead.Find(at) != nullptr;
+    RC_ASSERT(is_found == is_dead);
   }));
 }
 

@@ -66,7 +66,10 @@ TEST(Heap, UnderALimitGivesWayAndSaysSo) {
 }
 
 TEST(Heap, OfManyBlocksGivesTheSameVerdicts) {
-  const ProcessResult result = RunHeap("LargeHeap.*", {{"LEAKGATE_FAIL_ON", "lost,fd"}});
+  const ProcessResult result = RunHeap("LargeHeap.*", {{"LEAKGATE_FAIL_ON", "lost,fd"},
+                                                       {"LEAKGATE_DEBUG_SHORTCUTS", "1"},
+                                                       {"LEAKGATE_DEBUG_TRACE", "1"}});
+  EXPECT_GT(Occurrences(result.out, "the shortcut marked"), 50U);
   EXPECT_TRUE(Shows(result, 1, {"200 tests checked, 50 leaking, 0 skipped, 0 inconclusive.\n"}));
   EXPECT_EQ(Occurrences(result.out, "Leaked 55 bytes in 1 block"), 50U);
 }

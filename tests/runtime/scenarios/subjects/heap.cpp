@@ -226,7 +226,7 @@ TEST(Held, ByAGlobal) {
   (*registry)[1] = std::malloc(44);
 }
 
-// Enough scans of a large heap for leakgate to look only at the pages that were written.
+// Holders deep in a large heap, for the scan's shortcut.
 class LargeHeap : public testing::TestWithParam<int> {
  protected:
   struct Old {

@@ -4,7 +4,6 @@
 #include <gperftools/heap-checker.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/shm.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -16,6 +15,7 @@
 #include <vector>
 
 #include "product/conformance/expect.hpp"
+#include "support/unscanned.hpp"
 
 namespace {
 
@@ -39,13 +39,6 @@ class Holder : public testing::TestWithParam<bool> {
     ASSERT_EQ(sigaltstack(&stack, nullptr), 0);
     stack = {nullptr, SS_DISABLE, 0};
     if (!Holds()) sigaltstack(&stack, nullptr);
-  }
-
-  static void** UnscannedSlot() {
-    const int segment = shmget(IPC_PRIVATE, 4096, 0600);
-    void* slot = shmat(segment, nullptr, 0);
-    shmctl(segment, IPC_RMID, nullptr);
-    return static_cast<void**>(slot);
   }
 };
 INSTANTIATE_TEST_SUITE_P(, Holder, testing::Bool());
@@ -113,7 +106,7 @@ TEST_P(Holder, LsanDisable) {
 }
 
 TEST_P(Holder, LsanRootRegion) {
-  void** slot = UnscannedSlot();
+  void** slot = leakgate::support::MapUnscannedPage();
   *slot = NewBlock();
   __lsan_register_root_region(static_cast<void*>(slot), sizeof(*slot));
   if (!Holds()) __lsan_unregister_root_region(static_cast<void*>(slot), sizeof(*slot));
@@ -133,7 +126,7 @@ TEST_P(Holder, AbseilDisabler) {
 }
 
 TEST_P(Holder, AbseilLivePointers) {
-  void** slot = UnscannedSlot();
+  void** slot = leakgate::support::MapUnscannedPage();
   *slot = NewBlock();
   absl::RegisterLivePointers(static_cast<void*>(slot), sizeof(*slot));
   if (!Holds()) absl::UnRegisterLivePointers(static_cast<void*>(slot), sizeof(*slot));

@@ -23,6 +23,7 @@
 #include <thread>
 
 #include "product/conformance/expect.hpp"
+#include "support/unscanned.hpp"
 
 namespace {
 
@@ -325,10 +326,17 @@ TEST_P(Root, FileMappingLongerThanItsFile) {
   close(file);
 }
 
-TEST_P(Root, DeclaredRange) {
+TEST_P(Root, SystemVSegment) {
   const int segment = shmget(IPC_PRIVATE, kPage, 0600);
   void* memory = shmat(segment, nullptr, 0);
   shmctl(segment, IPC_RMID, nullptr);
+  Fill(memory);
+}
+
+TEST_P(Root, MemoryFromTheBreak) { Fill(sbrk(64)); }
+
+TEST_P(Root, DeclaredRange) {
+  auto* memory = static_cast<void*>(leakgate::support::MapUnscannedPage());
   leakgate::IgnoreObject(new leakgate::ScopedRoot(memory, kPage));
   Fill(memory);
 }
@@ -399,9 +407,7 @@ TEST(NoRoot, UnmappedArena) {
 
 TEST(NoRoot, WithdrawnRange) {
   ExpectLeak(kSize, "NoRoot_WithdrawnRange");
-  const int segment = shmget(IPC_PRIVATE, kPage, 0600);
-  void* memory = shmat(segment, nullptr, 0);
-  shmctl(segment, IPC_RMID, nullptr);
+  auto* memory = static_cast<void*>(leakgate::support::MapUnscannedPage());
   const leakgate::ScopedRoot root(memory, kPage);
   *static_cast<void**>(memory) = std::malloc(kSize);
 }
