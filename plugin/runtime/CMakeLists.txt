@@ -72,6 +72,7 @@ target_link_libraries(leakgate_runtime PRIVATE Boost::headers)
 leakgate_add_layer(leakgate_hooks OBJECT
   hooks/allocation.cpp
   hooks/allocator.cpp
+  hooks/allocator_interfaces.cpp
   hooks/allocator_rebinding.cpp
   hooks/allocator_statistics.cpp
   hooks/annotations.cpp

@@ -36,26 +36,24 @@ void BlockTable::TouchRegion(Leaf& leaf, Address region) {
   LogTouchedRegion(region, leaf.RegionEpoch(region));
 }
 
-void BlockTable::Write(Address address, std::uint64_t word) {
-  Leaf* leaf = LeafOf(address);
-  if (Unlikely(leaf == nullptr)) leaf = MakeLeaf(address);
-  if (Likely(leaf != nullptr)) leaf->WordAt(address).store(word, std::memory_order_relaxed);
-}
-
-void BlockTable::InsertLongParts(Address begin, std::size_t size) {
+void BlockTable::InsertLongParts(Leaf& leaf, Address begin, std::size_t size) {
   constexpr std::size_t kLeafSpan = std::size_t{1} << kLeafBits;
   const Address second = AlignDown(begin, kGranule) + kGranule;
   // The last granule can hold the next block's head, unless this block fills it.
   const Address next_leaf = AlignUp(begin + 1, kLeafSpan);
   const Address next_region = AlignUp(begin + 1, kRegion);
   const Address end = std::min(AlignDown(begin + size, kGranule), next_region);
-  for (Address at = AlignUp(second, kStride); at < end; at += kStride) Write(at, begin);
-  if (const Address last = std::min(begin + size, next_leaf - 1); last >= next_region) {
-    auto& covers = LeafOf(begin)->covers;
-    std::fill(&covers[Leaf::Index(next_region, kRegionBits)],
-              &covers[Leaf::Index(last, kRegionBits)] + 1, Leaf::Index(begin, kGranuleBits) + 1);
+  for (Address at = AlignUp(second, kStride); at < end; at += kStride) {
+    leaf.WordAt(at).store(begin, std::memory_order_relaxed);
   }
-  Write(second, size << 2 | kSizeWordTag);
+  if (const Address last = std::min(begin + size, next_leaf - 1); last >= next_region) {
+    std::fill(&leaf.covers[Leaf::Index(next_region, kRegionBits)],
+              &leaf.covers[Leaf::Index(last, kRegionBits)] + 1,
+              Leaf::Index(begin, kGranuleBits) + 1);
+  }
+  if (Leaf* second_leaf = Likely(second != next_leaf) ? &leaf : MakeLeaf(second)) {
+    second_leaf->WordAt(second).store(size << 2 | kSizeWordTag, std::memory_order_relaxed);
+  }
   // Later leaves get only an entrant. Mapping them would take a quarter of the block's size in
   // address space, which counts against ulimit -v.
   for (Address at = next_leaf; at <= begin + size; at += kLeafSpan) {

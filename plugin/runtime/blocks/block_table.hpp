@@ -68,7 +68,7 @@ class BlockTable {
     if (Unlikely(leaf == nullptr)) leaf = MakeLeaf(block.begin);
     if (Unlikely(leaf == nullptr)) return;
     Touch(*leaf, block.begin);
-    if (Unlikely(block.size >= kShortestLongBlock)) InsertLongParts(block.begin, block.size);
+    if (Unlikely(block.size >= kShortestLongBlock)) InsertLongParts(*leaf, block.begin, block.size);
     leaf->WordAt(block.begin).store(Pack(block), std::memory_order_release);
   }
 
@@ -319,8 +319,7 @@ class BlockTable {
   Branch* MakeBranch(Address address);
   Leaf* MakeLeaf(Address address, Leaf* mapped = nullptr);
   static void TouchRegion(Leaf& leaf, Address region);
-  void Write(Address address, std::uint64_t word);
-  void InsertLongParts(Address begin, std::size_t size);
+  void InsertLongParts(Leaf& leaf, Address begin, std::size_t size);
   // Finds a block that starts in an earlier granule and covers `address`. Returns that granule and
   // sets `word` to its word, or returns 0.
   template <Tag kTag>

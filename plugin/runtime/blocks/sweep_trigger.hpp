@@ -37,7 +37,7 @@ class SweepTrigger {
   // sweeps and the memory that awaits one proportional to the program's size.
   void EndSweep(std::size_t work) {
     work_ = work;
-    if (!is_forced_) budget_.store(std::clamp(8 * work, kLeastBudget, kAmpleBudget) + work / 2);
+    if (!is_forced_) budget_.store(std::clamp(8 * work, kLeastBudget, kAmpleBudget) + work / 3);
   }
 
   [[nodiscard]] std::size_t work() const { return work_; }
@@ -51,7 +51,7 @@ class SweepTrigger {
 
  private:
   static constexpr std::size_t kLeastBudget = 8 << 20;
-  static constexpr std::size_t kAmpleBudget = 24 << 20;
+  static constexpr std::size_t kAmpleBudget = 32 << 20;
 
   alignas(64) std::atomic<std::size_t> memory_{0};
   std::atomic<std::size_t> addresses_{0};

@@ -126,7 +126,8 @@ void CountFreedBytes(std::size_t bytes) {
 
 void Retire(const Block& block) {
   const bool is_large = large_heap.Contains(block.begin);
-  const bool waits = !IsInOwnHeap(block.begin) && IsTracking() && settings.quarantine.load();
+  const bool waits = !IsInOwnHeap(block.begin) && IsTracking() && settings.quarantine.load() &&
+                     !MayGoWithItsArena(block);
   ThreadAllocator* allocator = waits ? ThisThreadsAllocator() : nullptr;
   if (!is_large && allocator == nullptr) return RetireInsideHook(block);
   if (block.has_altered_pages) RestorePages(block);

@@ -53,6 +53,12 @@ template <typename Allocate>
 // Applies the option zero_fill to a new block from its byte `from` on, and returns the block.
 void* WithZeroFill(void* memory, std::size_t size, std::size_t from = 0);
 
+// Whether the block may be from an arena that the program can destroy. The quarantine must not hold
+// it then. Such blocks are recorded as roots, since they need not be freed one by one.
+inline bool MayGoWithItsArena(const Block& block) {
+  return block.state == BlockState::kRoot && block.uses_slack;
+}
+
 // Frees a block that is in the table. Its record becomes a tombstone until the address is reused.
 void Retire(const Block& block);
 // The same for a call from inside a hook, which may hold any lock.

@@ -32,7 +32,7 @@ void* RecordBlock(EntryPoint entry, Address caller, void* memory, std::size_t si
 void ExamineFree(const CallSite& site, void* memory, std::size_t deleted_size);
 // Call it inside a ScopedRuntime. Removes the record, and returns it.
 std::optional<Block> ForgetBlock(void* memory);
-// Undoes ForgetBlock.
+// Undoes ForgetBlock, or adds a record that the caller has made up.
 void RestoreBlock(const Block& block);
 
 // Records what reallocate() does to `memory`, which may be null. As with realloc, a null result

@@ -48,6 +48,11 @@ endforeach()
 leakgate_add_subject(unwinding SOURCES subjects/unwinding.cpp ${frame_libraries}
   LIBRARIES ${checked} DEFINITIONS FRAMES="${subjects}/frames")
 
+leakgate_add_subject(allocator_interfaces SOURCES subjects/allocator_interfaces.cpp
+  LIBRARIES ${checked} ${CMAKE_DL_LIBS})
+leakgate_add_subject(heap_bounds SOURCES subjects/heap_bounds.cpp LIBRARIES ${checked})
+leakgate_add_test(heap_test SOURCES heap_test.cpp SUBJECTS allocator_interfaces heap_bounds)
+
 leakgate_add_test(runtime_scenarios_test
   SOURCES
     blocks_test.cpp
