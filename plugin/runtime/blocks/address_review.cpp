@@ -24,7 +24,7 @@ void AddressReview::KeepQuarantined(Address address) {
 
 void AddressReview::Finish(std::size_t work, bool trims) {
   sweep_trigger.EndSweep(work);
-  small_heap.EndSweep(trims ? 0 : sweep_trigger.budget());
+  small_heap.EndSweep(trims ? 0 : sweep_trigger.spare_bytes());
   large_heap.EndSweep();
   if (trims) large_heap.Trim(0);
   ReleaseUnmarkedBlocks();

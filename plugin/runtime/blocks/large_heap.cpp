@@ -55,6 +55,10 @@ LargeHeap::Room LargeHeap::Allocate(std::size_t size) {
     span.longest_gap = 0;
   });
   live_bytes_ += room;
+  // As this heap grows, the small heap should give back what it no longer needs.
+  if (live_bytes_ > 2 * live_bytes_at_sweep_ + kMostIdleBytes && sweep_trigger.MayFreeMemory()) {
+    sweep_trigger.Demand();
+  }
   Span& first = SpanAt(found.begin);
   if (first.records <= kRecordsKept) ++first.records;
   block_table.SetInUse({found.begin, found.begin + 1}, true);
@@ -186,6 +190,7 @@ void LargeHeap::Free(Address begin, std::size_t size) {
   }
   live_bytes_ -= room;
   idle_bytes_ += room;
+  freed_bytes_ += room;
   sweep_trigger.CountAddresses(room);
   const std::size_t most_idle = kMostIdleBytes + live_bytes_ / 4;
   if (room <= kSpan && (stranded_bytes_ += room) > most_idle / 2) ConsiderSweep();
@@ -246,9 +251,12 @@ void LargeHeap::BeginSweep() {
 }
 
 void LargeHeap::EndSweep() {
+  // Pages that have been idle since the last sweep are not likely to be needed.
+  Trim(std::exchange(freed_bytes_, 0));
   for (Id id = spans_.last(); id != 0; --id) spans_[id].MeasureGaps();
   current_ = 0;
   first_unused_ = 1;
+  live_bytes_at_sweep_ = live_bytes_;
   stranded_bytes_ = 0;
 }
 

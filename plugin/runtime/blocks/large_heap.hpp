@@ -105,6 +105,8 @@ class LargeHeap {
   Id first_unused_ = 1;  // FindSpans looks from here on.
   std::size_t empty_spans_ = 0;
   std::size_t live_bytes_ = 0;
+  std::size_t live_bytes_at_sweep_ = 0;
+  std::size_t freed_bytes_ = 0;  // Since the last sweep.
   std::size_t idle_bytes_ = 0;
   std::size_t idle_bytes_after_trim_ = 0;
   std::size_t stranded_bytes_ = 0;  // Freed since ConsiderSweep, less what has moved.

@@ -99,6 +99,7 @@ bool SmallHeap::ChangeChunk(Cursor& cursor, std::size_t slot) {
   cursor = {0, 0, 0, 0, TakeChunk(slot)};
   if (cursor.chunk == 0) return false;
   chunks_[cursor.chunk].has_cursor = true;
+  chunks_[cursor.chunk].dropped_pages = 0;
   cursor.next = cursor.end = BeginOf(cursor.chunk);
   return true;
 }
@@ -129,6 +130,7 @@ bool SmallHeap::OpenSpan(std::size_t slot) {
   if (span.id == 0) return false;
   for (ChunkId id = span.id * kChunksInSpan; id != 0 && SpanOf(id) == span.id; --id) {
     chunks_[id].is_written = !span.is_zero;
+    chunks_[id].dropped_pages = 0;
   }
   // A chunk that no cursor wants would keep the span from moving.
   ListChunksOf(span.id, /*only_empty=*/true);
@@ -139,8 +141,8 @@ bool SmallHeap::OpenSpan(std::size_t slot) {
 void SmallHeap::ListChunksOf(Spans::Id span, bool only_empty) {
   for (ChunkId id = span * kChunksInSpan; id != 0 && SpanOf(id) == span; --id) {
     Chunk& chunk = chunks_[id];
-    if (chunk.has_cursor || (only_empty && chunk.is_marked)) continue;
-    const std::size_t gap = chunk.is_marked ? chunk.TypicalGap() : kUnits;
+    if (chunk.has_cursor || (only_empty && chunk.is_marked())) continue;
+    const std::size_t gap = chunk.is_marked() ? chunk.TypicalGap() : kUnits;
     if (gap * kAlignment < SlotFor(0)) continue;
     chunk.next = std::exchange(lists_[ListFor(gap)], id);
     spans_.Hold(span);
@@ -154,20 +156,54 @@ void SmallHeap::BeginSweep() {
   spans_.ForgetReusable();
   for (ChunkId id = chunks_.last(); id != 0; --id) {
     Chunk& chunk = chunks_[id];
-    if (chunk.has_cursor || !std::exchange(chunk.is_marked, false)) continue;
+    if (chunk.has_cursor || !chunk.is_marked()) continue;
+    chunk.live_pages = chunk.pointed_pages = 0;
     chunk.taken.Clear();
   }
 }
 
+void SmallHeap::DropPagesOf(ChunkId id, Pages pages) {
+  chunks_[id].dropped_pages |= pages;
+  for (unsigned left = pages; left != 0;) {
+    const unsigned past_run =
+        left + (left & -left);  // Adding the lowest bit carries through its run.
+    const Range run{BeginOf(id) + __builtin_ctz(left) * kLeastPage,
+                    BeginOf(id) + __builtin_ctz(past_run) * kLeastPage};
+    if (DropPages(run).size() == kChunkSize) chunks_[id].is_written = false;
+    block_table.DropRecords(run);
+    left &= past_run;
+  }
+}
+
+// Keeps the lowest free pages, since those are used first.
+void SmallHeap::ReleaseFreePages(std::size_t spare_bytes) {
+  const auto is_spare = [&spare_bytes](std::size_t bytes) {
+    return std::exchange(spare_bytes, spare_bytes - std::min(spare_bytes, bytes)) >= bytes;
+  };
+  for (Spans::Id span = 1; span <= spans_.last(); ++span) {
+    if (spans_.IsVacant(span)) continue;
+    if (spans_.IsFreed(span)) {
+      if (!is_spare(Spans::kSize)) spans_.Vacate(span);
+      continue;
+    }
+    for (ChunkId id = span * kChunksInSpan; id != 0 && SpanOf(id) == span; --id) {
+      const Chunk& chunk = chunks_[id];
+      const auto idle = static_cast<Pages>(~(chunk.live_pages | chunk.dropped_pages));
+      if (chunk.has_cursor || !chunk.is_written || idle == 0) continue;
+      std::size_t bytes = 0;
+      for (unsigned left = idle; left != 0; left &= left - 1) bytes += kLeastPage;
+      // Stale pointers can keep a page from being used for good.
+      DropPagesOf(id, is_spare(bytes) ? idle & chunk.pointed_pages : idle);
+    }
+  }
+}
+
 void SmallHeap::EndSweep(std::size_t spare_bytes) {
+  ReleaseFreePages(spare_bytes);
   // Downward, so that each list comes out in order of address.
   for (Spans::Id span = spans_.last(); span != 0; --span) {
-    if (spans_.IsFreed(span)) {
-      if (spare_bytes < Spans::kSize) spans_.Vacate(span);
-      spare_bytes -= std::min(spare_bytes, Spans::kSize);
-      // Do not list the chunks of an empty span: its pages will move to the next span opened.
-      if (spans_.moves_pages() && !spans_.IsVacant(span)) continue;
-    }
+    // Do not list the chunks of an empty span: its pages will move to the next span opened.
+    if (spans_.moves_pages() && spans_.IsFreed(span)) continue;
     if (!spans_.IsVacant(span)) {
       ListChunksOf(span, /*only_empty=*/false);
     } else if (MarkedChunksOf(span) <= kChunksInSpan / 2) {
@@ -179,7 +215,7 @@ void SmallHeap::EndSweep(std::size_t spare_bytes) {
 SmallHeap::ChunkId SmallHeap::MarkedChunksOf(Spans::Id span) const {
   ChunkId count = 0;
   for (ChunkId id = span * kChunksInSpan; id != 0 && SpanOf(id) == span; --id) {
-    count += chunks_[id].is_marked;
+    count += chunks_[id].is_marked();
   }
   return count;
 }

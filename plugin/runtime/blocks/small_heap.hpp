@@ -91,20 +91,22 @@ class SmallHeap {
   Address TakeSlotElsewhere(Share& share, std::size_t size, std::size_t alignment);
 
   // A sweep holds LockName::kHeap. It calls BeginSweep, then KeepSlot for each live block and
-  // KeepAddress for each pointer, then EndSweep. Empty spans beyond `spare_bytes` give their pages
-  // back to the system.
+  // KeepAddress for each pointer, then EndSweep. Beyond `spare_bytes`, it gives free pages back to
+  // the system.
   void BeginSweep();
   [[gnu::always_inline]] void KeepSlot(Address begin, std::size_t size) {
     const std::size_t unit = (begin - spans_.base()) / kAlignment;
     Chunk& chunk = ChunkOf(unit);
-    chunk.taken.Set({unit % kUnits, unit % kUnits + SlotFor(size) / kAlignment});
-    chunk.is_marked = true;
+    const Range units{unit % kUnits, unit % kUnits + SlotFor(size) / kAlignment};
+    chunk.taken.Set(units);
+    chunk.live_pages |= static_cast<Pages>((2U << (units.end - 1) / kUnitsInPage) -
+                                           (1U << units.begin / kUnitsInPage));
   }
   [[gnu::always_inline]] void KeepAddress(Address address) {
     const std::size_t unit = (address - spans_.base()) / kAlignment;
     Chunk& chunk = ChunkOf(unit);
     chunk.taken.Set(unit % kUnits);
-    chunk.is_marked = true;
+    chunk.pointed_pages |= static_cast<Pages>(1U << unit % kUnits / kUnitsInPage);
   }
   void EndSweep(std::size_t spare_bytes);
 
@@ -117,13 +119,20 @@ class SmallHeap {
   static constexpr std::size_t kExactLists = 32;
   static constexpr std::size_t kLists = kExactLists + kLargestSlot / kAlignment / kExactLists + 1;
 
+  // One bit for each 4 KiB of a chunk.
+  using Pages = std::uint8_t;
+  static constexpr std::size_t kUnitsInPage = kUnits / 8;
+
   struct Chunk {
     UnitMap<kUnits> taken;  // A sweep may set bits while a cursor reads them.
     ChunkId next;
     bool has_cursor;
     bool is_written;
-    bool is_marked;  // Whether any bit of `taken` is set.
+    Pages live_pages;
+    Pages pointed_pages;
+    Pages dropped_pages;
 
+    [[nodiscard]] bool is_marked() const { return (live_pages | pointed_pages) != 0; }
     [[nodiscard]] std::size_t TypicalGap() const;
   };
 
@@ -143,6 +152,8 @@ class SmallHeap {
   bool ChangeChunk(Cursor& cursor, std::size_t slot);
   Address TakeSlot(Cursors& cursors, std::size_t size, std::size_t alignment);
   ChunkId TakeChunk(std::size_t slot);
+  void DropPagesOf(ChunkId id, Pages pages);
+  void ReleaseFreePages(std::size_t spare_bytes);
   bool OpenSpan(std::size_t slot);
   void ListChunksOf(Spans::Id span, bool only_empty);
   [[nodiscard]] ChunkId MarkedChunksOf(Spans::Id span) const;

@@ -25,23 +25,29 @@ class SweepTrigger {
   void CountAddresses(std::size_t bytes) {
     (is_forced_ ? memory_ : addresses_).fetch_add(bytes, std::memory_order_relaxed);
   }
-  void Demand() { CountMemory(budget()); }
+  void Demand() { CountAddresses(budget_.load() * kAddressesForAByte); }
 
   // Hold LockName::kHeap for these three.
   void DiscountMemory(std::size_t bytes) { memory_.fetch_sub(std::min(bytes, memory_.load())); }
   void BeginSweep() {
-    memory_.store(0);
+    swept_memory_ = memory_.exchange(0);
     addresses_.store(0);
   }
   // `work` is roughly the bytes that the sweep read. Scaling with it keeps both the time spent in
   // sweeps and the memory that awaits one proportional to the program's size.
   void EndSweep(std::size_t work) {
     work_ = work;
-    if (!is_forced_) budget_.store(std::clamp(8 * work, kLeastBudget, kAmpleBudget) + work / 3);
+    if (!is_forced_) budget_.store(std::clamp(4 * work, kLeastBudget, kAmpleBudget) + work / 3);
   }
 
+  [[nodiscard]] bool MayFreeMemory() const {
+    return memory_.load() + spare_bytes() > 2 * kLeastBudget;
+  }
   [[nodiscard]] std::size_t work() const { return work_; }
-  [[nodiscard]] std::size_t budget() const { return budget_.load(); }
+  // The free memory that is worth keeping until the next sweep, to judge by the last one.
+  [[nodiscard]] std::size_t spare_bytes() const {
+    return std::min(budget_.load(), std::max(swept_memory_, kLeastBudget));
+  }
 
   // For leakgate's own tests. Unless `bytes` is 0, a sweep is due after so many are freed.
   void Force(std::size_t bytes) {
@@ -51,12 +57,13 @@ class SweepTrigger {
 
  private:
   static constexpr std::size_t kLeastBudget = 8 << 20;
-  static constexpr std::size_t kAmpleBudget = 32 << 20;
+  static constexpr std::size_t kAmpleBudget = 20 << 20;
 
   alignas(64) std::atomic<std::size_t> memory_{0};
   std::atomic<std::size_t> addresses_{0};
   std::atomic<std::size_t> budget_{kLeastBudget};
   std::size_t work_ = 0;
+  std::size_t swept_memory_ = 0;
   bool is_forced_ = false;
 };
 
