@@ -9,7 +9,19 @@ leakgate_add_layer(leakgate_cli STATIC
 target_link_libraries(leakgate_cli PUBLIC leakgate_formats leakgate_dumps
   PRIVATE leakgate_dump_symbols leakgate_fmt CLI11::CLI11 Threads::Threads)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(tracing attach/tracee.cpp attach/tracing.cpp attach/target_memory.cpp)
+else()
+  set(tracing attach/tracing_absent.cpp)
+endif()
 add_executable(leakgate_command
+  attach/agent_link.cpp
+  attach/attach_command.cpp
+  attach/jvm_entry.cpp
+  attach/results.cpp
+  attach/shielded.cpp
+  attach/target.cpp
+  ${tracing}
   child_process.cpp
   commands.cpp
   gate/baseline_command.cpp
@@ -54,7 +66,7 @@ set_target_properties(leakgate_command PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # `run` finds the library relative to the command, in the build tree and when installed.
-add_dependencies(leakgate_command leakgate)
+add_dependencies(leakgate_command leakgate leakgate_agent)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_source_files_properties(run/run_environment.cpp PROPERTIES
   COMPILE_DEFINITIONS LEAKGATE_LIBRARY_FOLDER="${library_folder}")

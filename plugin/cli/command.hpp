@@ -8,7 +8,7 @@
 namespace leakgate::cli {
 
 constexpr int kSuccess = 0;
-constexpr int kFindings = 1;  // Only from gate, run and watch.
+constexpr int kFindings = 1;  // Only from gate, run, test, attach and watch.
 constexpr int kUnusable = 2;  // Bad usage, or input that cannot be trusted.
 
 // Arguments that parse but make no sense together. The user is pointed to --help.

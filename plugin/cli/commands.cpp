@@ -13,6 +13,8 @@ std::vector<CommandEntry> Commands() {
       {"test", "Check each test of a program or CTest run that was not built with leakgate",
        MakeTestCommand},
       {"run", "Check a program that was not built with leakgate", MakeRunCommand},
+      {"attach", "Record a running process, and show what it lost and what grew",
+       MakeAttachCommand},
       {"watch", "Follow processes over time and say whether they grow", MakeWatchCommand},
   };
 }

@@ -25,6 +25,7 @@ std::unique_ptr<Command> MakeTopCommand();
 std::unique_ptr<Command> MakeDiffCommand();
 std::unique_ptr<Command> MakeRunCommand();
 std::unique_ptr<Command> MakeTestCommand();
+std::unique_ptr<Command> MakeAttachCommand();
 std::unique_ptr<Command> MakeWatchCommand();
 
 }  // namespace leakgate::cli

@@ -12,6 +12,7 @@ endif()
 if(LEAKGATE_BUILD_COMMAND)
   set_target_properties(leakgate_command PROPERTIES EXPORT_NAME command)
   install(TARGETS leakgate_command EXPORT leakgateTargets)
+  install(TARGETS leakgate_agent LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 install(DIRECTORY include/leakgate TYPE INCLUDE)
 install(FILES plugin/gtest/gtest_main.cpp plugin/gtest/gtest_auto.cpp

@@ -25,6 +25,22 @@ if(NOT LEAKGATE_WITH_JVM OR NOT LEAKGATE_JNI_INCLUDE_DIR)
   return()
 endif()
 
+# What the agent of `leakgate attach` has too.
+leakgate_add_layer(leakgate_jvm_recording OBJECT
+  jni/attach_hooks.cpp
+  jni/call_hooks.cpp
+  jni/fresh_references.cpp
+  jni/jni_hooks.cpp
+  jni/jni_resources.cpp
+  origins/java_frames.cpp
+  origins/last_java_stack.cpp
+  origins/origins.cpp
+  origins/unsafe_memory.cpp
+  vm/connection.cpp
+  vm/java_names.cpp
+  vm/java_vm.cpp
+  vm/jdk_modules.cpp
+)
 leakgate_add_layer(leakgate_jvm OBJECT
   agent/agent.cpp
   agent/discovery.cpp
@@ -36,30 +52,20 @@ leakgate_add_layer(leakgate_jvm OBJECT
   heap/java_holders.cpp
   heap/java_roots.cpp
   heap/java_threads.cpp
-  jni/attach_hooks.cpp
-  jni/call_hooks.cpp
-  jni/fresh_references.cpp
-  jni/jni_hooks.cpp
-  jni/jni_resources.cpp
   kinds/java_growth.cpp
   kinds/jdk_owners.cpp
   kinds/staged_search.cpp
   kinds/unclosed_memory.cpp
   kinds/unreleased_resources.cpp
-  origins/java_frames.cpp
-  origins/last_java_stack.cpp
-  origins/origins.cpp
-  origins/unsafe_memory.cpp
-  vm/java_names.cpp
-  vm/java_vm.cpp
-  vm/jdk_modules.cpp
 )
-target_include_directories(leakgate_jvm SYSTEM PRIVATE
-  ${LEAKGATE_JNI_INCLUDE_DIR} ${LEAKGATE_JNI_INCLUDE_DIR}/linux)
-leakgate_compile_together(leakgate_jvm BY_FOLDER)
-target_link_libraries(leakgate_jvm PRIVATE leakgate_fmt)
-# The JNI hooks need the same flags as the allocation hooks: see runtime/CMakeLists.txt.
-target_compile_options(leakgate_jvm PRIVATE -O2 -fno-lto -fasynchronous-unwind-tables)
-target_link_libraries(leakgate PRIVATE leakgate_jvm)
+foreach(target leakgate_jvm_recording leakgate_jvm)
+  target_include_directories(${target} SYSTEM PUBLIC
+    ${LEAKGATE_JNI_INCLUDE_DIR} ${LEAKGATE_JNI_INCLUDE_DIR}/linux)
+  leakgate_compile_together(${target} BY_FOLDER)
+  target_link_libraries(${target} PRIVATE leakgate_fmt)
+  # The JNI hooks need the same flags as the allocation hooks: see runtime/CMakeLists.txt.
+  target_compile_options(${target} PRIVATE -O2 -fno-lto -fasynchronous-unwind-tables)
+  target_link_libraries(leakgate PRIVATE ${target})
+endforeach()
 
 add_subdirectory(junit)

@@ -43,6 +43,10 @@ class Embedded(VerdictTest):
         scenarios = ["dropReference", "dropHandle", "holdInField"]
         self.assert_verdicts(DEFAULT.embedded(scenarios, create_in="thread"), scenarios)
 
+    def test_more_references_than_the_quarantine_holds(self) -> None:
+        scenarios = ["deleteManyReferences", "dropReferenceThatAWorkerWasLent"]
+        self.assert_verdicts(DEFAULT.embedded(scenarios), scenarios)
+
     def test_clean_suite(self) -> None:
         for harness in JDKS:
             self.assert_verdicts(harness.embedded(CLEAN_SUITE), CLEAN_SUITE)

@@ -43,7 +43,6 @@ CLEAN = [
     "giveAllBack",
     "detachThreads",
     "stayWithinLocals",
-    "deleteManyReferences",
     "makeNoReferenceLikeABlock",
     "holdInField",
     "holdInStatic",

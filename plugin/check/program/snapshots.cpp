@@ -59,14 +59,6 @@ sigset_t TriggerSignals() {
   return signals;
 }
 
-// After main has called pthread_exit, the process ends with its last thread. leakgate's waiting
-// thread must not keep it alive.
-bool IsLastThread() {
-  if (runtime::ReadTaskStatus(getpid()).runs_user_code) return false;
-  runtime::MappedVector<pid_t> tasks;
-  return runtime::ListTasks(tasks) && tasks.size() <= 2;
-}
-
 // Runs on a thread of its own, because a timer signal would make the program's sleep or poll return
 // early.
 void* WaitForTriggers(void* /*unused*/) {
@@ -75,7 +67,7 @@ void* WaitForTriggers(void* /*unused*/) {
   pthread_setname_np(pthread_self(), "leakgate");
   waiting_thread.store(static_cast<pid_t>(runtime::SystemCall(SYS_gettid)));
   const sigset_t signals = TriggerSignals();
-  for (Nanoseconds due = runtime::ReadClock() + interval; !IsLastThread();) {
+  for (Nanoseconds due = runtime::ReadClock() + interval; !runtime::IsLastThread();) {
     const Nanoseconds left = interval == 0 ? kLongestWait : due - runtime::ReadClock();
     const timespec wait = runtime::ToTimespec(std::clamp<Nanoseconds>(left, 0, kLongestWait));
     if (sigtimedwait(&signals, nullptr, &wait) > 0) TakeSnapshot();

@@ -34,14 +34,6 @@ std::string ValueOr(const std::string& flag, const char* variable) {
 
 void Set(const char* variable, const std::string& value) { setenv(variable, value.c_str(), 1); }
 
-std::string MakeFolder(const std::string& path) {
-  std::error_code error;
-  fs::create_directories(path, error);
-  if (!error && access(path.c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
-  if (error) throw model::InputError(path + ": cannot write in this folder: " + error.message());
-  return fs::absolute(path).string();
-}
-
 // Only signals that mean nothing to the kernel and the C library, and that can be blocked.
 int ParseSignal(const std::string& text) {
   const std::string lower = model::LowerCase(text);
@@ -64,6 +56,14 @@ int ParseSignal(const std::string& text) {
 }
 
 }  // namespace
+
+std::string MakeFolder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (!error && access(path.c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
+  if (error) throw model::InputError(path + ": cannot write in this folder: " + error.message());
+  return fs::absolute(path).string();
+}
 
 std::string FindLibrary() {
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();

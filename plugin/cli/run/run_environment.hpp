@@ -9,6 +9,9 @@
 
 namespace leakgate::cli {
 
+// Gives its absolute path. Throws model::InputError if it cannot be written in.
+std::string MakeFolder(const std::string& path);
+
 // The libleakgate.so that belongs to this command. Throws if it is missing.
 std::string FindLibrary();
 

@@ -1,6 +1,6 @@
 leakgate_add_layer(leakgate_watch_writers STATIC
   data_writers.cpp
-  jvm_advice.cpp
+  advice.cpp
   plot_writer.cpp
   text_writer.cpp)
 leakgate_compile_together(leakgate_watch_writers)

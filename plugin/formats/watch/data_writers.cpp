@@ -26,7 +26,7 @@ Json ProcessJson(const model::WatchedProcess& process) {
       verdict["settled_at"] = ToTheMillisecond(growth.settled_at);
     }
   }
-  if (process.is_jvm) json["advice"] = AdviceOnJvm(process);
+  if (process.is_jvm) json["advice"] = AdviceOn(process);
   return json;
 }
 

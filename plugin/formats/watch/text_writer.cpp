@@ -115,7 +115,7 @@ void WriteWatchText(const WatchedProcesses& processes, const Palette& palette, s
         << (process.ended ? ", ended\n" : "\n");
     for (std::size_t metric = 0; metric < process.CountMetrics(); ++metric)
       WriteMetric(process, metric, palette, out);
-    for (const std::string& advice : AdviceOnJvm(process)) out << '\n' << advice << '\n';
+    for (const std::string& advice : AdviceOn(process)) out << '\n' << advice << '\n';
   }
 }
 

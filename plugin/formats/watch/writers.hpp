@@ -17,8 +17,8 @@ void WriteWatchJson(const WatchedProcesses& processes, std::ostream& out);
 void WriteWatchCsv(const WatchedProcesses& processes, std::ostream& out);
 void WriteWatchPlot(const WatchedProcesses& processes, std::ostream& out);  // SVG.
 
-// Which part of a JVM grows, and what to run next. An item can have several lines.
-std::vector<std::string> AdviceOnJvm(const model::WatchedProcess& process);
+// What to run next, and which part of a JVM grows. An item can have several lines.
+std::vector<std::string> AdviceOn(const model::WatchedProcess& process);
 
 // "12.5 MiB", or a count.
 std::string DescribeValue(const model::Metric& metric, double value);

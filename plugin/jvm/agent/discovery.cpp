@@ -2,12 +2,9 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <atomic>
-#include <cstdint>
 #include <cstdio>
 #include <mutex>
-#include <string_view>
 
 #include "check/inspect/internal_work.hpp"
 #include "jvm/heap/java_roots.hpp"
@@ -16,6 +13,7 @@
 #include "jvm/jni/jni_resources.hpp"
 #include "jvm/origins/origins.hpp"
 #include "jvm/origins/unsafe_memory.hpp"
+#include "jvm/vm/connection.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
 #include "model/values/text.hpp"
@@ -25,48 +23,10 @@ namespace leakgate::jvm {
 namespace {
 
 using runtime::Address;
-using runtime::AddressOf;
-using runtime::Load;
 using runtime::NextFunction;
 
 std::atomic<bool> is_found{false};
 const std::string* why_refused = nullptr;
-
-// The offset of JavaThread::_thread_state, from the table of its own structures that HotSpot
-// exports for debuggers.
-std::optional<std::uint64_t> OffsetOfThreadState(void* libjvm) {
-  const auto read = [libjvm](const char* symbol) {
-    const void* variable = dlsym(libjvm, symbol);
-    return variable == nullptr ? 0 : Load<std::uint64_t>(AddressOf(variable));
-  };
-  const std::uint64_t stride = read("gHotSpotVMStructEntryArrayStride");
-  const std::uint64_t type_at = read("gHotSpotVMStructEntryTypeNameOffset");
-  const std::uint64_t field_at = read("gHotSpotVMStructEntryFieldNameOffset");
-  const auto text_at = [](Address at) {
-    return std::string_view(runtime::PointerTo<char>(Load(at)));
-  };
-  if (stride == 0) return std::nullopt;
-  for (Address row = read("gHotSpotVMStructs"); Load(row + type_at) != 0; row += stride) {
-    if (text_at(row + type_at) == "JavaThread" && text_at(row + field_at) == "_thread_state") {
-      return Load<std::uint64_t>(row + read("gHotSpotVMStructEntryOffsetOffset"));
-    }
-  }
-  return std::nullopt;
-}
-
-// Sets `java_vm.state_offset`. A JNIEnv lies inside HotSpot's JavaThread object, whose address is
-// in the Java field Thread.eetop.
-void LearnThreadLayout(JNIEnv* env, void* libjvm) {
-  const std::optional<std::uint64_t> state = OffsetOfThreadState(libjvm);
-  jthread thread = nullptr;
-  if (!state || java_vm.jvmti->GetCurrentThread(&thread) != JVMTI_ERROR_NONE) return;
-  const Address record = RecordOfThread(env, thread);
-  constexpr Address kLargestRecord = 1 << 14;
-  if (AddressOf(env) - record < kLargestRecord) {
-    java_vm.env_offset = static_cast<std::ptrdiff_t>(AddressOf(env) - record);
-    java_vm.state_offset = static_cast<std::ptrdiff_t>(record + *state - AddressOf(env));
-  }
-}
 
 void ListenForEvents() {
   jvmtiEventCallbacks callbacks{};
@@ -88,68 +48,12 @@ void ListenForEvents() {
   }
 }
 
-std::string PropertyOfJvm(const char* name) {
-  JvmtiArray<char> value;
-  java_vm.jvmti->GetSystemProperty(name, &value.items);
-  return TextOf(value);
-}
-
-// Only HotSpot exports the table of its structures. Its variant Zero interprets Java inside libjvm,
-// so that every block would seem to be the JVM's own.
-bool IsSupported(JavaVM* vm, void* libjvm) {
-  void* env = nullptr;
-  return vm->GetEnv(&env, JNI_VERSION_1_8) == JNI_OK &&
-         dlsym(libjvm, "gHotSpotVMStructs") != nullptr &&
-         !model::Contains(PropertyOfJvm("java.vm.name"), "Zero");
-}
-
-int JdkVersion() {
-  jint version = 0;
-  java_vm.jvmti->GetVersionNumber(&version);
-  // JVMTI has had the JDK's number since 9.
-  return std::max(8, (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR);
-}
-
-constexpr const char* kNoJvmti = "this JVM does not offer JVMTI, through which leakgate sees Java.";
-
 // Returns why the JVM cannot be hooked, or an empty string.
 std::string Hook(JavaVM* vm, void* libjvm) {
-  void* jvmti = nullptr;
-  if (vm->GetEnv(&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return kNoJvmti;
-  java_vm.vm = vm;
-  java_vm.invoke = *vm->functions;
-  java_vm.jvmti = static_cast<jvmtiEnv*>(jvmti);
-  if (!IsSupported(vm, libjvm)) {
-    return "this JVM (" + PropertyOfJvm("java.vm.name") + " " + PropertyOfJvm("java.vm.version") +
-           ") is not supported. Use HotSpot's server or client VM, from JDK 8 or later.";
-  }
-  java_vm.jdk_version = JdkVersion();
-  jvmtiCapabilities capabilities{};
-  capabilities.can_get_line_numbers = 1;
-  capabilities.can_get_source_file_name = 1;
-  capabilities.can_tag_objects = 1;
-  jniNativeInterface* original = nullptr;
-  if (java_vm.jvmti->AddCapabilities(&capabilities) != JVMTI_ERROR_NONE ||
-      java_vm.jvmti->GetJNIFunctionTable(&original) != JVMTI_ERROR_NONE) {
-    return kNoJvmti;
-  }
-  java_vm.jni = original;
-  java_vm.alive.store(true);
-  LearnThreadLayout(Visit().env(), libjvm);
+  if (std::string problem = ConnectToJvm(vm, libjvm); !problem.empty()) return problem;
   ListenForEvents();
   if (!InstallJniHooks()) return kNoJvmti;
   return WrapUnsafe(Visit().env()) ? "" : "this JVM's class Unsafe is not one that is known.";
-}
-
-std::string HookFromAnyThread(JavaVM* vm, void* libjvm) {
-  void* env = nullptr;
-  if (vm->GetEnv(&env, JNI_VERSION_1_2) == JNI_OK) return Hook(vm, libjvm);
-  if (vm->AttachCurrentThreadAsDaemon(&env, nullptr) != JNI_OK) {
-    return "the checking thread could not attach to the JVM.";
-  }
-  std::string problem = Hook(vm, libjvm);
-  vm->DetachCurrentThread();
-  return problem;
 }
 
 // Whether a JVM that is running Java code on this thread is JDK 8, and has finished its start-up.
@@ -168,16 +72,12 @@ void HookCreatedJvm(bool only_jdk8 = false) {
   const std::scoped_lock lock(mutex);
   void* libjvm = is_found.load() ? nullptr : dlopen(LibjvmPath().c_str(), RTLD_LAZY | RTLD_NOLOAD);
   if (libjvm == nullptr) return;
-  auto* list =
-      reinterpret_cast<decltype(JNI_GetCreatedJavaVMs)*>(dlsym(libjvm, "JNI_GetCreatedJavaVMs"));
-  JavaVM* vm = nullptr;
-  jsize count = 0;
-  if (list == nullptr || list(&vm, 1, &count) != JNI_OK || count == 0 ||
-      (only_jdk8 && !IsStartedJdk8(vm, libjvm))) {
+  JavaVM* vm = CreatedJvm(libjvm);
+  if (vm == nullptr || (only_jdk8 && !IsStartedJdk8(vm, libjvm))) {
     dlclose(libjvm);
     return;
   }
-  why_refused = new std::string(HookFromAnyThread(vm, libjvm));
+  why_refused = new std::string(WhileAttached(vm, [&] { return Hook(vm, libjvm); }));
   is_found.store(true);
 }
 

@@ -35,10 +35,6 @@ class ReferenceQuarantine {
   }
 
   bool Has(jobject reference) {
-    // Where references have no tag bits, as in JDK 17, the first in one of HotSpot's tables equals
-    // the table's address. That lies on the stack of any thread that has used the table.
-    constexpr runtime::Address kTableAlignment = 64;
-    if (runtime::AddressOf(reference) % kTableAlignment == 0) return true;
     const std::scoped_lock lock(mutex_);
     return is_placeholder_.count(Disguised(reference).key()) != 0;
   }
@@ -66,12 +62,20 @@ class ReferenceQuarantine {
   std::deque<Disguised> oldest_first_;
 };
 
+// Where references have no tag bits, as in JDK 17, the first in one of HotSpot's tables equals the
+// table's address. That lies on the stack of any thread that has used the table.
+bool MayStartTable(jobject reference) {
+  constexpr runtime::Address kTableAlignment = 64;
+  return runtime::AddressOf(reference) % kTableAlignment == 0;
+}
+
 bool KeepsReferencesFresh() {
   return placeholder_object != nullptr && runtime::settings.quarantine.load();
 }
 
 void QuarantineReference(JNIEnv* env, jobject reference, bool is_weak, bool is_placeholder) {
-  if (reference == nullptr) return;
+  // A placeholder for such a value stays for good, or it would have to be made again at once.
+  if (MayStartTable(reference)) return;
   jobject oldest = ReferenceQuarantine::For(is_weak).Add(reference, is_placeholder);
   if (oldest != nullptr) DropReference(env, oldest, is_weak);
 }
@@ -86,7 +90,7 @@ jobject MakeFreshReference(JNIEnv* env, jobject object, bool is_weak) {
   for (;;) {
     jobject reference = MakeReference(env, object, is_weak);
     if (reference == nullptr || !KeepsReferencesFresh() ||
-        !ReferenceQuarantine::For(is_weak).Has(reference)) {
+        !(MayStartTable(reference) || ReferenceQuarantine::For(is_weak).Has(reference))) {
       return reference;
     }
     // It would keep `object` alive, so it cannot be the placeholder itself.

@@ -160,7 +160,8 @@ jint JNICALL PushLocalFrame(JNIEnv* env, jint capacity) {
   return status;
 }
 
-void HookResources(Table& table) {
+}  // namespace
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template.
 #define LEAKGATE_ACQUIRE(function, hook, kind) \
   name_of<& Table::function> = #function;      \
@@ -170,6 +171,7 @@ void HookResources(Table& table) {
   LEAKGATE_ACQUIRE(Get##Type##ArrayElements, AcquireAndRecord, kArrayElements); \
   table.Release##Type##ArrayElements = ReleaseElements<&Table::Release##Type##ArrayElements>
 
+void HookSharedResources(Table& table) {
   LEAKGATE_ACQUIRE(NewGlobalRef, AcquireAndRecord, kGlobalReference);
   LEAKGATE_ACQUIRE(DeleteGlobalRef, DeleteReference, kGlobalReference);
   LEAKGATE_ACQUIRE(NewWeakGlobalRef, AcquireAndRecord, kWeakReference);
@@ -186,6 +188,9 @@ void HookResources(Table& table) {
   LEAKGATE_ACQUIRE_ELEMENTS(Long);
   LEAKGATE_ACQUIRE_ELEMENTS(Float);
   LEAKGATE_ACQUIRE_ELEMENTS(Double);
+}
+
+static void HookThreadsResources(Table& table) {
   LEAKGATE_ACQUIRE(GetPrimitiveArrayCritical, BeginCritical, kArrayCritical);
   LEAKGATE_ACQUIRE(ReleasePrimitiveArrayCritical, EndCritical, kArrayCritical);
   LEAKGATE_ACQUIRE(GetStringCritical, BeginCritical, kStringCritical);
@@ -193,19 +198,18 @@ void HookResources(Table& table) {
   table.MonitorEnter = EnterMonitor;
   table.MonitorExit = ExitMonitor;
   table.PushLocalFrame = PushLocalFrame;
+}
 
 #undef LEAKGATE_ACQUIRE_ELEMENTS
 #undef LEAKGATE_ACQUIRE
-}
-
-}  // namespace
 
 bool InstallJniHooks() {
   // Edited in place: a newer JVM's table is longer than the one that this was compiled with.
   JvmtiArray<Table> table;
   if (java_vm.jvmti->GetJNIFunctionTable(&table.items) != JVMTI_ERROR_NONE) return false;
   PrepareFreshReferences(Visit().env());
-  HookResources(*table.items);
+  HookSharedResources(*table.items);
+  HookThreadsResources(*table.items);
   HookCalls(*table.items);
   table.items->RegisterNatives = RegisterNativesAndWrapUnsafe;
   HookAttachments();

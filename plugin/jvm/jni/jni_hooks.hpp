@@ -16,6 +16,7 @@ template <auto kSlot>
 inline const char* name_of = "";
 
 // The parts of InstallJniHooks.
+void HookSharedResources(JNINativeInterface_& table);  // Those that any thread can release.
 void HookCalls(JNINativeInterface_& table);
 void HookAttachments();
 

@@ -149,6 +149,11 @@ void JniResources::ForgetWhatDiesWithTheJvm() {
   }
 }
 
+void JniResources::ForgetShared() {
+  const Lock lock(*this);
+  shared_ = Resources();
+}
+
 void JniResources::ForEachOf(ThreadResources& thread,
                              const std::function<void(JniResource&)>& visit) {
   for (auto& [key, resource] : thread.resources) visit(resource);

@@ -81,6 +81,7 @@ class JniResources {
   std::vector<JniResource> TakeBackCriticalSections();
 
   void ForgetWhatDiesWithTheJvm();
+  void ForgetShared();
 
   // Holds the lock, so no resource is released while `visit` runs.
   void ForEach(const std::function<void(JniResource&)>& visit);

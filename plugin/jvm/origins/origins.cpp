@@ -9,7 +9,7 @@
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
 #include "runtime/blocks/block_table.hpp"
-#include "runtime/hooks/hook.hpp"
+#include "runtime/recorder/recorder.hpp"
 
 namespace leakgate::jvm {
 namespace {
@@ -253,13 +253,13 @@ StackId CaptureNativeStack(const CallSite& site) {
 }
 
 Origin OriginOfJniCall(const CallSite& site) {
-  if (!runtime::ShouldTrack() || IsJdkCode(site.return_address)) return {};
+  if (!runtime::IsRecording() || IsJdkCode(site.return_address)) return {};
   const runtime::ScopedRuntime in_runtime;
   return runtime::upcall::CaptureBesideJvm(site, EntryPoint::kNone);
 }
 
 Origin OriginOutsideJava(const CallSite& site) {
-  if (!runtime::ShouldTrack() || IsJdkCode(site.return_address)) return {};
+  if (!runtime::IsRecording() || IsJdkCode(site.return_address)) return {};
   const runtime::ScopedRuntime in_runtime;
   const Origin origin = runtime::CaptureNativeOrigin(site, EntryPoint::kNone);
   return Survey(origin.stack).from_java() ? Origin{} : origin;
@@ -288,7 +288,7 @@ void DisownEarlyJvmBlocks() {
 
 Upcall::Upcall(const CallSite& site) {
   ++this_java_thread.upcall_depth;
-  if (!runtime::ShouldTrack() || IsJdkCode(site.return_address)) return;
+  if (!runtime::IsRecording() || IsJdkCode(site.return_address)) return;
   stack_ = CaptureNativeStack(site);
   this_java_thread.upcall = this;
 }

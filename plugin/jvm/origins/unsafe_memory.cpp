@@ -11,7 +11,7 @@
 #include "model/values/text.hpp"
 #include "runtime/accounting/stack_counts.hpp"
 #include "runtime/blocks/block_table.hpp"
-#include "runtime/hooks/hook.hpp"
+#include "runtime/recorder/recorder.hpp"
 
 namespace leakgate::jvm {
 namespace {
@@ -21,7 +21,7 @@ const char* UnsafeClass() {
 }
 
 void ChargeToJavaCaller(const runtime::CallSite& site, jlong address) {
-  if (address == 0 || !runtime::ShouldTrack()) return;
+  if (address == 0 || !runtime::IsRecording()) return;
   const runtime::ScopedRuntime in_runtime;
   const runtime::Origin origin = OriginOfUnsafeMemory(site);
   // Native Memory Tracking puts a header before the address that Java gets.

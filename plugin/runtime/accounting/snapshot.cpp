@@ -121,24 +121,6 @@ void AddRecord(const StackCount& count, Text& text) {
   text.Add("\n");
 }
 
-long WriteProfile(long file, std::optional<std::uint64_t> footprint) {
-  constexpr std::size_t kBytesAtOnce = 48 << 10;
-  MappedVector<StackCount> counts;
-  CopyStackCounts(counts);
-  Text text;
-  AddHeader(counts, footprint, text);
-  MappedVector<bool> named;
-  for (const StackCount& count : counts) {
-    NameJavaFrames(count.stack, named, text);
-    AddRecord(count, text);
-    if (text.size() < kBytesAtOnce) continue;
-    if (const long error = text.MoveTo(file)) return error;
-  }
-  MemoryMap map;
-  if (map.Read()) text.Add("\nMAPPED_LIBRARIES:\n").Add(map.text());
-  return text.MoveTo(file);
-}
-
 const char* NameFile(std::string_view ending, Text& text) {
   text.Clear();
   text.Add(snapshot_plan.prefix).Add(".").Number(numbered_process).Add(".");
@@ -163,7 +145,9 @@ long WriteNextFile(std::optional<std::uint64_t> footprint) {
   const long file = SystemCall(SYS_openat, AT_FDCWD, draft,
                                O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (file < 0) return file;
-  long result = WriteProfile(file, footprint);
+  MappedVector<StackCount> counts;
+  CopyStackCounts(counts);
+  long result = WriteProfile(file, counts, footprint);
   const long closed = SystemCall(SYS_close, file);
   if (result == 0) result = closed;
   if (result == 0) result = SystemCall(SYS_renameat, AT_FDCWD, draft, AT_FDCWD, path);
@@ -172,6 +156,23 @@ long WriteNextFile(std::optional<std::uint64_t> footprint) {
 }
 
 }  // namespace
+
+long WriteProfile(long file, const MappedVector<StackCount>& counts,
+                  std::optional<std::uint64_t> footprint) {
+  constexpr std::size_t kBytesAtOnce = 48 << 10;
+  Text text;
+  AddHeader(counts, footprint, text);
+  MappedVector<bool> named;
+  for (const StackCount& count : counts) {
+    NameJavaFrames(count.stack, named, text);
+    AddRecord(count, text);
+    if (text.size() < kBytesAtOnce) continue;
+    if (const long error = text.MoveTo(file)) return error;
+  }
+  MemoryMap map;
+  if (map.Read()) text.Add("\nMAPPED_LIBRARIES:\n").Add(map.text());
+  return text.MoveTo(file);
+}
 
 bool WriteSnapshot() {
   const int saved_errno = errno;

@@ -5,8 +5,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+
+#include "runtime/accounting/stack_counts.hpp"
 
 namespace leakgate::runtime {
+
+// Returns 0, or a negative error number.
+long WriteProfile(long file, const MappedVector<StackCount>& counts,
+                  std::optional<std::uint64_t> footprint);
 
 // Set before stacks are counted.
 struct SnapshotPlan {

@@ -17,8 +17,14 @@ namespace {
 // Lock-free, since a stopped thread, or one that a signal has interrupted, could hold the lock.
 std::array<std::atomic<void*>, 32> spare_scratch_pages{};
 
-void* Checked(long result) {
-  if (!IsSystemError(result)) return PointerTo(result);
+void* Noted(void* pages, std::size_t bytes, bool is_mapped) {
+  if (page_observer != nullptr)
+    page_observer({AddressOf(pages), AddressOf(pages) + bytes}, is_mapped);
+  return pages;
+}
+
+void* Checked(long result, std::size_t bytes) {
+  if (!IsSystemError(result)) return Noted(PointerTo(result), bytes, true);
   RecordFault(
       "leakgate could not map memory for its records. Raise the limit on address space "
       "(ulimit -v)");
@@ -49,7 +55,8 @@ std::size_t AddressSpaceLimit() {
 
 void* MapPages(std::size_t bytes) {
   void* pages = Checked(SystemCall(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE,
-                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
+                        bytes);
   // Our large tables are sparse: one touch must not cost a huge page.
   if (pages != nullptr && bytes >= kHugePage) {
     SystemCall(SYS_madvise, pages, bytes, MADV_NOHUGEPAGE);
@@ -58,7 +65,8 @@ void* MapPages(std::size_t bytes) {
 }
 
 void* RemapPages(void* pages, std::size_t old_bytes, std::size_t new_bytes) {
-  return Checked(SystemCall(SYS_mremap, pages, old_bytes, new_bytes, MREMAP_MAYMOVE));
+  Noted(pages, old_bytes, false);
+  return Checked(SystemCall(SYS_mremap, pages, old_bytes, new_bytes, MREMAP_MAYMOVE), new_bytes);
 }
 
 void* TakeScratchPages() {
@@ -99,6 +107,8 @@ void ClearMemory(Range range) {
   std::memset(PointerTo(pages.end), 0, range.end - pages.end);
 }
 
-void UnmapPages(void* pages, std::size_t bytes) { SystemCall(SYS_munmap, pages, bytes); }
+void UnmapPages(void* pages, std::size_t bytes) {
+  SystemCall(SYS_munmap, Noted(pages, bytes, false), bytes);
+}
 
 }  // namespace leakgate::runtime

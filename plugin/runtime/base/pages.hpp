@@ -22,6 +22,8 @@ std::size_t AddressSpaceLimit();
 void* MapPages(std::size_t bytes);
 void* RemapPages(void* pages, std::size_t old_bytes, std::size_t new_bytes);
 void UnmapPages(void* pages, std::size_t bytes);
+// If set, it is told after those three have mapped a range, and before they unmap one.
+inline void (*page_observer)(Range pages, bool is_mapped) = nullptr;
 
 // Every scan needs the same few small arrays, and their page faults would slow a short scan. So
 // buffers of this size are pooled. A reused buffer is not zeroed.

@@ -113,6 +113,15 @@ void BlockTable::Update(const Block& was, const Block& now) {
   LeafOf(was.begin)->WordAt(was.begin).compare_exchange_strong(expected, Pack(now));
 }
 
+void BlockTable::Clear() {
+  for (const std::atomic<Branch*>& branch : trunk_) {
+    if (branch.load() == nullptr) continue;
+    for (const std::atomic<Leaf*>& leaf : branch.load()->leaves) {
+      if (leaf.load() != nullptr) ClearMemory(RangeOf(*leaf.load()));
+    }
+  }
+}
+
 Address BlockTable::FirstRegionWithBlock(Range regions) const {
   Address region = regions.begin;
   while (region < regions.end &&

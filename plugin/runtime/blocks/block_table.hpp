@@ -150,6 +150,9 @@ class BlockTable {
   // Changes the state and the flags, unless the block has gone meanwhile.
   void Update(const Block& was, const Block& now);
 
+  // Removes every record, and releases the pages that they took.
+  void Clear();
+
   // Visits the blocks that start in `region`, skipping cheaply those whose context is older than
   // `first_context`.
   template <typename Visit>

@@ -114,6 +114,12 @@ TaskStatus ReadTaskStatus(pid_t tid) {
 
 bool TaskExists(pid_t tid) { return SystemCall(SYS_tgkill, SystemCall(SYS_getpid), tid, 0) == 0; }
 
+bool IsLastThread() {
+  if (ReadTaskStatus(static_cast<pid_t>(SystemCall(SYS_getpid))).runs_user_code) return false;
+  MappedVector<pid_t> tasks;
+  return ListTasks(tasks) && tasks.size() <= 2;
+}
+
 Nanoseconds TaskCpuTime(pid_t tid) { return ReadTaskClock(tid, TaskClock::kScheduler); }
 Nanoseconds TaskUserTime(pid_t tid) { return ReadTaskClock(tid, TaskClock::kUser); }
 

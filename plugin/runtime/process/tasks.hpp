@@ -48,6 +48,9 @@ struct TaskStatus {
 TaskStatus ReadTaskStatus(pid_t tid);
 
 bool TaskExists(pid_t tid);
+// After main has called pthread_exit, the process ends with its last thread. A thread of leakgate's
+// must not keep it alive.
+bool IsLastThread();
 Nanoseconds TaskCpuTime(pid_t tid);
 // Only the time outside the kernel. It moves in ticks of up to 10 ms.
 Nanoseconds TaskUserTime(pid_t tid);

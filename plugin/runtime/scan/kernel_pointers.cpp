@@ -50,10 +50,7 @@ bool IsEpoll(int descriptor) {
 
 }  // namespace
 
-void AddKernelPointers(const StoppedWorld& world, MappedVector<Address>& values) {
-  ForEachThreadRecord([&values](const ThreadRecord& record) {
-    if (record.signal_stack != 0 && TaskExists(record.tid)) values.Append(record.signal_stack);
-  });
+void AddEpollPointers(MappedVector<Address>& values) {
   MappedVector<int> descriptors;
   ListNumberedEntries("/proc/thread-self/fd", descriptors);
   for (const int descriptor : descriptors) {
@@ -61,8 +58,19 @@ void AddKernelPointers(const StoppedWorld& world, MappedVector<Address>& values)
     // tfd: 5 events: 19 data: 55d0c0de02a0 ...
     AddNumbersIn(PathOf("/proc/thread-self/fdinfo/", descriptor).data(), "tfd:", ':', 2, values);
   }
+}
+
+void AddRegisteredPointers(MappedVector<Address>& values) {
+  AddEpollPointers(values);
   // signal: 14/000055d0c0de02a0
   AddNumbersIn("/proc/self/timers", "signal:", '/', 1, values);
+}
+
+void AddKernelPointers(const StoppedWorld& world, MappedVector<Address>& values) {
+  ForEachThreadRecord([&values](const ThreadRecord& record) {
+    if (record.signal_stack != 0 && TaskExists(record.tid)) values.Append(record.signal_stack);
+  });
+  AddRegisteredPointers(values);
   world.ForEachSleeper([&values](pid_t tid) { AddTracedRegisters(tid, values); });
 }
 

@@ -10,4 +10,9 @@ namespace leakgate::runtime {
 // data of epoll registrations and of timers, and the registers of threads that cannot be signalled.
 void AddKernelPointers(const StoppedWorld& world, MappedVector<Address>& values);
 
+// Parts of that, which need no stopped threads: the data of epoll registrations, and those and
+// timers.
+void AddEpollPointers(MappedVector<Address>& values);
+void AddRegisteredPointers(MappedVector<Address>& values);
+
 }  // namespace leakgate::runtime

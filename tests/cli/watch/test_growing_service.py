@@ -111,7 +111,7 @@ class GrowingService(FolderTest):
         self.assertGreater(self.walk("threads", "threads").threads.count(place), 50)
 
     def test_a_leak_in_jni_code_leads_to_the_line(self) -> None:
-        self.assertIn("leakgate run --snapshots", self.walk("jni", "native").advice)
+        self.assertIn("leakgate attach --pid", self.walk("jni", "native").advice)
         command = [LEAKGATE, "run", "--snapshots", "heap", "--snapshot-seconds", "0.5", "--",
                    *self.java, "jni"]
         with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, text=True) as run:

@@ -170,7 +170,12 @@ final class Scenarios {
   static void deleteManyReferences() {
     Object target = new Object();
     WeakReference<Object> watcher = new WeakReference<>(target);
-    for (int count = 0; count < 40_000; count++) {
+    long[] references = new long[140_000];
+    for (int index = 0; index < references.length; index++) {
+      references[index] = Natives.makeReference(target);
+    }
+    Arrays.stream(references).forEach(Natives::deleteReference);
+    for (int count = 0; count < 20_000; count++) {
       Natives.deleteReference(Natives.makeReference(target));
     }
     target = null;

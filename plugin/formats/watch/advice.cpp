@@ -16,9 +16,7 @@ struct Advice {
 constexpr std::string_view kCompareDumps =
     "\n  jcmd {0} GC.heap_dump \"$PWD/1.hprof\"    # and later, 2.hprof"
     "\n  leakgate diff 1.hprof 2.hprof";
-constexpr std::string_view kCompareSnapshots =
-    "\n  leakgate run --snapshots heap --snapshot-seconds 60 -- java ...    # restart it so"
-    "\n  leakgate diff heap/EARLIER.heap heap/LATER.heap";
+constexpr std::string_view kAttach = "\n  leakgate attach --pid {0} --duration 60";
 
 constexpr std::array<Advice, 6> kAdvice = {{
     {model::kJavaHeap, "The Java heap grows. To see which objects, and what holds them:"},
@@ -31,8 +29,15 @@ constexpr std::array<Advice, 6> kAdvice = {{
 
 }  // namespace
 
-std::vector<std::string> AdviceOnJvm(const model::WatchedProcess& process) {
-  if (!process.is_jvm) return {};
+std::vector<std::string> AdviceOn(const model::WatchedProcess& process) {
+  if (!process.is_jvm) {
+    const bool grows =
+        process.growth[model::kResident].grows() || process.growth[model::kPrivate].grows();
+    if (!grows || process.ended) return {};
+    return {
+        fmt::format(fmt::runtime("To see which code allocates the memory:" + std::string(kAttach)),
+                    process.pid)};
+  }
   if (!process.Has(model::kJavaHeap)) {
     return {
         "This JVM has no hsperfdata file that can be read, so its parts are not told apart. Start "
@@ -44,7 +49,7 @@ std::vector<std::string> AdviceOnJvm(const model::WatchedProcess& process) {
     if (!process.growth[part].grows() || (part == model::kVirtual && !advice.empty())) continue;
     std::string text(start);
     const bool is_native = part == model::kNative || part == model::kVirtual;
-    if (part != model::kThreads) text += is_native ? kCompareSnapshots : kCompareDumps;
+    if (part != model::kThreads) text += is_native ? kAttach : kCompareDumps;
     advice.push_back(fmt::format(fmt::runtime(text), process.pid));
   }
   if (process.growth[model::kJavaHeap].grows() && !process.saw_old_collection) {

@@ -1,0 +1,98 @@
+#include "cli/attach/target.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <sstream>
+
+#include "cli/watch/proc_files.hpp"
+#include "model/values/input_error.hpp"
+#include "model/values/text.hpp"
+
+namespace leakgate::cli {
+
+Target::Target(pid_t pid) : pid_(pid), name_(NameOfThread(pid)) {
+  const std::string state = Status("State");
+  if (state.empty()) throw model::InputError(fmt::format("there is no process {}", pid));
+  const auto refuse = [this](const std::string& cause) {
+    return model::InputError(
+        fmt::format("cannot attach to {} (process {}): {}", name_, pid_, cause));
+  };
+  if (const std::string process = Status("Tgid"); process != std::to_string(pid)) {
+    throw refuse("it is a thread. Give its process, " + process);
+  }
+  if (Status("VmSize").empty()) throw refuse("its main thread has ended, or it is the kernel's");
+  if (state[0] == 'T') throw refuse("it is stopped. Let it continue first");
+  if (access(Reach("/").c_str(), F_OK) != 0) {
+    throw refuse("only a user who could debug it may attach. Run the command as root");
+  }
+  // The real id comes first, and then the effective one.
+  std::istringstream(Status("Uid")) >> user_ >> user_;
+  std::istringstream(Status("Gid")) >> group_ >> group_;
+  inner_pid_ = pid;
+  std::istringstream nested(Status("NSpid"));
+  for (pid_t each = 0; nested >> each;) inner_pid_ = each;
+}
+
+std::string Target::ProcPath(const std::string& entry) const {
+  return fmt::format("/proc/{}/{}", pid_, entry);
+}
+
+std::string Target::Status(const std::string& field) const {
+  const std::string status = ReadOrEmpty(ProcPath("status"));
+  const std::size_t at = status.find("\n" + field + ":");
+  if (at == std::string::npos) return {};
+  const std::string_view rest = std::string_view(status).substr(at + field.size() + 2);
+  return std::string(model::Trim(rest.substr(0, rest.find('\n'))));
+}
+
+std::vector<pid_t> Target::Threads() const {
+  std::vector<pid_t> threads;
+  std::error_code ended;
+  for (std::filesystem::directory_iterator entry(ProcPath("task"), ended), end;
+       !ended && entry != end; entry.increment(ended)) {
+    threads.push_back(std::stoi(entry->path().filename()));
+  }
+  return threads;
+}
+
+std::string Target::NameOfThread(pid_t thread) const {
+  const std::string line = ReadOrEmpty(ProcPath(fmt::format("task/{}/comm", thread)));
+  return line.substr(0, line.find('\n'));
+}
+
+std::optional<pid_t> Target::ThreadNamed(std::string_view name) const {
+  for (const pid_t thread : Threads()) {
+    if (NameOfThread(thread) == name) return thread;
+  }
+  return std::nullopt;
+}
+
+std::vector<TargetMapping> Target::Mappings() const {
+  std::vector<TargetMapping> mappings;
+  std::istringstream lines(ReadOrEmpty(ProcPath("maps")));
+  for (std::string line; std::getline(lines, line);) {
+    TargetMapping& mapping = mappings.emplace_back();
+    std::istringstream fields(line);
+    char dash = 0;
+    std::string skipped;
+    fields >> std::hex >> mapping.begin >> dash >> mapping.end >> mapping.permissions >>
+        mapping.file_offset >> skipped >> skipped >> std::ws;
+    std::getline(fields, mapping.path);
+  }
+  return mappings;
+}
+
+std::vector<TargetMapping> Target::MappingsOf(std::string_view prefix) const {
+  std::vector<TargetMapping> found;
+  for (TargetMapping& mapping : Mappings()) {
+    const bool is_wanted = found.empty() ? model::StartsWith(model::BaseName(mapping.path), prefix)
+                                         : mapping.path == found[0].path;
+    if (is_wanted) found.push_back(std::move(mapping));
+  }
+  return found;
+}
+
+}  // namespace leakgate::cli

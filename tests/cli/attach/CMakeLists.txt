@@ -1,0 +1,8 @@
+link_libraries(Threads::Threads ${CMAKE_DL_LIBS})
+leakgate_add_subject(attach_server SOURCES server.cpp OPTIONS -O2)
+leakgate_add_subject(attach_plugin TYPE MODULE SOURCES plugin.cpp)
+leakgate_add_subject(without_ptrace SOURCES without_ptrace.cpp)
+leakgate_add_python_tests(native)
+if(TARGET leakgate_junit)
+  leakgate_add_python_tests(java)
+endif()
