@@ -18,8 +18,11 @@ def run(program: Path, seed: int, tests: int) -> Counter[str]:
     variables = {"SERVICE_SEED": str(seed), "SERVICE_TESTS": str(tests)}
     # Older sanitizer runtimes cannot start under the address randomisation of newer kernels.
     command: list[str | Path] = ["setarch", "-R", program] if "asan" in program.name else [program]
-    result = running.run(command, program.parent, variables, 900)
-    sections = re.findall(r"\[ RUN +\](.*?)\[ +(OK|FAILED) +\]", result.output, re.DOTALL)
+    return count(running.run(command, program.parent, variables, 900).output, tests)
+
+
+def count(output: str, tests: int) -> Counter[str]:
+    sections = re.findall(r"\[ RUN +\](.*?)\[ +(OK|FAILED) +\]", output, re.DOTALL)
     counts = Counter({"broken runs": int(len(sections) != tests)})
     leaked_before = 0
     for text, verdict in sections:

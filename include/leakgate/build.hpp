@@ -16,6 +16,9 @@
 #define LEAKGATE_BUILT "with ThreadSanitizer"
 #elif LEAKGATE_HAS_FEATURE(memory_sanitizer)
 #define LEAKGATE_BUILT "with MemorySanitizer"
+#elif (defined(__SANITIZE_ADDRESS__) || LEAKGATE_HAS_FEATURE(address_sanitizer)) && \
+    !defined(__x86_64__)
+#define LEAKGATE_BUILT "with AddressSanitizer, for a processor other than x86-64"
 #elif defined(LEAKGATE_NO_HOOKS)
 #define LEAKGATE_BUILT "without the hooks"
 #endif

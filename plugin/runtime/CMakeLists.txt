@@ -34,6 +34,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   process/memory_reader.cpp
   process/modules.cpp
   process/safepoint.cpp
+  process/sanitizer.cpp
   process/signal_stacks.cpp
   process/tasks.cpp
   process/threads.cpp
@@ -49,6 +50,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
   scan/likely_paths.cpp
   scan/marker.cpp
   scan/roots.cpp
+  scan/sanitizer_stacks.cpp
   scan/scan.cpp
   scan/search.cpp
   scan/spare_storage.cpp
@@ -70,6 +72,7 @@ leakgate_add_layer(leakgate_runtime OBJECT
 target_link_libraries(leakgate_runtime PRIVATE Boost::headers)
 
 leakgate_add_layer(leakgate_hooks OBJECT
+  hooks/address_sanitizer.cpp
   hooks/allocation.cpp
   hooks/allocator.cpp
   hooks/allocator_interfaces.cpp
@@ -80,6 +83,7 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/bootstrap_arena.cpp
   hooks/descriptors.cpp
   hooks/fork.cpp
+  hooks/leak_sanitizer.cpp
   hooks/lifetime.cpp
   hooks/main.cpp
   hooks/malloc.cpp
@@ -88,6 +92,8 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/page_attributes.cpp
   hooks/pool_switches.cpp
   hooks/reallocation.cpp
+  hooks/sanitizer_calls.cpp
+  hooks/sanitizer_start.cpp
   hooks/start.cpp
   hooks/string_copies.cpp
   hooks/strtok.cpp

@@ -15,7 +15,6 @@ leakgate_add_subject(sanitized_tests TYPE OBJECT SOURCES subjects/sanitized.cpp
 leakgate_add_subject(automatic LIBRARIES two_tests leakgate::gtest_auto GTest::gtest_main)
 leakgate_add_subject(hooked LIBRARIES two_tests ${checked})
 leakgate_add_subject(linked_statically LIBRARIES two_tests subject_main leakgate_static_stub -static)
-leakgate_add_subject(with_address LIBRARIES two_tests ${checked} -fsanitize=address)
 leakgate_add_subject(with_thread LIBRARIES two_tests ${checked} -fsanitize=thread)
 leakgate_add_subject(sanitized LIBRARIES sanitized_tests ${checked})
 leakgate_add_subject(sanitized_with_address LIBRARIES sanitized_tests ${checked} -fsanitize=address)
@@ -30,7 +29,7 @@ leakgate_add_test(check_test
     oom_statement_test.cpp
     refusal_test.cpp
   SUBJECTS automatic awkward embedding_library hooked linked_statically listening native_test
-    sanitized sanitized_with_address with_address with_thread
+    sanitized sanitized_with_address with_thread
     explained kinds_scenarios out_of_memory out_of_memory_release why_test)
 
 add_subdirectory(kinds)

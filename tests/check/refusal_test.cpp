@@ -25,11 +25,7 @@ void ExpectRefusalUntilTurnedOff(std::vector<std::string> command, const std::st
   EXPECT_TRUE(Shows(Execute(command, variables), 0, {"checking is off", "PASSED  ] 1 test"}));
 }
 
-// These runtimes predate the address randomisation of newer kernels.
-TEST(Bypassed, ByAddressSanitizer) {
-  ExpectRefusalUntilTurnedOff({"setarch", "-R", Subject("with_address")}, "AddressSanitizer");
-}
-
+// This runtime predates the address randomisation of newer kernels.
 TEST(Bypassed, ByThreadSanitizer) {
   ExpectRefusalUntilTurnedOff({"setarch", "-R", Subject("with_thread")}, "ThreadSanitizer");
 }

@@ -21,4 +21,5 @@ set_target_properties(split_test PROPERTIES CXX_STANDARD 20)
 
 add_subdirectory(fuzz)
 add_subdirectory(generated)
+add_subdirectory(sanitizers)
 add_subdirectory(soak)

@@ -9,10 +9,13 @@
 #include "formats/inputs/suppression_reader.hpp"
 #include "formats/io/environment.hpp"
 #include "formats/io/printable.hpp"
+#include "model/values/text.hpp"
+#include "runtime/process/sanitizer.hpp"
 
 #define LEAKGATE_IF_DEFINED extern "C" __attribute__((weak, visibility("default")))
 LEAKGATE_IF_DEFINED const char* BuiltInSuppressions() __asm__("__lsan_default_suppressions");
 LEAKGATE_IF_DEFINED const char* BuiltInOptions() __asm__("__lsan_default_options");
+LEAKGATE_IF_DEFINED const char* BuiltInAsanOptions() __asm__("__asan_default_options");
 LEAKGATE_IF_DEFINED int IsTurnedOff() __asm__("__lsan_is_turned_off");
 
 namespace leakgate::check {
@@ -20,8 +23,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Finds `suppressions=PATH` in a list of NAME=VALUE options. A value may be quoted.
-void TakeSuppressionsPath(std::string_view options, std::string& path) {
+// Finds the option `wanted` in a list of NAME=VALUE options. A value may be quoted.
+void TakeOption(std::string_view options, std::string_view wanted, std::string& result) {
   constexpr std::string_view kSeparators = " ,:\t\r\n";
   for (std::size_t equals = 0; (equals = options.find('=')) != std::string_view::npos;) {
     std::string_view name = options.substr(0, equals);
@@ -32,14 +35,19 @@ void TakeSuppressionsPath(std::string_view options, std::string& path) {
     const std::string_view value =
         options.substr(0, options.find_first_of(quote.empty() ? kSeparators : quote));
     options.remove_prefix(std::min(value.size() + 1, options.size()));
-    if (name == "suppressions") path = value;
+    if (name == wanted) result = value;
   }
 }
 
+// `result` is what applies if LeakSanitizer's own options do not have it.
+std::string LsanOption(std::string_view name, std::string result = {}) {
+  if (BuiltInOptions != nullptr) TakeOption(BuiltInOptions(), name, result);
+  TakeOption(formats::EnvironmentVariable("LSAN_OPTIONS"), name, result);
+  return result;
+}
+
 std::vector<model::SuppressionRule> RulesOfOptions() {
-  std::string path;
-  if (BuiltInOptions != nullptr) TakeSuppressionsPath(BuiltInOptions(), path);
-  TakeSuppressionsPath(formats::EnvironmentVariable("LSAN_OPTIONS"), path);
+  const std::string path = LsanOption("suppressions");
   if (path.empty()) return {};
   std::error_code missing;
   const fs::path beside_program = fs::read_symlink("/proc/self/exe", missing).parent_path() / path;
@@ -55,6 +63,14 @@ std::vector<model::SuppressionRule> RulesOfOptions() {
 }  // namespace
 
 bool IsLsanTurnedOff() { return IsTurnedOff != nullptr && IsTurnedOff() != 0; }
+
+bool IsLeakDetectionOff() {
+  if (!runtime::sanitizer.is_joined) return false;
+  std::string value;
+  if (BuiltInAsanOptions != nullptr) TakeOption(BuiltInAsanOptions(), "detect_leaks", value);
+  TakeOption(formats::EnvironmentVariable("ASAN_OPTIONS"), "detect_leaks", value);
+  return model::ParseSwitch(LsanOption("detect_leaks", value)) == false;
+}
 
 std::vector<model::SuppressionRule> LsanSuppressions() {
   std::vector<model::SuppressionRule> rules = RulesOfOptions();

@@ -22,6 +22,7 @@
 #include "runtime/core/upcalls.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/hooks/write_observer.hpp"
+#include "runtime/process/sanitizer.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -80,7 +81,11 @@ bool ObserveWrite(int descriptor, const char* bytes, std::size_t size) {
 const char* FunctionThatProgramDefines() {
   const runtime::ModuleId ours = RecordModuleAt(runtime::AddressOf(&ObserveWrite));
   for (const char* function : {"getaddrinfo", "socket", "connect", "write"}) {
-    if (RecordModuleAt(runtime::AddressOf(dlsym(RTLD_DEFAULT, function))) != ours) return function;
+    const runtime::Address first = runtime::AddressOf(dlsym(RTLD_DEFAULT, function));
+    // A sanitizer passes the call on. A static one shares the program's module.
+    const bool is_intercepted = runtime::sanitizer.kind != runtime::Sanitizer::Kind::kNone &&
+                                first == runtime::SanitizerSymbols().FindWrapper(function);
+    if (RecordModuleAt(first) != ours && !is_intercepted) return function;
   }
   return nullptr;
 }

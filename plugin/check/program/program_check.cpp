@@ -13,6 +13,7 @@
 #include "model/harnesses/harness.hpp"
 #include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
+#include "runtime/hooks/leak_sanitizer.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -39,7 +40,7 @@ ProgramCheck::ProgramCheck(Session& session)
   try {
     // Even if leakgate's hooks come first, a sanitizer keeps pointers to lost blocks, and those
     // would hide leaks.
-    if (const char* tool = Sanitizer()) {
+    if (const char* tool = Sanitizer(); tool != nullptr && !runtime::sanitizer.is_joined) {
       throw model::InputError(std::string("cannot check a program that runs with ") + tool + ".");
     }
     ProveThatChecksWork();
@@ -57,6 +58,7 @@ ProgramCheck::ProgramCheck(Session& session)
         "the kinds growing and java need the rounds of a test run. To see what grows in this "
         "program, use --snapshot-seconds and `leakgate diff`.";
   }
+  runtime::SupersedeLeakSanitizer();
   OpenScope();
   OpenReport();
 }

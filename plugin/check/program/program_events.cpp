@@ -21,6 +21,7 @@
 #include "check/program/run_log.hpp"
 #include "check/program/selection.hpp"
 #include "check/program/snapshots.hpp"
+#include "runtime/hooks/leak_sanitizer.hpp"
 #include "runtime/hooks/lifetime.hpp"
 #include "runtime/process/safepoint.hpp"
 #include "runtime/scan/declared_roots.hpp"
@@ -194,6 +195,8 @@ void Observe() {
 
 __attribute__((constructor)) void ObserveIfAsked() {
   const InternalWork work;
+  // A death test's child is meant to die, and LeakSanitizer must not change its exit status.
+  if (runtime::sanitizer.is_joined && IsExecutedForDeathTest()) runtime::SupersedeLeakSanitizer();
   if (!FindRunLog()) return;
   Selection selection{false, {}};
   Attempt([&selection] { selection = SelectThisProcess(); });

@@ -27,7 +27,8 @@ bool FindRunLog() {
   if (log_path != nullptr) return true;
   const char* path = secure_getenv(formats::kRunLogVariable);
   if (path == nullptr || path[0] != '/') return false;
-  log_path = strdup(path);
+  static const char* volatile copy = nullptr;  // Outlives SwitchRunLog, or a sanitizer reports it.
+  log_path = copy = strdup(path);
   struct stat status {};
   was_empty = stat(path, &status) == 0 && status.st_size == 0;
   return log_path != nullptr;

@@ -51,15 +51,14 @@ bool IsSystemTool() {
                      [&file](std::string_view folder) { return model::StartsWith(file, folder); });
 }
 
-// In GoogleTest's "threadsafe" style, a death test executes the test program again.
+}  // namespace
+
 bool IsExecutedForDeathTest() {
   const std::vector<std::string> arguments = ProcessArguments();
   return std::any_of(arguments.begin(), arguments.end(), [](const std::string& argument) {
     return model::StartsWith(argument, "--gtest_internal_run_death_test=");
   });
 }
-
-}  // namespace
 
 bool IsUnderChildrenOption() {
   return !EnvironmentVariable(formats::kParentOptionsVariable).empty();

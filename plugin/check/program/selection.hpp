@@ -21,6 +21,9 @@ Selection SelectThisProcess();
 bool IsUnderChildrenOption();
 bool IsUnderTestCommand();
 
+// In GoogleTest's "threadsafe" style, a death test executes the test program again.
+bool IsExecutedForDeathTest();
+
 Options OptionsOfSelectedProgram();
 
 // Keeps descendants from joining the run.

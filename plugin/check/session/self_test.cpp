@@ -15,6 +15,7 @@
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/blocks/settings.hpp"
 #include "runtime/core/fault.hpp"
+#include "runtime/process/sanitizer.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -35,7 +36,7 @@ bool IsSeen(void* (*volatile allocate)(std::size_t), void (*volatile release)(vo
 }
 
 std::string WhyBypassed(const char* function, void* (*bound)(std::size_t)) {
-  if (const char* tool = Sanitizer()) {
+  if (const char* tool = Sanitizer(); tool != nullptr && !runtime::sanitizer.is_joined) {
     return fmt::format("{} has replaced {}, so leakgate sees no allocation. In this job, {}.", tool,
                        function, kTurnOff);
   }

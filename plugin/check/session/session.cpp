@@ -20,6 +20,7 @@
 #include "model/verdicts/baseline.hpp"
 #include "runtime/accounting/tally.hpp"
 #include "runtime/hooks/allocation.hpp"
+#include "runtime/hooks/leak_sanitizer.hpp"
 #include "runtime/hooks/symbol_rebinding.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/process/safepoint.hpp"
@@ -40,6 +41,7 @@ void ApplyToRuntime(const Options& options) {
 
 void StopTracking() {
   runtime::Tracking on = runtime::Tracking::kOn;
+  runtime::HandBackToLeakSanitizer();
   runtime::settings.tracking.compare_exchange_strong(on, runtime::Tracking::kOff);
 }
 
@@ -100,6 +102,12 @@ void Session::BeginRun(const std::string& harness, const std::string& filter, in
     throw;
   }
   if (!checking_) PrintLine("leakgate: checking is off (enabled=0). No test is checked for leaks.");
+  if (checking_) runtime::SupersedeLeakSanitizer();
+  if (checking_ && IsLeakDetectionOff()) {
+    PrintLine(
+        "leakgate: detect_leaks=0 turns off only LeakSanitizer, and each test is still checked. To "
+        "check none, set LEAKGATE_ENABLED=0.");
+  }
 }
 
 void Session::EndRun() {

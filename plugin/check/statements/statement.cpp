@@ -11,6 +11,7 @@
 #include "check/statements/budget_statement.hpp"
 #include "check/statements/no_leaks.hpp"
 #include "check/statements/oom_statement.hpp"
+#include "runtime/process/sanitizer.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -114,7 +115,11 @@ std::unique_ptr<Statement> Statement::Begin(Session& session, leakgate_assertion
     case LEAKGATE_ASSERT_NO_GROWTH:
       return std::make_unique<NoGrowth>(session);
     case LEAKGATE_ASSERT_NO_LEAKS_ON_OOM:
-      return std::make_unique<OomStatement>(session);
+      if (!runtime::sanitizer.is_observed()) return std::make_unique<OomStatement>(session);
+      PrintLine(
+          "leakgate: no allocation can be made to fail under AddressSanitizer, so the statement is "
+          "checked only as it is.");
+      break;
     case LEAKGATE_ASSERT_NO_LEAKS:
       break;
   }

@@ -92,10 +92,6 @@ std::string Obstacle(const std::string& path, const ElfFile* program, const ElfF
            "built like it";
   }
   const std::string_view names = program->SectionNamed(".dynstr");
-  // AddressSanitizer would abort at start-up, before our library could explain why.
-  if (model::Contains(names, "libasan.so") || model::Contains(names, "libclang_rt.asan")) {
-    return "is built with AddressSanitizer, which must own the allocator. Build it without";
-  }
   const std::string_view loader = LoaderOf(*program);
   // The loader can be run as a command, and has no loader itself.
   const bool is_loader = model::Contains(names, "_dl_allocate_tls");

@@ -40,6 +40,9 @@ void PreloadInChildren(const std::string& library, const std::string& scratch_fo
   const std::string others(EnvironmentVariable("LD_PRELOAD"));
   const std::string ours = WithoutSeparators(library, " :", scratch_folder + "/libleakgate.so");
   setenv("LD_PRELOAD", (others.empty() ? ours : ours + ":" + others).c_str(), 1);
+  // AddressSanitizer would refuse to start behind it. The library gives its functions back to it.
+  const std::string_view options = EnvironmentVariable("ASAN_OPTIONS");
+  setenv("ASAN_OPTIONS", fmt::format("verify_asan_link_order=0:{}", options).c_str(), 1);
 }
 
 }  // namespace leakgate::formats

@@ -31,7 +31,7 @@ struct Row {
 };
 
 // The first row that matches decides. Test frameworks are described in model/harnesses.
-constexpr std::array<Row, 18> kRoles = {{
+constexpr std::array<Row, 19> kRoles = {{
     {FrameRole::kJvm, Field::kJavaMethod, "*$$Lambda*"},
     {FrameRole::kUser, Field::kJavaMethod, "com.sun.jna.*"},
     // A name in parentheses, such as "(the JVM)", stands in for a whole stack.
@@ -40,7 +40,8 @@ constexpr std::array<Row, 18> kRoles = {{
     {FrameRole::kLoader, Field::kModuleName, "linker,linker64,[vdso]"},
     {FrameRole::kLoader, Field::kLibrary, "ld,ld64,libdl,ld-linux*,ld-musl*"},
     {FrameRole::kAllocator, Field::kLibrary,
-     "libleakgate,libasan,liblsan,libtcmalloc*,libjemalloc*,libmimalloc*,libc_malloc_*,libscudo*"},
+     "libleakgate,libasan,liblsan,libclang_rt,"
+     "libtcmalloc*,libjemalloc*,libmimalloc*,libc_malloc_*,libscudo*"},
     {FrameRole::kJvm, Field::kLibrary, "libjvm,libjava,libjli,libjimage,libart"},
     {FrameRole::kJvm, Field::kLibraryOfJdk,
      "libnio,libnet,libzip,libverify,libextnet,libmanagement,libinstrument,libsyslookup"},
@@ -54,6 +55,10 @@ constexpr std::array<Row, 18> kRoles = {{
      "pages,"
      "imalloc,imalloc_body,newImpl,fallback_impl,je_prof_*,prof_backtrace*,prof_tctx_create*,"
      "mi_new,_mi_*,scudo::*"},
+    // A sanitizer's interceptors are in the middle of stacks too.
+    {FrameRole::kAllocator, Field::kFunction,
+     "__interceptor_*,___interceptor_*,__asan::*,__lsan::*,__sanitizer::*,asan_thread_start,"
+     "__lsan_thread_start_func"},
     // AIX's.
     {FrameRole::kAllocator, Field::kFunction,
      "malloc_common,calloc_common,realloc_common,malloc_debug,calloc_debug,realloc_debug,malloc_y,"

@@ -22,7 +22,8 @@ std::string PublicName(const Frame& frame) {
   }
   std::string_view plain = WithoutPrefix(name, {"__GI_", "JNIEnv_::"});
   if (!StartsWithAny(plain, {"__cxa_", "__gnu_cxx::"})) {
-    plain = WithoutPrefix(plain, {"__libc_", "_IO_new_", "_IO_", "___", "__"});
+    plain = WithoutPrefix(
+        plain, {"___interceptor_", "__interceptor_", "__libc_", "_IO_new_", "_IO_", "___", "__"});
   }
   for (const std::string_view suffix : {"_internal", "_chk", "_tail"}) {
     if (EndsWith(plain, suffix)) plain.remove_suffix(suffix.size());

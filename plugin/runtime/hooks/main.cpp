@@ -1,5 +1,6 @@
 // Notes where main's frame begins, and tells `leakgate run` when main starts and has ended.
 #include "runtime/hooks/blocking_call.hpp"
+#include "runtime/hooks/leak_sanitizer.hpp"
 #include "runtime/hooks/lifetime.hpp"
 #include "runtime/platform/c_library.hpp"
 
@@ -22,6 +23,7 @@ int EnterMain(int argc, char** argv, char** environment) {
 // safely be loaded.
 void FinishProgram() {
   if (lifetime_observer != nullptr) lifetime_observer->exit_handlers_ran();
+  HandBackToLeakSanitizer();
   if (finish_libraries != nullptr) finish_libraries();
 }
 

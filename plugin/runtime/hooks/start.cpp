@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/blocks/heap_placement.hpp"
@@ -17,10 +18,12 @@
 #include "runtime/hooks/fork.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/hooks/new_delete.hpp"
+#include "runtime/hooks/sanitizer_start.hpp"
 #include "runtime/hooks/symbol_rebinding.hpp"
 #include "runtime/hooks/unwinder_rebinding.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/process/off_switch.hpp"
+#include "runtime/process/sanitizer.hpp"
 #include "runtime/process/threads.hpp"
 #include "runtime/unwind/system_unwinder.hpp"
 
@@ -155,7 +158,28 @@ __attribute__((constructor)) void AllocateOnce() {
   if (!next_allocator.module.empty()) dl_iterate_phdr(FindAllocatorsThreadLocals, nullptr);
 }
 
+void PrepareToAllocate() {
+  KeepHeapAwayFromSmallNumbers();
+  if (next_allocator.is_glibc()) {
+    next_allocator.free(next_allocator.malloc(1));
+    LearnMallocArena();
+  }
+  // Only under glibc, since another allocator's own functions could be handed our blocks.
+  if (RebindAllocatorFunctions() && next_allocator.is_glibc()) UseOwnHeaps();
+}
+
 }  // namespace
+
+// Every module calls this, for the sake of gprof, before its constructors run. Those of the other
+// libraries run before ours, and the blocks that they make can hold the tests' pointers.
+LEAKGATE_HOOK(__gmon_start__, void, BeforeConstructors, ()) {
+  static bool has_run = false;
+  if (std::exchange(has_run, true)) return;
+  EnsureStarted();
+  if (sanitizer.kind == Sanitizer::Kind::kNone) return;
+  JoinSanitizer(ReadEarlySettings());
+  WakeUp();
+}
 
 // The first call comes before any second thread exists: pthread_create is a hook too.
 void Start() {
@@ -164,6 +188,7 @@ void Start() {
   const int saved_errno = errno;
   next_allocator = BootstrapAllocator();
   LearnCLibrary();
+  FindSanitizer();
   FindNextAllocator();
   FindSystemUnwinder();
   FindNextFunctions();
@@ -185,6 +210,7 @@ void WakeUpFor(Address caller) {
 bool WakeUp() {
   EnsureStarted();
   if (this_thread.in_runtime || settings.tracking.load() != Tracking::kDormant) return false;
+  if (sanitizer.kind != Sanitizer::Kind::kNone && !sanitizer.is_joined) return false;
   if (!ReadEarlySettings()) {
     settings.tracking.store(Tracking::kOff);
     return false;
@@ -192,13 +218,7 @@ bool WakeUp() {
   const ScopedRuntime runtime;
   PrepareRecorder();
   HandleForks();
-  KeepHeapAwayFromSmallNumbers();
-  if (next_allocator.is_glibc()) {
-    next_allocator.free(next_allocator.malloc(1));
-    LearnMallocArena();
-  }
-  // Only under glibc, since another allocator's own functions could be handed our blocks.
-  if (RebindAllocatorFunctions() && next_allocator.is_glibc()) UseOwnHeaps();
+  if (!sanitizer.is_observed()) PrepareToAllocate();
   KeepUnwinderFromLoaderLock();
   HonourOtherAnnotations();
   settings.tracking.store(Tracking::kOn);

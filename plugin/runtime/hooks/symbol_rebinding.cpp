@@ -46,8 +46,9 @@ void Redirect(const link_map& library, Choose choose) {
   });
   if (detours.empty()) return;
   const Range extent = ModuleRangeAt(detours[0].from);
+  const bool is_ours = extent.Contains(AddressOf(&c_library));
   for (const link_map* module = FirstModule(); module != nullptr; module = module->l_next) {
-    if (module != &library) RebindCallersIn(*module, extent, detours);
+    if (module != &library || is_ours) RebindCallersIn(*module, extent, detours);
   }
 }
 

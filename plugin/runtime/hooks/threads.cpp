@@ -8,6 +8,7 @@
 #include "runtime/blocks/origin.hpp"
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/hooks/handle_origin.hpp"
+#include "runtime/hooks/sanitizer_calls.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/process/signal_stacks.hpp"
 
@@ -113,10 +114,13 @@ template <typename Create>
   if (ShouldTrack()) {
     const ScopedRuntime runtime;
     if (IsSingleThreaded()) ProvideSignalStack();
-    const Origin origin = CaptureHandleOrigin(ThisCallSite(), entry);
+    CallSite site = ThisCallSite();
+    const bool is_intercepted = StepOutOfSanitizer(site) == EntryPoint::kPthreadCreate;
+    const Origin origin = CaptureHandleOrigin(site, entry);
     record = RecordNewThread(routine, argument, IsJoinable(attributes),
                              {0, origin.stack, origin.context, {}});
     if (record != nullptr) id = record->id;
+    if (record != nullptr && is_intercepted) HoldProgramsArgument(*record, site);
   }
   if (record == nullptr) return create(routine, argument);
   record->stack_room = StackRoom(attributes);

@@ -15,6 +15,10 @@
 namespace leakgate::runtime {
 
 constexpr bool kHasFastUnwinder = false;
+// A function may be shorter than a jump to any address.
+constexpr bool kCanWriteJumps = false;
+constexpr std::array<Address, 2> JumpTo(Address /*target*/) { return {}; }
+constexpr Address kJumpToSelf = 0;
 constexpr bool kThreadLocalsAreBelowDescriptor = false;
 constexpr std::size_t kRedZone = 0;
 constexpr std::size_t kLeastThreadStack = 128 << 10;

@@ -40,11 +40,14 @@ class DynamicSection {
     }
   }
 
-  [[nodiscard]] bool Defines(const char* function) const {
-    bool found = false;
-    ForEachFunctionNamed(function, [&found](const Symbol&) { found = true; });
+  // 0 if the module exports no such function.
+  [[nodiscard]] Address FunctionNamed(const char* name) const {
+    Address found = 0;
+    ForEachFunctionNamed(name, [&](const Symbol& symbol) { found = TargetOf(symbol); });
     return found;
   }
+
+  [[nodiscard]] bool Defines(const char* function) const { return FunctionNamed(function) != 0; }
 
   // Calls visit(address, name) for each relocated word, such as a GOT entry, that can hold a
   // function's address.

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include <cstring>
-
 #include "runtime/platform/system_call.hpp"
 
 namespace leakgate::runtime {
@@ -23,7 +21,8 @@ Range MapWholeFile(const char* path) {
 }  // namespace
 
 LocalSymbols::LocalSymbols(const link_map& module)
-    : bias_(module.l_addr), file_(MapWholeFile(module.l_name)) {
+    : bias_(module.l_addr),
+      file_(MapWholeFile(module.l_name[0] != '\0' ? module.l_name : "/proc/self/exe")) {
   if (file_.empty()) return;
   const auto header = Load<ElfW(Ehdr)>(file_.begin);
   if (header.e_shoff + header.e_shnum * sizeof(ElfW(Shdr)) > file_.size()) return;
@@ -43,7 +42,11 @@ LocalSymbols::~LocalSymbols() {
 Address LocalSymbols::Find(const char* name) const {
   for (Address at = symbols_.begin; at < symbols_.end; at += sizeof(ElfW(Sym))) {
     const auto symbol = Load<ElfW(Sym)>(at);
-    if (std::strcmp(PointerTo<const char>(names_ + symbol.st_name), name) == 0) {
+    // Not strcmp, which a sanitizer may intercept and not be ready for.
+    const char* own = PointerTo<const char>(names_ + symbol.st_name);
+    const char* wanted = name;
+    for (; *own == *wanted && *own != '\0'; ++own) ++wanted;
+    if (*own == *wanted && symbol.st_shndx != SHN_UNDEF) {
       return bias_ + symbol.st_value;
     }
   }

@@ -49,6 +49,13 @@ inline long EnterKernel(long number, const std::array<long, 6>& arguments) {
   return number;
 }
 
+// The first words of a function that has been made to jump elsewhere.
+constexpr bool kCanWriteJumps = true;
+constexpr std::array<Address, 2> JumpTo(Address target) {
+  return {0xCCCC'0000'0002'25FF, target};  // jmp *2(%rip)
+}
+constexpr Address kJumpToSelf = 0xFEEB;
+
 // The code to which a signal handler returns, or 0 if the kernel supplies it. Unwinders know a
 // signal frame by exactly these instructions.
 inline Address SignalRestorer() {

@@ -26,6 +26,7 @@ void NoteThreadEnding(void* argument) {
   auto& record = *static_cast<ThreadRecord*>(argument);
   record.stage = Stage::kEnding;
   record.argument = nullptr;
+  record.hidden_argument = {};
   SystemCall(SYS_prctl, PR_GET_NAME, histories[record.id].last_name.data());
 }
 
@@ -58,6 +59,7 @@ ThreadRecord* TakeRecord(const ThreadHistory& history) {
   record->outer_frames.store(0);
   record->signal_stack = 0;
   record->argument = nullptr;
+  record->hidden_argument = {};
   record->result = nullptr;
   return record;
 }

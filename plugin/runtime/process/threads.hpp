@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/types.h>
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -26,6 +27,12 @@ struct ThreadHistory {
   TaskName last_name;           // Set when it ends.
 };
 
+// The program's argument for a thread: either it is known, or it is among the candidates.
+struct HiddenArgument {
+  Address known;
+  std::array<Address, 63> candidates;
+};
+
 // A thread that runs, or that has yet to be joined. Records are reused, and never unmapped.
 struct alignas(64) ThreadRecord {
   enum class Stage : std::uint8_t { kUnused, kStarting, kRunning, kEnding };
@@ -47,8 +54,9 @@ struct alignas(64) ThreadRecord {
   pid_t tid;
   Address descriptor;
   void* (*routine)(void*);
-  void* argument;  // A root until the thread ends.
-  void* result;    // A root until the thread is joined.
+  void* argument;                  // A root until the thread ends.
+  void* result;                    // A root until the thread is joined.
+  HiddenArgument hidden_argument;  // If a sanitizer has put its own in `argument`.
   ThreadRecord* next;
 };
 

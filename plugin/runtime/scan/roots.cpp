@@ -9,9 +9,11 @@
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/elf_image.hpp"
 #include "runtime/process/next_allocator.hpp"
+#include "runtime/process/sanitizer.hpp"
 #include "runtime/process/signal_stacks.hpp"
 #include "runtime/process/threads.hpp"
 #include "runtime/scan/declared_roots.hpp"
+#include "runtime/scan/sanitizer_stacks.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -72,6 +74,7 @@ void AddStackRoots(const ThreadRoots& thread, Root::Activity activity, const Mem
     roots.Append({kind, extent, thread.tid, activity});
   };
   Range stack = HomeStack(thread, map);
+  const Address bottom = stack.begin;
   if (stack.Contains(thread.stack_pointer)) {
     stack.begin = thread.stack_pointer;
   } else {
@@ -88,6 +91,8 @@ void AddStackRoots(const ThreadRoots& thread, Root::Activity activity, const Mem
   }
   if (stack.Contains(thread.outer_frames)) stack.end = thread.outer_frames;
   add(Root::Kind::kStack, stack);
+  AddFakeFrames(thread.descriptor, {Root::Kind::kStack, stack, thread.tid, activity},
+                {bottom, stack.begin}, roots);
   add(Root::Kind::kRegisters, thread.registers);
   ForEachVectorRegisterRange(thread.vector_registers,
                              [&](Range registers) { add(Root::Kind::kRegisters, registers); });
@@ -117,6 +122,12 @@ void AddModuleRoots(MemoryReader& reader, MappedVector<Root>& roots) {
 void AddRecordedRoots(MappedVector<Root>& roots) {
   ForEachThreadRecord([&roots](const ThreadRecord& record) {
     roots.Append({Root::Kind::kThreadInTransit, RangeOf(record.argument), record.tid});
+    // A thread that waits is past the sanitizer's start, and has the argument if it needs it.
+    const HiddenArgument& hidden = record.hidden_argument;
+    if (sanitizer.is_joined) {
+      roots.Append({Root::Kind::kThreadInTransit,
+                    record.in_blocking_call ? RangeOf(hidden.known) : RangeOf(hidden), record.tid});
+    }
     if (record.joinable) {
       roots.Append({Root::Kind::kThreadInTransit, RangeOf(record.result), record.tid});
     }

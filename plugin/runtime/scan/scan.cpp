@@ -9,6 +9,7 @@
 #include "runtime/process/proc_access.hpp"
 #include "runtime/scan/bookkeeping.hpp"
 #include "runtime/scan/roots.hpp"
+#include "runtime/scan/sanitizer_stacks.hpp"
 #include "runtime/scan/search.hpp"
 #include "runtime/stop_the_world/stopped_world.hpp"
 #include "runtime/unwind/caller_frames.hpp"
@@ -70,6 +71,7 @@ void ScanWhileStopped(ScanRequest& request, const ThreadRoots& own, const Stoppe
 
   DeadRanges dead;
   AddBookkeeping(roots, reader, dead);
+  AddPoisonedStackWords(roots, dead);
   Search({reader, dead, &world}, request, result);
   if (world.outcome() == StoppedWorld::Outcome::kTimedOut) result.Raise(Doubt::kThreadDidNotStop);
   if (reader.was_refused()) result.status = Status::kNoProc;

@@ -15,6 +15,8 @@ namespace leakgate::runtime {
   X(kPosixMemalign, "posix_memalign")                              \
   X(kValloc, "valloc")                                             \
   X(kPvalloc, "pvalloc")                                           \
+  X(kStrdup, "strdup")                                             \
+  X(kStrndup, "strndup")                                           \
   X(kNew, "_Znwm")                                                 \
   X(kNewArray, "_Znam")                                            \
   X(kNewNothrow, "_ZnwmRKSt9nothrow_t")                            \

@@ -115,9 +115,9 @@ class Refusals(RunTest):
     def test_an_allocator_of_its_own(self) -> None:
         self.assertIn("defines its own malloc", self.refusal(self.compile("own", OWN_MALLOC)))
 
-    def test_sanitizers(self) -> None:
-        for flag, name in (("address", "AddressSanitizer"), ("leak", "LeakSanitizer")):
-            self.assertIn(name, self.refusal(self.compile(flag, EMPTY_MAIN, f"-fsanitize={flag}")))
+    def test_thread_sanitizer(self) -> None:
+        program = self.compile("races", EMPTY_MAIN, "-fsanitize=thread")
+        self.assertIn("ThreadSanitizer", self.refusal("setarch", "-R", program))
 
     def test_a_cleared_environment(self) -> None:
         self.assertIn("lost LD_PRELOAD", self.refusal("sh", "-c", "unset LD_PRELOAD; exec cat"))

@@ -1,0 +1,8 @@
+// A library whose constructor runs before leakgate's, and makes a block that holds a test's later.
+namespace {
+
+void** const slot = new void*;
+
+}  // namespace
+
+void KeepInEarlyBlock(void* block) { *slot = block; }
