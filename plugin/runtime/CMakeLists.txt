@@ -82,6 +82,7 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/blocking_calls.cpp
   hooks/bootstrap_arena.cpp
   hooks/descriptors.cpp
+  hooks/environment.cpp
   hooks/fork.cpp
   hooks/leak_sanitizer.cpp
   hooks/lifetime.cpp
@@ -90,7 +91,6 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/mappings.cpp
   hooks/new_delete.cpp
   hooks/page_attributes.cpp
-  hooks/pool_switches.cpp
   hooks/reallocation.cpp
   hooks/sanitizer_calls.cpp
   hooks/sanitizer_start.cpp
@@ -100,6 +100,7 @@ leakgate_add_layer(leakgate_hooks OBJECT
   hooks/symbol_rebinding.cpp
   hooks/threads.cpp
   hooks/unwinder_rebinding.cpp
+  hooks/write_observer.cpp
 )
 
 # In every build type: an unoptimised hook is slow, and its frames keep stale pointers. Calls bind

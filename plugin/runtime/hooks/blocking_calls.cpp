@@ -1,7 +1,6 @@
 // Hooks for blocking calls (see blocking_call.hpp): those that signal(7) lists as never restarted,
 // those that a signal can end after a partial transfer, and those in which idle threads wait.
 #include "runtime/hooks/blocking_call.hpp"
-#include "runtime/hooks/write_observer.hpp"
 
 #define LEAKGATE_BLOCKING_VERSION(symbol, count, version)                          \
   LEAKGATE_NEXT(next_##symbol, symbol, version);                                   \
@@ -78,12 +77,5 @@ LEAKGATE_BLOCKING(cnd_timedwait, 3)
 LEAKGATE_NEXT(next_pause, pause);
 LEAKGATE_HOOK(pause, int, Pause, ()) { return CallBlocking<int>(next_pause); }
 // clang-format on
-
-LEAKGATE_NEXT(next_write, write);
-LEAKGATE_HOOK(write, std::size_t, Write, (int descriptor, const char* bytes, std::size_t size)) {
-  const auto observe = write_observer.load(std::memory_order_relaxed);
-  if (Unlikely(observe != nullptr) && observe(descriptor, bytes, size)) return size;
-  return CallBlocking<std::size_t>(next_write, descriptor, bytes, size);
-}
 
 }  // namespace leakgate::runtime

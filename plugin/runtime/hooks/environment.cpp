@@ -1,7 +1,5 @@
-// Some libraries serve their objects from pools of their own, in which no scan can see a leak.
-// Those listed here have an environment variable that turns the pool off, and our getenv hook
-// reports it as set unless the user has set it. setenv would not do: the libraries read the
-// variable in their constructors, before ours runs, and child processes would inherit it.
+// Variables that getenv reports as set although they are not. setenv would not do: libraries read
+// them in their constructors, before ours runs, and child processes would inherit them.
 #include <array>
 #include <cstring>
 
@@ -15,6 +13,8 @@ namespace {
 
 LEAKGATE_NEXT(next_getenv, getenv);
 
+// Some libraries serve their objects from pools of their own, in which no scan can see a leak. Such
+// a variable turns the pool off, unless the user has set it.
 struct PoolSwitch {
   const char* variable;
   const char* value;
@@ -33,20 +33,23 @@ bool Defines(Address code, const char* function) {
   return module != nullptr && DynamicSection(*module).Defines(function);
 }
 
+const char* ValueThatTurnsPoolOff(const char* name, Address caller) {
+  for (const PoolSwitch& pool : kPoolSwitches) {
+    if (std::strcmp(name, pool.variable) != 0) continue;
+    WakeUpFor(caller);
+    if (IsTracking() && !Defines(caller, pool.refused_by)) return pool.value;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 LEAKGATE_HOOK(getenv, const char*, Getenv, (const char* name)) {
   EnsureStarted();
   const char* value = next_getenv.Call<const char*>(name);
   if (std::strcmp(name, "GTEST_STREAM_RESULT_TO") == 0) return upcall::ServerForEvents(value);
-  if (value != nullptr) return value;
-  for (const PoolSwitch& pool : kPoolSwitches) {
-    if (std::strcmp(name, pool.variable) != 0) continue;
-    const Address caller = AddressOf(__builtin_return_address(0));
-    WakeUpFor(caller);
-    if (IsTracking() && !Defines(caller, pool.refused_by)) return pool.value;
-  }
-  return nullptr;
+  return value != nullptr ? value
+                          : ValueThatTurnsPoolOff(name, AddressOf(__builtin_return_address(0)));
 }
 
 }  // namespace leakgate::runtime
