@@ -1,6 +1,6 @@
 # The agent of `leakgate attach`. It has the runtime's recorder and scan but none of its hooks, so
 # loading it replaces no function of the process.
-leakgate_add_layer(leakgate_agent MODULE
+leakgate_add_layer(leakgate_agent SHARED
   agent.cpp
   allocator_hooks.cpp
   detours.cpp
@@ -28,7 +28,6 @@ target_link_options(leakgate_agent PRIVATE
 # Never unloaded: a thread may be inside a hook, or may have stored a hook's address.
 target_link_options(leakgate_agent PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:-soname,libleakgate-agent.so
   LINKER:--hash-style=gnu,--gc-sections,--as-needed,--no-undefined,-z,now,-z,nodelete)
 set_target_properties(leakgate_agent PROPERTIES
   OUTPUT_NAME leakgate-agent

@@ -190,13 +190,10 @@ void ProcessCopy::StartFromStopped(const MappedVector<std::uint64_t>& words) {
   const Range all{AddressOf(words.begin()), AddressOf(words.end())};
   for (Address at = all.begin; at + sizeof(TracedThread) <= all.end;) {
     const auto thread = runtime::Load<TracedThread>(at);
-    const Address general = at + sizeof(TracedThread);
-    const Address other = general + thread.general_words * sizeof(Address);
-    at = other + thread.other_words * sizeof(Address);
-    // The C library keeps nothing in the red zone or the vector registers across a system call.
-    const bool waits = runtime::IsInCLibrary(thread.waits_at);
-    AddRegisters(all.ClippedTo({general, waits ? other : at}));
-    threads_.Append({thread.stack_pointer - (waits ? 0 : runtime::kRedZone), thread.descriptor});
+    const Address registers = at + sizeof(TracedThread);
+    at = registers + thread.registers * sizeof(Address);
+    AddRegisters(all.ClippedTo({registers, at}));
+    threads_.Append({thread.lowest_used, thread.descriptor});
   }
   Fork();
 }

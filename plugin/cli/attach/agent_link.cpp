@@ -61,7 +61,7 @@ class AgentListener {
 };
 
 void Enter(const Target& target, const std::string& agent) {
-  if (target.MappingsOf("libc.so.6").empty() && target.MappingsOf("libc-2.").empty()) {
+  if (target.MappingsOfCLibrary().empty()) {
     throw std::runtime_error("it is linked statically, or not with glibc");
   }
   if (target.MappingsOf(formats::kAgentFile).empty() &&
@@ -101,11 +101,12 @@ Socket Connect(const Target& target, const std::string& agent) {
       Enter(target, agent);
       ++entries;
     }
-    if (std::optional<Socket> socket = listener.Accept(kMillisecondsOfWait)) return std::move(*socket);
+    if (std::optional<Socket> socket = listener.Accept(kMillisecondsOfWait))
+      return std::move(*socket);
   }
   throw std::runtime_error(entries != 0 ? "the agent did not answer. The process must be able to "
-                                         "start a thread, and to connect to a socket in its /tmp"
-                                       : kIsTaken);
+                                          "start a thread, and to connect to a socket in its /tmp"
+                                        : kIsTaken);
 }
 
 }  // namespace
@@ -142,11 +143,6 @@ bool AgentLink::HasEnded() const {
 }
 
 double AgentLink::CopyProcess() {
-  const auto seconds_of = [](const auto& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
   const auto ask_for_copy = [this](const std::vector<std::uint64_t>& words) {
     const std::uint64_t count = words.size();
     std::string details(reinterpret_cast<const char*>(&count), sizeof count);
@@ -156,10 +152,8 @@ double AgentLink::CopyProcess() {
     socket_.LimitWaits(0);
   };
   const auto copy_by_tracing = [&] {
-    bool is_allowed = false;
-    const double pause =
-        seconds_of([&] { is_allowed = WhileThreadsAreStopped(target_, ask_for_copy); });
-    return is_allowed ? std::to_string(pause) : "";
+    const std::optional<double> pause = WhileThreadsAreStopped(target_, ask_for_copy);
+    return pause ? std::to_string(*pause) : "";
   };
   // ptrace comes first: a signal can make a system call fail with EINTR if it comes just as the
   // thread enters the call.
@@ -168,8 +162,10 @@ double AgentLink::CopyProcess() {
     Ask(AttachRequest::kAllowTracing);
     pause = RunShielded(copy_by_tracing);
   }
-  return pause.empty() ? seconds_of([this] { Ask(AttachRequest::kStopAndCopy); })
-                       : std::stod(pause);
+  if (!pause.empty()) return std::stod(pause);
+  const auto start = std::chrono::steady_clock::now();
+  Ask(AttachRequest::kStopAndCopy);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 // A pointer can be out of sight for a moment, say on its way through a pipe. So a block is lost

@@ -95,4 +95,9 @@ std::vector<TargetMapping> Target::MappingsOf(std::string_view prefix) const {
   return found;
 }
 
+std::vector<TargetMapping> Target::MappingsOfCLibrary() const {
+  std::vector<TargetMapping> mappings = MappingsOf("libc.so.6");
+  return mappings.empty() ? MappingsOf("libc-2.") : mappings;  // Its name before 2.34.
+}
+
 }  // namespace leakgate::cli

@@ -42,6 +42,7 @@ class Target {
   [[nodiscard]] std::vector<TargetMapping> Mappings() const;
   // Those of the first library whose file name starts with `prefix`.
   [[nodiscard]] std::vector<TargetMapping> MappingsOf(std::string_view prefix) const;
+  [[nodiscard]] std::vector<TargetMapping> MappingsOfCLibrary() const;  // Empty without glibc.
 
  private:
   pid_t pid_;

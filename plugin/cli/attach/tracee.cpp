@@ -178,7 +178,6 @@ std::uint64_t Tracee::PushSignalFrame(const Target& target, std::uint64_t below,
 // be gone by then. Otherwise it is restored from here, which also keeps the time left of a wait.
 void Tracee::Call(const Target& target, std::uint64_t sigreturn, std::uint64_t function,
                   const std::string& text, std::uint64_t number) {
-  constexpr std::uint64_t kRedZone = 128;
   const std::string area = ExtendedRegisters();
   user_regs_struct call = registers_;
   call.rdi = registers_.rsp - kRedZone - text.size() - 1;

@@ -17,6 +17,8 @@ namespace leakgate::cli {
 class Tracee {
  public:
   using Deadline = std::chrono::steady_clock::time_point;
+  // The bytes below the stack pointer that a function may use.
+  static constexpr std::uint64_t kRedZone = 128;
 
   // Asks the thread to stop. If `error` is not 0, that has failed.
   explicit Tracee(pid_t thread);

@@ -111,15 +111,17 @@ void AddNonzeroWords(std::string_view bytes, std::vector<std::uint64_t>& words) 
   }
 }
 
-void AddWordsOf(const Tracee& tracee, std::vector<std::uint64_t>& words) {
+void AddWordsOf(const Tracee& tracee, const std::vector<TargetMapping>& libc,
+                std::vector<std::uint64_t>& words) {
   const user_regs_struct& registers = tracee.registers();
+  // The C library keeps nothing in the red zone or the vector registers across a system call.
+  const bool waits = tracee.SystemCall() >= 0 && !libc.empty() &&
+                     registers.rip >= libc.front().begin && registers.rip < libc.back().end;
   std::vector<std::uint64_t> own;
   AddNonzeroWords({reinterpret_cast<const char*>(&registers), sizeof registers}, own);
-  const std::size_t general = own.size();
-  AddNonzeroWords(tracee.ExtendedRegisters(), own);
+  if (!waits) AddNonzeroWords(tracee.ExtendedRegisters(), own);
   words.insert(words.end(),
-               {registers.rsp, registers.fs_base, tracee.SystemCall() >= 0 ? registers.rip : 0,
-                general, own.size() - general});
+               {registers.rsp - (waits ? 0 : Tracee::kRedZone), registers.fs_base, own.size()});
   words.insert(words.end(), own.begin(), own.end());
 }
 
@@ -136,7 +138,9 @@ class Tracees : public std::map<pid_t, Tracee> {
   Tracees() = default;
   Tracees(const Tracees&) = delete;
   Tracees& operator=(const Tracees&) = delete;
-  ~Tracees() {
+  ~Tracees() { Release(); }
+
+  void Release() {
     for (auto each = begin(); each != end();) {
       each = each->second.WaitForStop({}) ? erase(each) : std::next(each);
     }
@@ -149,8 +153,7 @@ void EnterByTracing(const Target& target, const std::string& agent) {
   if (model::Contains(target.Status("x86_Thread_features"), "shstk")) {
     throw std::runtime_error("it has a shadow stack");
   }
-  std::vector<TargetMapping> libc = target.MappingsOf("libc.so.6");
-  if (libc.empty()) libc = target.MappingsOf("libc-2.");
+  const std::vector<TargetMapping> libc = target.MappingsOfCLibrary();
   for (const auto deadline = SteadyClock::now() + 5s; SteadyClock::now() < deadline;
        std::this_thread::sleep_for(1ms)) {
     for (const pid_t thread : target.Threads()) {
@@ -170,22 +173,26 @@ void EnterByTracing(const Target& target, const std::string& agent) {
       "could hang it");
 }
 
-bool WhileThreadsAreStopped(const Target& target,
-                            const std::function<void(const std::vector<std::uint64_t>&)>& work) {
-  const std::optional<pid_t> agent = target.ThreadNamed(formats::kAgentThreadName);
-  const auto deadline = SteadyClock::now() + 1s;
+std::optional<double> WhileThreadsAreStopped(const Target& target, const StoppedWork& work) {
+  const std::vector<TargetMapping> libc = target.MappingsOfCLibrary();
+  // Read before the stop, to keep that short.
+  std::map<pid_t, std::string> names;
+  for (const pid_t thread : target.Threads()) names[thread] = target.NameOfThread(thread);
+  const auto start = SteadyClock::now();
+  const auto deadline = start + 1s;
   Tracees tracees;
   // A thread can start another until it has stopped.
   for (bool has_new = true; std::exchange(has_new, false);) {
     for (const pid_t thread : target.Threads()) {
+      if (names.count(thread) == 0) names[thread] = target.NameOfThread(thread);
       // The kernel's own workers for io_uring never stop.
-      if (thread == agent || tracees.count(thread) != 0 ||
-          model::StartsWith(target.NameOfThread(thread), "iou-")) {
+      if (tracees.count(thread) != 0 || names[thread] == formats::kAgentThreadName ||
+          model::StartsWith(names[thread], "iou-")) {
         continue;
       }
       has_new = true;
       const Tracee& tracee = tracees.try_emplace(thread, thread).first->second;
-      if (tracee.error() != 0 && !IsZombie(target, thread)) return false;
+      if (tracee.error() != 0 && !IsZombie(target, thread)) return std::nullopt;
     }
     for (auto& [thread, tracee] : tracees) {
       if (tracee.error() == 0 && !tracee.WaitForStop(deadline) && !tracee.has_ended()) {
@@ -195,10 +202,11 @@ bool WhileThreadsAreStopped(const Target& target,
   }
   std::vector<std::uint64_t> words;
   for (const auto& [thread, tracee] : tracees) {
-    if (tracee.is_stopped()) AddWordsOf(tracee, words);
+    if (tracee.is_stopped()) AddWordsOf(tracee, libc, words);
   }
   work(words);
-  return true;
+  tracees.Release();
+  return std::chrono::duration<double>(SteadyClock::now() - start).count();
 }
 
 }  // namespace leakgate::cli

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,8 @@ namespace leakgate::cli {
 void EnterByTracing(const Target& target, const std::string& agent);
 
 // Stops every thread but the agent's, and calls `work` with their formats::TracedThread words.
-// False if ptrace is refused.
-bool WhileThreadsAreStopped(const Target& target,
-                            const std::function<void(const std::vector<std::uint64_t>&)>& work);
+// Gives the seconds for which they stood still, or nothing if ptrace is refused.
+using StoppedWork = std::function<void(const std::vector<std::uint64_t>&)>;
+std::optional<double> WhileThreadsAreStopped(const Target& target, const StoppedWork& work);
 
 }  // namespace leakgate::cli

@@ -8,10 +8,9 @@ void EnterByTracing(const Target& /*target*/, const std::string& /*agent*/) {
   throw std::runtime_error("leakgate uses it only on x86-64");
 }
 
-bool WhileThreadsAreStopped(
-    const Target& /*target*/,
-    const std::function<void(const std::vector<std::uint64_t>&)>& /*work*/) {
-  return false;
+std::optional<double> WhileThreadsAreStopped(const Target& /*target*/,
+                                             const StoppedWork& /*work*/) {
+  return std::nullopt;
 }
 
 }  // namespace leakgate::cli

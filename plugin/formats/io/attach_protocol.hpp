@@ -42,13 +42,11 @@ enum class AttachRequest : char {
 constexpr char kAttachSuccess = '+';
 constexpr char kAttachFailure = '-';
 
-// The words of one stopped thread: this header, its general registers, and its other registers.
+// The words of one stopped thread: this header, and then the values of its registers.
 struct TracedThread {
-  std::uint64_t stack_pointer;
-  std::uint64_t descriptor;  // Its pthread_t.
-  std::uint64_t waits_at;    // The program counter if it is in a system call, or else 0.
-  std::uint64_t general_words;
-  std::uint64_t other_words;
+  std::uint64_t lowest_used;  // Of its stack.
+  std::uint64_t descriptor;   // Its pthread_t.
+  std::uint64_t registers;
 };
 
 // These do not allocate. False if the connection has ended or timed out.
