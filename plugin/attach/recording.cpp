@@ -47,16 +47,13 @@ void RequireNoFault() {
   if (const char* fault = runtime::Fault()) throw std::runtime_error(fault);
 }
 
-// Visits the blocks that are certainly live, while other threads change the table.
+// Other threads change the table meanwhile, and a stale record can have a part overwritten.
 template <typename Visit>
 void ForEachRecordedBlock(Visit visit) {
   block_table.ForEach([&](const Block& block) {
-    constexpr std::size_t kLargestBlock = std::size_t{1} << 40;
+    constexpr std::size_t kLargestBlock = std::size_t{1} << 38;
     const std::optional<Block> again = block_table.FindAgain(block);
-    if (again && again->size == block.size && block.size < kLargestBlock &&
-        !HasUnseenFrees(block.stack)) {
-      visit(block);
-    }
+    if (again && again->size == block.size && block.size < kLargestBlock) visit(block);
   });
 }
 
@@ -130,8 +127,10 @@ void Recording::Count(Selection selection,
   };
   const auto& suspects = request_.suspects;
   ForEachRecordedBlock([&](const Block& block) {
-    add(block.stack, block.size,
-        std::binary_search(suspects.begin(), suspects.end(), block, runtime::ByAddress), false);
+    const bool is_lost =
+        !HasUnseenFrees(block.stack) &&
+        std::binary_search(suspects.begin(), suspects.end(), block, runtime::ByAddress);
+    add(block.stack, block.size, is_lost, false);
   });
   const auto& watched = request_.watched;
   for (const JniRecord& resource : ListJniResources()) {
@@ -152,8 +151,8 @@ std::string Recording::Warnings() const {
   }
   if (unjudged != 0) {
     text += "the blocks of " + model::FormatCount(unjudged, "stack") +
-            " are left out, because some were freed through a pointer to `free` from before the "
-            "attach. `leakgate run` sees those too\n";
+            " could not be judged, because some were freed through a pointer to `free` from before "
+            "the attach. They count as held. `leakgate run` sees such frees\n";
   }
   if (AreStacksUsedUp()) {
     text +=

@@ -128,8 +128,10 @@ bool LearnModuleList() {
   const link_map* own = nullptr;
   for (const link_map* record = FirstModule(); record != nullptr; record = record->l_next) {
     if (record->l_ld == _DYNAMIC) own = record;
-    last_permanent = record;
+    // If we were loaded into a running process, only the modules up to the loader surely are.
+    if (IsSingleThreaded() || record->l_addr == _r_debug.r_ldbase) last_permanent = record;
   }
+  if (last_permanent == nullptr) last_permanent = FirstModule();
   if (own == nullptr) return false;
   // We know our own extent, so look for it in our own record.
   constexpr std::size_t kLeastRecord = 1 << 10;

@@ -1,5 +1,6 @@
 """`leakgate attach` on a JVM."""
 
+import platform
 import unittest
 from pathlib import Path
 
@@ -39,8 +40,9 @@ class Java(unittest.TestCase):
                         self.work(service)
                     self.assert_found(outcome)
 
-    def test_by_ptrace_if_the_mechanism_is_off(self) -> None:
-        with start(all_jdks()[0], "-XX:+DisableAttachMechanism") as service:
+    @unittest.skipUnless(platform.machine() == "x86_64", "ptrace is used only on x86-64")
+    def test_by_ptrace_and_with_the_heap_in_shared_memory(self) -> None:
+        with start(all_jdks()[0], "-XX:+DisableAttachMechanism", "-XX:+UseZGC") as service:
             with attached(service.pid) as outcome:
                 self.work(service)
             self.assert_found(outcome)
