@@ -59,10 +59,11 @@ class Server {
 
   void Serve() {
     if (!CouldDebugUs(peer_)) {
-      return Reply("only a user who could debug it may attach. Run the command as root",
+      Reply("only a user who could debug it may attach. Run the command as root",
                    formats::kAttachFailure);
+return;
     }
-    for (AttachRequest request{}; formats::ReceiveAll(socket_, &request, sizeof request);) {
+    for (auto request = AttachRequest::kVersion; formats::ReceiveAll(socket_, &request, sizeof request);) {
       try {
         Reply(Handle(request), formats::kAttachSuccess);
       } catch (const std::exception& error) {
@@ -100,7 +101,7 @@ class Server {
         CopyStopped();
         break;
       case AttachRequest::kStopAndCopy:
-        recording().copy().StopAndStart();
+        if (!recording().copy().StopAndStart()) throw std::runtime_error("a thread did not stop within 1 s");
         break;
       case AttachRequest::kFinishScan:
         recording().FinishScan();

@@ -82,7 +82,7 @@ bool Divert(const std::vector<Detour>& detours) {
     void* handle = dlopen(name.empty() ? nullptr : name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (handle == nullptr) continue;
     link_map* module = nullptr;
-    if (dlinfo(handle, RTLD_DI_LINKMAP, &module) == 0 && module != own) {
+    if (dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&module)) == 0 && module != own) {
       is_whole &= DivertWordsIn(*module, detours);
     }
     dlclose(handle);

@@ -17,11 +17,10 @@ void NoteOwnPages(runtime::Range range, bool is_mapped) {
   for (OwnRange& own : own_ranges) {
     runtime::Address wanted = is_mapped ? 0 : range.begin;
     if (own.begin.load() != wanted) continue;
-    if (!is_mapped) {
-      own.end.store(0);
-      return own.begin.store(0);
-    }
-    if (own.begin.compare_exchange_strong(wanted, range.begin)) return own.end.store(range.end);
+    if (is_mapped && !own.begin.compare_exchange_strong(wanted, range.begin)) continue;
+    own.end.store(is_mapped ? range.end : 0);
+    if (!is_mapped) own.begin.store(0);
+    return;
   }
 }
 

@@ -111,7 +111,8 @@ void KeepOnlySuspects(const runtime::MemoryMap& map, MappedVector<Block>& suspec
     const Range extent = runtime::ExtentOf(block);
     if (map.Find(extent.begin) == nullptr ||
         map.Find(std::max(extent.begin, extent.end - 1)) == nullptr) {
-      return NoteUnseenFree(block.stack);
+      NoteUnseenFree(block.stack);
+return;
     }
     if (runtime::ExtentOf(previous).end > block.begin) {  // One of the two has been freed.
       NoteUnseenFree(previous.stack);
@@ -198,17 +199,18 @@ void ProcessCopy::StartFromStopped(const MappedVector<std::uint64_t>& words) {
   Fork();
 }
 
-void ProcessCopy::StopAndStart() {
+bool ProcessCopy::StopAndStart() {
   using Outcome = runtime::StoppedWorld::Outcome;
   const runtime::ScopedRuntime in_runtime;
   const runtime::StoppedWorld world(runtime::kSecond);
-  if (world.outcome() != Outcome::kStopped) return;
+  if (world.outcome() != Outcome::kStopped) return false;
   world.ForEachThread([this](const runtime::ThreadRoots& thread) {
     AddRegisters(thread.registers);
     AddRegisters(thread.vector_registers);
     threads_.Append({thread.stack_pointer, thread.descriptor});
   });
   Fork();
+  return true;
 }
 
 void ProcessCopy::Fork() {
@@ -276,7 +278,7 @@ bool ProcessCopy::ScanInCopy() {
 }
 
 void ProcessCopy::Finish() {
-  if (copy_ == 0) throw std::runtime_error("some of its threads did not stop");
+  if (copy_ == 0) throw std::runtime_error("no copy has been made");
   if (copy_ < 0) {
     throw std::runtime_error(std::string("it could not be forked for the scan: ") +
                              std::strerror(static_cast<int>(-copy_)));

@@ -25,7 +25,7 @@ class ProcessCopy {
   // The command has stopped the other threads, at any point, even inside malloc. `words` are as
   // formats::TracedThread describes. Neither function allocates or throws.
   void StartFromStopped(const runtime::MappedVector<std::uint64_t>& words);
-  void StopAndStart();
+  bool StopAndStart();  // False if a thread has not stopped in time.
 
   // Waits for the copy, and removes from the request the suspects and values that it has reached.
   void Finish();

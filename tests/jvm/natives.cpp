@@ -108,7 +108,7 @@ NATIVE(void, deleteReference)(JNIEnv* env, jclass, jlong reference) {
 NATIVE(void, lendReferenceToWorker)(JNIEnv* env, jclass, jobject target) {
   jobject reference = env->NewGlobalRef(target);
   std::thread([reference] {
-    const volatile jobject copy = reference;
+    volatile jobject copy = reference;
     std::this_thread::sleep_for(std::chrono::hours(1));
     Use(copy);
   }).detach();

@@ -77,12 +77,18 @@ void Enter(const Target& target, const std::string& agent) {
                         (target.name() == "java" && !target.MappingsOf("libjvm.so").empty());
     // A second copy, from another path, would start a second agent.
     const std::vector<TargetMapping> loaded = target.MappingsOf(formats::kAgentFile);
-    if (is_jvm) return EnterJvm(target, loaded.empty() ? agent : formats::kAgentFile);
+    if (is_jvm) {
+EnterJvm(target, loaded.empty() ? agent : formats::kAgentFile);
+return;
+}
   } catch (const std::runtime_error& error) {
     refusals = fmt::format("The JVM's attach mechanism failed: {}. ", error.what());
   }
   try {
-    RunShielded([&] { return EnterByTracing(target, agent), std::string(); });
+    RunShielded([&] {
+EnterByTracing(target, agent);
+return std::string();
+});
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format(
         "there is no way in. {}ptrace failed: {}. If you cannot change that, start the process "
@@ -127,7 +133,10 @@ std::string AgentLink::Ask(AttachRequest request, std::string_view details) {
     std::array<char, 16 << 10> piece{};
     const ssize_t size = recv(socket_.get(), piece.data(), piece.size(), 0);
     if (size < 0 && errno == EINTR) continue;
-    if (size < 0 && errno == EAGAIN) throw std::runtime_error("the agent did not answer in time");
+    if (size < 0 && errno == EAGAIN) {
+      shutdown(socket_.get(), SHUT_RDWR);  // The late reply must not pass for the next one.
+      throw std::runtime_error("the agent did not answer in time");
+    }
     if (size <= 0) throw std::runtime_error("it has ended, or has started another program");
     reply.append(piece.data(), size);
   }
@@ -172,11 +181,18 @@ double AgentLink::CopyProcess() {
 // only if a second scan does not reach it either.
 double AgentLink::FindLost() {
   double longest_pause = 0;
-  for (int scans = 0; scans < 2 && !Ask(AttachRequest::kPrepareScan).empty(); ++scans) {
+  for (int scans = 0, failures = 0; scans < 2 && !Ask(AttachRequest::kPrepareScan).empty();) {
     // Meanwhile most of the blocks that were in passing use are freed.
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    longest_pause = std::max(longest_pause, CopyProcess());
+    try {
+      longest_pause = std::max(longest_pause, CopyProcess());
+    } catch (const std::runtime_error&) {
+      // A thread that waits for a disk cannot be stopped until that is over.
+      if (++failures == 3 || HasEnded()) throw;
+      continue;
+    }
     Ask(AttachRequest::kFinishScan);
+    ++scans;
   }
   return longest_pause;
 }

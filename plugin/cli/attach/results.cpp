@@ -60,7 +60,10 @@ void StoreSnapshot(const Target& target, const std::string& folder, const std::s
   std::replace(name.begin(), name.end(), '/', '_');
   for (int number = 1;; ++number) {
     const std::string path = fmt::format("{}/{}.{}.{:04}.heap", folder, name, target.pid(), number);
-    if (!std::filesystem::exists(path)) return formats::ReplaceFile(path, snapshot);
+    if (!std::filesystem::exists(path)) {
+formats::ReplaceFile(path, snapshot);
+return;
+}
   }
 }
 
@@ -104,6 +107,7 @@ std::string DescribeGroups(const std::string& heading, const model::Profile& pro
               formats::Details(view, *group, 0);
   }
   std::vector<std::string> amounts;
+  amounts.reserve(totals.size());
   for (const auto& [kind, total] : totals)
     amounts.push_back(model::FormatAmount(kind, total.first));
   if (amounts.empty()) amounts.emplace_back("nothing");

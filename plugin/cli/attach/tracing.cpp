@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +13,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 
 #include "cli/attach/target_memory.hpp"
 #include "cli/attach/tracee.hpp"
@@ -164,7 +166,8 @@ void EnterByTracing(const Target& target, const std::string& agent) {
       if (tracee.WaitForStop(deadline) && !tracee.HasSignal() &&
           IsSafeWait(tracee.SystemCall(), tracee.registers().rsi, tracee.WasInterrupted()) &&
           HasRoomyStack(target, tracee.registers())) {
-        return StartAgent(target, agent, libc, tracee);
+        StartAgent(target, agent, libc, tracee);
+return;
       }
     }
   }

@@ -27,17 +27,7 @@ constexpr std::array<Advice, 6> kAdvice = {{
     {model::kVirtual, "Native memory that is never written grows. To see which code allocates it:"},
 }};
 
-}  // namespace
-
-std::vector<std::string> AdviceOn(const model::WatchedProcess& process) {
-  if (!process.is_jvm) {
-    const bool grows =
-        process.growth[model::kResident].grows() || process.growth[model::kPrivate].grows();
-    if (!grows || process.ended) return {};
-    return {
-        fmt::format(fmt::runtime("To see which code allocates the memory:" + std::string(kAttach)),
-                    process.pid)};
-  }
+std::vector<std::string> AdviceOnJvm(const model::WatchedProcess& process) {
   if (!process.Has(model::kJavaHeap)) {
     return {
         "This JVM has no hsperfdata file that can be read, so its parts are not told apart. Start "
@@ -75,6 +65,16 @@ std::vector<std::string> AdviceOn(const model::WatchedProcess& process) {
                             : "No part of this JVM's memory keeps growing.");
   }
   return advice;
+}
+
+}  // namespace
+
+std::vector<std::string> AdviceOn(const model::WatchedProcess& process) {
+  if (process.is_jvm) return AdviceOnJvm(process);
+  const bool grows =
+      process.growth[model::kResident].grows() || process.growth[model::kPrivate].grows();
+  if (!grows || process.ended) return {};
+  return {"To see which code allocates the memory:" + fmt::format(kAttach, process.pid)};
 }
 
 }  // namespace leakgate::formats

@@ -190,7 +190,7 @@ void HookSharedResources(Table& table) {
   LEAKGATE_ACQUIRE_ELEMENTS(Double);
 }
 
-static void HookThreadsResources(Table& table) {
+void HookThreadsResources(Table& table) {
   LEAKGATE_ACQUIRE(GetPrimitiveArrayCritical, BeginCritical, kArrayCritical);
   LEAKGATE_ACQUIRE(ReleasePrimitiveArrayCritical, EndCritical, kArrayCritical);
   LEAKGATE_ACQUIRE(GetStringCritical, BeginCritical, kStringCritical);

@@ -17,6 +17,7 @@ inline const char* name_of = "";
 
 // The parts of InstallJniHooks.
 void HookSharedResources(JNINativeInterface_& table);  // Those that any thread can release.
+void HookThreadsResources(JNINativeInterface_& table);
 void HookCalls(JNINativeInterface_& table);
 void HookAttachments();
 

@@ -60,7 +60,7 @@ struct Request {
 
 // Each of these blocks has one pointer, in a place that a scan could overlook.
 long HoldOddly(long /*count*/) {
-  cache.push_back(static_cast<char*>(std::malloc(24)) + 16);
+  cache.push_back(static_cast<char*>(Use(std::malloc(24))) + 16);
   *uncopied_page = std::malloc(301);
   epoll_event event{0, {std::malloc(302)}};
   epoll_ctl(epoll, EPOLL_CTL_ADD, STDOUT_FILENO, &event);
@@ -120,10 +120,9 @@ long StartWorkers(long count) {
     std::thread([worker, own_epoll = epoll_create1(0)] {
       const timespec pause{0, 1'000'000};
       for (epoll_event event{};; Serve(5)) {
-        const int result = worker % 3 == 0   ? epoll_wait(own_epoll, &event, 1, 1)
-                           : worker % 3 == 1 ? poll(nullptr, 0, 1)
-                                             : nanosleep(&pause, nullptr);
-        if (result != 0) ++interruptions;
+        if (worker % 3 == 0 && epoll_wait(own_epoll, &event, 1, 1) != 0) ++interruptions;
+        if (worker % 3 == 1 && poll(nullptr, 0, 1) != 0) ++interruptions;
+        if (worker % 3 == 2 && nanosleep(&pause, nullptr) != 0) ++interruptions;
       }
     }).detach();
   }
@@ -172,8 +171,9 @@ int main() {
       {"hooked", [](long) -> long { return global_free != free_on_heap[0] ? 1 : 0; }},
   };
   std::array<char, 32> name{};
-  for (long count = 0; std::scanf("%31s %ld", name.data(), &count) == 2;) {
-    std::printf("%ld\n", commands.at(name.data())(count));
+  std::array<char, 32> count{};
+  while (std::scanf("%31s %31s", name.data(), count.data()) == 2) {
+    std::printf("%ld\n", commands.at(name.data())(std::stol(count.data())));
     std::fflush(stdout);
   }
   _exit(std::ferror(stdin));

@@ -35,7 +35,7 @@ class Java(unittest.TestCase):
     def test_by_the_attach_mechanism_on_each_jdk(self) -> None:
         for jdk in all_jdks():
             with self.subTest(jdk=jdk.name), start(jdk) as service:
-                for launcher in ([WITHOUT_PTRACE], []):
+                for launcher in ((WITHOUT_PTRACE,), ()):
                     with attached(service.pid, launcher) as outcome:
                         self.work(service)
                     self.assert_found(outcome)

@@ -75,8 +75,9 @@ class Native(unittest.TestCase):
                 service.ask("lose", 100)
             delays = random.Random(1)
             for _ in range(10):
-                with subprocess.Popen(attach_command(service.pid, "--duration", "0.02"),
-                                      stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as killed:
+                with subprocess.Popen(
+                        attach_command(service.pid, "--duration", "0.02"),
+                        stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as killed:
                     time.sleep(delays.random() ** 2 / 5)
                     killed.kill()
             done = run(attach_command(service.pid, "--duration", "0.1"))
@@ -91,7 +92,8 @@ class Native(unittest.TestCase):
         with Service() as service:
             service.tell("poll", 1500)
             for _ in range(2):
-                self.assertEqual(run(attach_command(service.pid, "--duration", "0.01")).returncode, 0)
+                done = run(attach_command(service.pid, "--duration", "0.01"))
+                self.assertEqual(done.returncode, 0, done.stderr)
             self.assertGreaterEqual(service.answer(), 1500)
 
     def test_dormant_agent_needs_no_ptrace(self) -> None:
