@@ -38,6 +38,12 @@ class Watch(FolderTest):
             self.assertEqual([name for name in metrics if metrics[name]["grows"]],
                              ["resident", "private", "virtual"])
 
+    def test_a_growing_process_gets_the_command_that_attaches(self) -> None:
+        script = "import time\nkept = []\nfor _ in range(9000): kept.append(b'x' * 200_000); "
+        grower = self.start(sys.executable, "-c", script + "time.sleep(0.01)")
+        result = self.call(LEAKGATE, "watch", "--pid", str(grower.pid), "--duration", "2", status=1)
+        self.assertIn(f"leakgate attach --pid {grower.pid}", result.stdout)
+
     def test_a_cache_that_fills_is_no_finding(self) -> None:
         self.assertEqual(self.verdicts("levels", 0)["private"]["verdict"], "levelled")
 
