@@ -60,10 +60,11 @@ class Server {
   void Serve() {
     if (!CouldDebugUs(peer_)) {
       Reply("only a user who could debug it may attach. Run the command as root",
-                   formats::kAttachFailure);
-return;
+            formats::kAttachFailure);
+      return;
     }
-    for (auto request = AttachRequest::kVersion; formats::ReceiveAll(socket_, &request, sizeof request);) {
+    for (auto request = AttachRequest::kVersion;
+         formats::ReceiveAll(socket_, &request, sizeof request);) {
       try {
         Reply(Handle(request), formats::kAttachSuccess);
       } catch (const std::exception& error) {
@@ -101,7 +102,8 @@ return;
         CopyStopped();
         break;
       case AttachRequest::kStopAndCopy:
-        if (!recording().copy().StopAndStart()) throw std::runtime_error("a thread did not stop within 1 s");
+        if (!recording().copy().StopAndStart())
+          throw std::runtime_error("a thread did not stop within 1 s");
         break;
       case AttachRequest::kFinishScan:
         recording().FinishScan();

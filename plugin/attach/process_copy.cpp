@@ -112,7 +112,7 @@ void KeepOnlySuspects(const runtime::MemoryMap& map, MappedVector<Block>& suspec
     if (map.Find(extent.begin) == nullptr ||
         map.Find(std::max(extent.begin, extent.end - 1)) == nullptr) {
       NoteUnseenFree(block.stack);
-return;
+      return;
     }
     if (runtime::ExtentOf(previous).end > block.begin) {  // One of the two has been freed.
       NoteUnseenFree(previous.stack);

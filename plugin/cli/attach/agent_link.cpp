@@ -78,17 +78,17 @@ void Enter(const Target& target, const std::string& agent) {
     // A second copy, from another path, would start a second agent.
     const std::vector<TargetMapping> loaded = target.MappingsOf(formats::kAgentFile);
     if (is_jvm) {
-EnterJvm(target, loaded.empty() ? agent : formats::kAgentFile);
-return;
-}
+      EnterJvm(target, loaded.empty() ? agent : formats::kAgentFile);
+      return;
+    }
   } catch (const std::runtime_error& error) {
     refusals = fmt::format("The JVM's attach mechanism failed: {}. ", error.what());
   }
   try {
     RunShielded([&] {
-EnterByTracing(target, agent);
-return std::string();
-});
+      EnterByTracing(target, agent);
+      return std::string();
+    });
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format(
         "there is no way in. {}ptrace failed: {}. If you cannot change that, start the process "

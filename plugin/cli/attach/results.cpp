@@ -61,9 +61,9 @@ void StoreSnapshot(const Target& target, const std::string& folder, const std::s
   for (int number = 1;; ++number) {
     const std::string path = fmt::format("{}/{}.{}.{:04}.heap", folder, name, target.pid(), number);
     if (!std::filesystem::exists(path)) {
-formats::ReplaceFile(path, snapshot);
-return;
-}
+      formats::ReplaceFile(path, snapshot);
+      return;
+    }
   }
 }
 

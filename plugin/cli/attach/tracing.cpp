@@ -167,7 +167,7 @@ void EnterByTracing(const Target& target, const std::string& agent) {
           IsSafeWait(tracee.SystemCall(), tracee.registers().rsi, tracee.WasInterrupted()) &&
           HasRoomyStack(target, tracee.registers())) {
         StartAgent(target, agent, libc, tracee);
-return;
+        return;
       }
     }
   }
