@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/subject.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace leakgate::scenarios {
 namespace {
@@ -28,6 +29,18 @@ void ExpectRefusalUntilTurnedOff(std::vector<std::string> command, const std::st
 // This runtime predates the address randomisation of newer kernels.
 TEST(Bypassed, ByThreadSanitizer) {
   ExpectRefusalUntilTurnedOff({"setarch", "-R", Subject("with_thread")}, "ThreadSanitizer");
+}
+
+// It starts only at its first call, which comes from leakgate.
+TEST(Bypassed, ByMemorySanitizerStillStarts) {
+  const support::TemporaryFolder folder;
+  const std::string source = folder.Write("main.c", "int main(void) { return 7; }");
+  const std::string program = source + ".out";
+  ASSERT_TRUE(Shows(
+      Execute({"clang", "-fsanitize=memory", source, "-Wl,--no-as-needed", LIBRARY, "-o", program}),
+      0));
+  EXPECT_TRUE(
+      Shows(Execute({"setarch", "-R", program}, {{"LD_LIBRARY_PATH", SUBJECTS "/../../lib"}}), 7));
 }
 
 TEST(Bypassed, ByValgrind) {

@@ -92,6 +92,10 @@ std::string Obstacle(const std::string& path, const ElfFile* program, const ElfF
            "built like it";
   }
   const std::string_view names = program->SectionNamed(".dynstr");
+  // It would report our library's own memory, before that could explain anything.
+  if (model::Contains(names, "__msan_init")) {
+    return "is built with MemorySanitizer, beside which nothing can be checked. Build it without";
+  }
   const std::string_view loader = LoaderOf(*program);
   // The loader can be run as a command, and has no loader itself.
   const bool is_loader = model::Contains(names, "_dl_allocate_tls");

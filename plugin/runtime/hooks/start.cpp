@@ -175,6 +175,9 @@ void PrepareToAllocate() {
 LEAKGATE_HOOK(__gmon_start__, void, BeforeConstructors, ()) {
   static bool has_run = false;
   if (std::exchange(has_run, true)) return;
+  // MemorySanitizer starts at its first such call. Inside Start, it would find our hooks unready.
+  int (*volatile compare)(const char*, const char*) = std::strcmp;
+  compare("", "");
   EnsureStarted();
   if (sanitizer.kind == Sanitizer::Kind::kNone) return;
   JoinSanitizer(ReadEarlySettings());
