@@ -53,7 +53,8 @@ class Sanitizers(FolderTest):
             self.start(LEAKGATE, "test", "--baseline", "leaks.json", "--", program, LEAKS)
 
     def test_with_checking_off_leaksanitizer_works_as_ever(self) -> None:
-        for command in ([LINKED[0]], [LEAKGATE, "test", "--", PREBUILT[0]]):
+        commands: list[list[str | Path]] = [[LINKED[0]], [LEAKGATE, "test", "--", PREBUILT[0]]]
+        for command in commands:
             self.start(*command, "--gtest_filter=Clean.Annotated*", LEAKGATE_ENABLED="0")
             result = self.start(*command, LEAKS, status=1, LEAKGATE_ENABLED="0")
             self.assertIn(REPORT_OF_LSAN, result.stderr)
