@@ -10,6 +10,7 @@ leakgate_add_layer(leakgate SHARED
   explain/contents.cpp
   explain/count_clue.cpp
   explain/exception_clue.cpp
+  explain/exit_clue.cpp
   explain/explainer.cpp
   explain/last_holder_clue.cpp
   explain/ring_clue.cpp
@@ -50,6 +51,7 @@ leakgate_add_layer(leakgate SHARED
   program/selection.cpp
   program/snapshots.cpp
   session/early_exit.cpp
+  session/last_check.cpp
   session/reporter.cpp
   session/scope_check.cpp
   session/self_test.cpp

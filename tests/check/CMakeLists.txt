@@ -1,6 +1,9 @@
 # The listener, as its users meet it: real test programs in subjects/, and what they print.
 set(checked subject_main leakgate)
 
+leakgate_add_subject(holding_library TYPE SHARED SOURCES subjects/holding_library.cpp)
+leakgate_add_subject(at_exit SOURCES subjects/at_exit.cpp
+  LIBRARIES leakgate GTest::gmock holding_library)
 leakgate_add_subject(explained SOURCES subjects/explained.cpp LIBRARIES ${checked})
 leakgate_add_subject(out_of_memory SOURCES subjects/out_of_memory.cpp LIBRARIES ${checked})
 leakgate_add_subject(out_of_memory_release SOURCES subjects/out_of_memory_release.cpp
@@ -24,12 +27,14 @@ leakgate_add_test(check_test
     bare_c_library_test.cpp
     explain_test.cpp
     installation_test.cpp
+    last_check_test.cpp
     listener_test.cpp
     lsan_test.cpp
     oom_statement_test.cpp
     refusal_test.cpp
-  SUBJECTS automatic awkward embedding_library hooked linked_statically listening native_test
-    sanitized sanitized_with_address with_thread
+  SUBJECTS at_exit automatic awkward embedding_library hooked leakgate_command linked_statically
+    listening native_test sanitized sanitized_with_address with_thread
     explained kinds_scenarios out_of_memory out_of_memory_release why_test)
+target_compile_definitions(check_test PRIVATE COMMAND="$<TARGET_FILE:leakgate_command>")
 
 add_subdirectory(kinds)

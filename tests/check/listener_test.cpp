@@ -19,7 +19,7 @@ TEST(Verdict, OnlyTheLeakingTestFails) {
   const ProcessResult result = Listen("Plain.*");
   EXPECT_TRUE(
       Shows(result, 1,
-            {"OK ] Plain.Clean", "listening.cpp:13: Failure", "Leaked 100 bytes in 1 block",
+            {"OK ] Plain.Clean", "listening.cpp:14: Failure", "Leaked 100 bytes in 1 block",
              "from malloc", "Take(unsigned long)", "Plain_Leaks_Test::TestBody()",
              "--gtest_filter=Plain.Leaks", "FAILED  ] Plain.Leaks", "OK ] Plain.CleanAfterwards",
              "3 tests checked, 1 leaking, 0 skipped, 0 inconclusive."}));

@@ -18,6 +18,13 @@ leakgate_add_subject(stale_test SCORED
 leakgate_add_subject(split_test SCORED SOURCES conformance/split_test.cpp conformance/stale_test.cpp
   LIBRARIES subject_main leakgate OPTIONS -O2)
 set_target_properties(split_test PROPERTIES CXX_STANDARD 20)
+# The cases are too small to start the scan's shortcut by themselves.
+foreach(cases native_test stale_test)
+  add_test(NAME product.${cases}_with_shortcuts COMMAND Python3::Interpreter
+    ${CMAKE_CURRENT_SOURCE_DIR}/conformance/score --together $<TARGET_FILE:${cases}>)
+  set_tests_properties(product.${cases}_with_shortcuts PROPERTIES
+    ENVIRONMENT "LEAKGATE_DEBUG_SHORTCUTS=1")
+endforeach()
 
 add_subdirectory(fuzz)
 add_subdirectory(generated)

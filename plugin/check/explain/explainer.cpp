@@ -7,6 +7,7 @@
 #include "check/explain/contents.hpp"
 #include "check/explain/count_clue.hpp"
 #include "check/explain/exception_clue.hpp"
+#include "check/explain/exit_clue.hpp"
 #include "check/explain/last_holder_clue.hpp"
 #include "check/explain/ring_clue.hpp"
 #include "model/stacks/user_stack.hpp"
@@ -65,11 +66,12 @@ void Explainer::ExplainLoss(const runtime::ScanResult& scan,
          {}});
   }
   if (shows_contents && type.layout == nullptr) explanation.contents = TextIn(block);
+  const std::optional<runtime::LastHolder> usual = UsualLastHolder(scan, blocks);
+  if (usual) ExplainDropAtExit(names_.Frames(usual->free_stack), explanation);
   if (ExplainRing(names_, types_, scan, blocks.front(), explanation)) return;
 
   std::optional<LastHolderClue> holder;
-  if (const auto usual = UsualLastHolder(scan, blocks))
-    holder.emplace(names_, types_, finding.frames, *usual);
+  if (usual) holder.emplace(names_, types_, finding.frames, *usual);
   if (holder && holder->ExplainMissingDestructor(explanation)) return;
   if (holder && type.layout == nullptr) type.layout = holder->Pointee();
   if (ExplainCount(names_, block, type, explanation)) return;

@@ -139,13 +139,14 @@ void LastHolderClue::Describe(model::Explanation& explanation) const {
   const std::string call = model::EntryName(release_);
   // A test that ends in a `delete` leaves no frame, because of the tail call.
   const model::StackOutline outline = model::Outline(release_);
+  const bool has_place = outline.has_user_frames && !outline.frames.front()->function.empty();
   if (member_ != nullptr) explanation.member = NameOfMember(*member_);
   explanation.clues.push_back(
       {fmt::format("Last held {}at offset {} of a block freed{}{}",
                    member_ != nullptr ? "by " + explanation.member + ", " : "", holder_.offset,
                    model::StartsWith(call, "std::") ? " by " + call : "",
-                   outline.has_user_frames ? "" : " later."),
-       outline.has_user_frames ? model::Stack{*outline.frames.front()} : model::Stack{}});
+                   has_place ? "" : " later."),
+       has_place ? model::Stack{*outline.frames.front()} : model::Stack{}});
 }
 
 }  // namespace leakgate::check

@@ -7,8 +7,8 @@
 
 namespace leakgate::check {
 
-// Between these two calls, exit and quick_exit print the scope that they cut short, and status 0
-// becomes 1.
+// Between these two calls, exit, quick_exit and _exit print the scope that they cut short, and
+// status 0 becomes 1.
 void ForbidExitDuring(const std::string& scope_label);
 void AllowExit();
 

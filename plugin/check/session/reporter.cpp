@@ -78,6 +78,7 @@ void Reporter::Configure(const Options& options) {
 }
 
 void Reporter::BeginRun(const std::string& harness, const std::string& filter, int rounds) {
+  report_.reset();
   counts_ = {};
   last_test_ = {};
   causes_ = {};
@@ -205,7 +206,6 @@ std::vector<std::string> Reporter::ReproduceCommand(const model::ScopeResult& sc
 
 void Reporter::FinishReport(const std::string& error) {
   Store([&error](formats::ReportWriter& report) { report.Finish(error); });
-  report_.reset();
   if (!write_error_.empty()) PrintLine("leakgate: " + std::exchange(write_error_, {}));
 }
 

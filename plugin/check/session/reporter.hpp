@@ -39,7 +39,7 @@ class Reporter {
   // The failure message, or empty if the scope passes. Nothing is stored or counted.
   [[nodiscard]] std::string DescribeIfFailing(const model::ScopeResult& scope) const;
 
-  // If `error` is not empty, it says why nothing could be checked.
+  // If `error` is not empty, it says why nothing could be checked. Results can still follow.
   void FinishReport(const std::string& error = {});
   void PrintSummary(const model::Suppressions& suppressions) const;
 

@@ -1,5 +1,6 @@
 #include "check/session/session.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include "check/inspect/process_arguments.hpp"
 #include "check/session/early_exit.hpp"
 #include "check/session/self_test.hpp"
+#include "check/session/with_session.hpp"
 #include "formats/inputs/suppression_reader.hpp"
 #include "formats/io/printable.hpp"
 #include "model/harnesses/harness.hpp"
@@ -131,6 +133,12 @@ void Session::EndRun() {
   }
   if (checking_) reporter_.PrintSummary(inspector_.suppressions);
   reporter_.FinishReport();
+  // Java objects hold native blocks too, and a JVM whose library has finished cannot be asked.
+  if (!checking_ || runtime::settings.beside_jvm.load()) return;
+  last_check_.Schedule([](const void* frame) {
+    return Get().IsInForkedChild() ||
+           WithSession([frame](Session& session) { return session.CheckAtExit(frame); });
+  });
 }
 
 void Session::BeginRound() {
@@ -208,20 +216,17 @@ std::vector<Failure> Session::CloseScope(leakgate_ending ending, const void* fra
   return failures;
 }
 
-void Session::ReportLostLater(const void* frame) {
-  runtime::ScanRequest request;
-  request.own_frame = frame;
-  request.whole_heap = true;
+template <typename Find>
+void Session::ReportLate(Find find, bool is_at_exit) {
   try {
-    std::vector<ScopeFindings> late = TheJvmSupport().FindLost(inspector_, nullptr, request);
-    if (children_) children_->AddLateFindings(late);
-    for (ScopeFindings& lost : late) {
+    for (ScopeFindings& lost : find()) {
       model::ScopeResult result = lost.scope->result;
       if (result.status == CheckStatus::kSkipped) continue;
       result.status = CheckStatus::kChecked;
       result.reason.clear();
       result.allocations.reset();
       result.lost_later = result.kind != ScopeKind::kStartup;
+      result.lost_at_exit = is_at_exit;
       result.limits.threshold -= std::min(result.limits.threshold, lost.scope->tolerated_bytes);
       result.findings = std::move(lost.findings);
       if (lost.scope->failed_for_leaks) {
@@ -239,6 +244,30 @@ void Session::ReportLostLater(const void* frame) {
     result.reason = error.what();
     reporter_.ScopeFinished(result, round_failures_);
   }
+}
+
+void Session::ReportLostLater(const void* frame) {
+  const auto find = [&] {
+    runtime::ScanRequest request;
+    request.own_frame = frame;
+    request.whole_heap = true;
+    std::vector<ScopeFindings> late = TheJvmSupport().FindLost(inspector_, nullptr, request);
+    if (children_) children_->AddLateFindings(late);
+    return late;
+  };
+  ReportLate(find, false);
+}
+
+bool Session::CheckAtExit(const void* frame) {
+  // The program may have begun another run, and called exit during it.
+  if (inspector_.scopes.AnyIsOpen()) return true;
+  ReportLate([&] { return last_check_.FindLost(inspector_, frame); }, true);
+  for (const Failure& failure : round_failures_) {
+    const formats::FailureText& text = failure.text;
+    const std::string place = text.file.empty() ? "" : fmt::format("{}:{}: ", text.file, text.line);
+    PrintLine(fmt::format("{}Failure at exit\n{}", formats::Printable(place), text.message));
+  }
+  return round_failures_.empty();
 }
 
 std::string Session::DescribeAllLost(const void* frame) {

@@ -12,6 +12,7 @@
 
 #include "check/children/child_processes.hpp"
 #include "check/inspect/inspector.hpp"
+#include "check/session/last_check.hpp"
 #include "check/session/reporter.hpp"
 #include "check/session/scope_check.hpp"
 
@@ -64,6 +65,9 @@ class Session {
 
  private:
   Session() = default;
+  template <typename Find>
+  void ReportLate(Find find, bool is_at_exit);
+  bool CheckAtExit(const void* frame);  // False if the run has to fail.
   void ChargeChildrenToInnermost();
   [[nodiscard]] bool IsTallied(const Scope& scope) const;
 
@@ -71,6 +75,7 @@ class Session {
   Inspector inspector_;
   ScopeCheck check_{inspector_};
   Reporter reporter_;
+  LastCheck last_check_;
   std::optional<ChildProcesses> children_;
   bool configured_ = false;
   bool checking_ = false;

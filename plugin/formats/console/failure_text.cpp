@@ -77,7 +77,11 @@ std::string SummaryLine(const ScopeResult& scope, const Groups& failing) {
   if (is_rate) text += " a round";
   if (scope.kind != ScopeKind::kTest || scope.lost_later) text += " in " + Subject(scope);
   text += fmt::format(" (threshold {}).", FormatCount(scope.limits.threshold));
-  if (scope.lost_later) {
+  if (scope.lost_later && scope.lost_at_exit) {
+    text +=
+        "\nThe memory was reachable until the program's exit, when the static objects were "
+        "destroyed.";
+  } else if (scope.lost_later) {
     text +=
         "\nThe memory was still reachable when that ended. Later code dropped the last pointer to "
         "it.";

@@ -104,6 +104,7 @@ void WriteScopeJson(const model::ScopeResult& scope,
   if (scope.round > 0) object["round"] = scope.round;
   if (scope.left_early) object["left_early"] = true;
   if (scope.lost_later) object["lost_later"] = true;
+  if (scope.lost_at_exit) object["lost_at_exit"] = true;
   if (scope.limits.threshold != 0) object["threshold"] = scope.limits.threshold;
   if (scope.limits.stack_threshold != 0) object["stack_threshold"] = scope.limits.stack_threshold;
   if (scope.allocations) {

@@ -86,6 +86,7 @@ model::ScopeResult ParseScope(const JsonFields& fields) {
   if (fields.Has("round")) scope.round = static_cast<int>(fields.Count("round", kLargestInt - 1));
   scope.left_early = fields.FlagOrFalse("left_early");
   scope.lost_later = fields.FlagOrFalse("lost_later");
+  scope.lost_at_exit = fields.FlagOrFalse("lost_at_exit");
   scope.limits = ParseLimits(fields);
   if (fields.Has("allocations")) {
     const JsonFields allocations = fields.Object("allocations");

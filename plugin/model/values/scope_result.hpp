@@ -58,6 +58,7 @@ struct ScopeResult {
   // These blocks were reachable when the scope closed, and were lost by the end of the run. Such a
   // result comes in addition to the scope's own.
   bool lost_later = false;
+  bool lost_at_exit = false;  // Only once the static objects were destroyed.
   Limits limits;
   std::vector<Finding> findings;  // One for each distinct stack.
   std::optional<AllocationTotals> allocations;

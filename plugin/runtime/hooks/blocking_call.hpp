@@ -33,6 +33,7 @@ class ScopedBlockingCall {
   ScopedBlockingCall& operator=(const ScopedBlockingCall&) = delete;
 
   [[gnu::always_inline]] ~ScopedBlockingCall() {
+    if (Unlikely(exiting_thread.load(std::memory_order_relaxed) != 0)) WaitForExit();
     record_.in_blocking_call.store(false);
     if (Unlikely(stop_requested.load())) ParkHere();
   }

@@ -29,6 +29,7 @@ LEAKGATE_NEXT(next_spawnp, posix_spawnp, "GLIBC_2.15");
 [[gnu::always_inline]] inline void ExitAtOnce(int status) {
   EnsureStarted();
   if (lifetime_observer != nullptr) lifetime_observer->ends_abruptly(__builtin_frame_address(0));
+  if (exit_observer.exits_at_once != nullptr) status = exit_observer.exits_at_once(status);
   next_exit.Call<void>(status);
 }
 

@@ -33,4 +33,13 @@ struct LifetimeObserver {
 // Set, if at all, by a constructor of this library or before the first test.
 inline const LifetimeObserver* lifetime_observer = nullptr;
 
+// Callbacks for a program whose tests are checked. Each may be null.
+struct ExitObserver {
+  // Before _exit, which may be in a signal handler or in the child of a vfork. Gives the status.
+  int (*exits_at_once)(int status);
+  void (*libraries_finished)(int status);  // Their static objects are gone too.
+};
+
+inline ExitObserver exit_observer{};
+
 }  // namespace leakgate::runtime

@@ -1,4 +1,6 @@
-// Notes where main's frame begins, and tells `leakgate run` when main starts and has ended.
+// Notes where main's frame begins, and tells the observers when main starts and the program ends.
+#include <cstdlib>
+
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/hooks/leak_sanitizer.hpp"
 #include "runtime/hooks/lifetime.hpp"
@@ -19,12 +21,16 @@ int EnterMain(int argc, char** argv, char** environment) {
   return programs_main(argc, argv, environment);
 }
 
-// Wraps the loader's exit handler. The observer runs first, because afterwards no library can
-// safely be loaded.
+// Wraps the loader's exit handler. The observer runs first, while a JVM or any other library can
+// still be called.
 void FinishProgram() {
   if (lifetime_observer != nullptr) lifetime_observer->exit_handlers_ran();
   HandBackToLeakSanitizer();
   if (finish_libraries != nullptr) finish_libraries();
+}
+
+void TellThatLibrariesFinished(int status, void* /*argument*/) {
+  if (exit_observer.libraries_finished != nullptr) exit_observer.libraries_finished(status);
 }
 
 }  // namespace
@@ -34,6 +40,8 @@ LEAKGATE_HOOK(__libc_start_main, int, StartMain, (Main main, LEAKGATE_WORDS_6(Wo
   // The option `children` sets the observer only when the tests begin.
   const bool is_observed = ShouldTrack() || lifetime_observer != nullptr;
   if (is_observed) {
+    // Before the loader's handler is registered, so that it runs after that.
+    on_exit(TellThatLibrariesFinished, nullptr);
     finish_libraries = PointerTo<void()>(word5);
     word5 = static_cast<Word>(AddressOf(&FinishProgram));
   }

@@ -60,6 +60,17 @@ void* ParkHereWith(void* result) {
   return result;
 }
 
+void HoldWakingThreads() {
+  stopping_process.store(SystemCall(SYS_getpid));
+  exiting_thread.store(pthread_self());
+}
+
+void WaitForExit() {
+  if (exiting_thread.load() == pthread_self() || SystemCall(SYS_getpid) != stopping_process.load())
+    return;
+  for (FutexWord never{0};;) FutexWait(never, 0);
+}
+
 void RequestStop() {
   stopping_process.store(SystemCall(SYS_getpid));
   stop_requested.store(true);

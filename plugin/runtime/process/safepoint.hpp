@@ -35,6 +35,12 @@ bool Park(ThreadRoots roots);
 bool ParkHere();
 void* ParkHereWith(void* result);
 
+// A check after the static destructors takes time, in which a sleeping thread could wake and use
+// what has been destroyed. So from this call on, other threads never return from a blocking call.
+void HoldWakingThreads();
+inline std::atomic<Address> exiting_thread{0};
+void WaitForExit();
+
 // Called by the thread that stops the others.
 void RequestStop();
 void CopyParkedThreads(MappedVector<ThreadRoots>& parked);

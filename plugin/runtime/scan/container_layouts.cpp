@@ -235,4 +235,21 @@ bool IsKeyOfMock(Range node, Address address, Range target, MemoryReader& reader
   return reader.Read(node.begin + layout->detail, reaction) && reaction <= kLastReaction;
 }
 
+Address MockOfState(Range node, MemoryReader& reader) {
+  // The node of a std::map, with the place where the mock was first used. Strings and a set follow.
+  struct Start {
+    std::array<Address, 4> links;
+    Address mock;
+    Address file;
+    int line;
+  } start{};
+  constexpr Range kSizes{96, 256};
+  if (!kSizes.Contains(node.size()) || !reader.Read(node.begin, start)) return 0;
+  Block block;
+  const bool fits = (start.file == 0 ? start.line == -1 : start.line > 0) &&
+                    block_table.FindAround(start.mock & kAddressMask, block) &&
+                    (start.file == 0 || LinkMapAt(start.file) != nullptr);
+  return fits ? start.mock : 0;
+}
+
 }  // namespace leakgate::runtime

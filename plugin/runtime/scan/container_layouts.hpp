@@ -59,4 +59,7 @@ class FlatTable {
 // tables of mocks, and the mock is not allowed to leak.
 bool IsKeyOfMock(Range node, Address address, Range target, MemoryReader& reader);
 
+// The mock, if `node` may be gMock's record of one, whatever the size of its members. Else 0.
+Address MockOfState(Range node, MemoryReader& reader);
+
 }  // namespace leakgate::runtime

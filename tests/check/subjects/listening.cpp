@@ -7,6 +7,7 @@
 #include <leakgate/gtest.hpp>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 // NOLINTBEGIN(misc-use-internal-linkage): suppression files name these by their symbols.
@@ -116,6 +117,8 @@ class LeakyEnvironment : public testing::Environment {
     held_ = Take(11);
     if (IsSet("LEAK_IN_ENVIRONMENT")) Take(789);
   }
+
+  void TearDown() override { std::free(std::exchange(held_, nullptr)); }
 
  private:
   void* held_ = nullptr;

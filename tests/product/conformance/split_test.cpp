@@ -16,7 +16,7 @@ namespace {
 
 template <typename Element>
 void FillAndClear() {
-  static std::vector<Element> elements;
+  static auto& elements = *new std::vector<Element>;
   for (int count = 0; count < 3; ++count) elements.push_back(reinterpret_cast<Element>(NewItem()));
   Use(&elements);
   elements.clear();
@@ -24,7 +24,7 @@ void FillAndClear() {
 
 template <typename Element>
 void UseAsArena() {
-  static std::vector<Element> arena;
+  static auto& arena = *new std::vector<Element>;
   arena.reserve(64);
   *arena.data() = reinterpret_cast<Element>(NewItem());
   Use(&arena);

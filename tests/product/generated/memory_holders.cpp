@@ -84,10 +84,10 @@ std::unique_ptr<Pages> AttachSegment() {
 
 // The one whole page of a block that a global holds.
 std::unique_ptr<Pages> PageInBlock() {
-  static std::vector<std::vector<char>> blocks;
+  static auto* volatile blocks = new std::vector<std::vector<char>>;
   for (;;) {
     std::size_t room = 8000;
-    void* page = blocks.emplace_back(room).data();
+    void* page = blocks->emplace_back(room).data();
     if (std::align(kPage, kPage, page, room) != nullptr) {
       return std::make_unique<Pages>(page, kPage, false);
     }

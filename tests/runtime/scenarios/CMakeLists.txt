@@ -5,6 +5,7 @@ pkg_check_modules(luajit REQUIRED IMPORTED_TARGET luajit)
 set(checked subject_main leakgate)
 
 leakgate_add_subject(allocators SCORED SOURCES subjects/allocators.cpp LIBRARIES ${checked})
+leakgate_add_subject(correct SCORED SOURCES subjects/correct.cpp LIBRARIES ${checked} fontconfig)
 leakgate_add_subject(flat_tables SCORED SOURCES subjects/flat_tables.cpp
   LIBRARIES ${checked} absl::flat_hash_map absl::flat_hash_set)
 leakgate_add_subject(holders SCORED SOURCES subjects/holders.cpp

@@ -74,6 +74,12 @@ TEST(Heap, OfManyBlocksGivesTheSameVerdicts) {
   EXPECT_EQ(Occurrences(result.out, "Leaked 55 bytes in 1 block"), 50U);
 }
 
+TEST(Heap, OfManyBlocksIsSearchedByTheShortcut) {
+  const ProcessResult result = RunHeap("GrowingMap.*", {{"LEAKGATE_DEBUG_TRACE", "1"}});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_GT(Occurrences(result.out, "the shortcut marked"), 90U);
+}
+
 TEST(Pools, AreTurnedOffUnlessTheUserHasChosen) {
   EXPECT_TRUE(Shows(RunHeap("Pool.*"), 1, {"Leaked 48 bytes", "g_slice_alloc"}));
   EXPECT_TRUE(

@@ -12,6 +12,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <leakgate/annotations.hpp>
 #include <map>
 #include <queue>
@@ -266,6 +267,20 @@ TEST_P(LargeHeap, LeaksInOneOfFour) {
       old.queue.push(block);
       old.queue.pop();
   }
+}
+
+class GrowingMap : public testing::TestWithParam<unsigned> {};
+INSTANTIATE_TEST_SUITE_P(, GrowingMap, testing::Range(0U, 100U));
+
+TEST_P(GrowingMap, GetsAnEntryAndNoDescriptor) {
+  const auto descriptors = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+  };
+  static const auto at_start = descriptors();
+  static std::map<unsigned, int> entries;
+  for (unsigned key = 0; entries.size() < 20'000; key += 2) entries[key];
+  entries[GetParam() * 2654435761U % 40'000 | 1];
+  EXPECT_EQ(descriptors(), at_start);
 }
 
 }  // namespace

@@ -84,8 +84,8 @@ struct [[gnu::packed]] Packed {
 };
 
 TEST_P(Holder, PackedMembers) {
-  static std::vector<Packed*> lists;
-  Packed* link = lists.emplace_back(new Packed{});
+  static auto* lists = new std::vector<Packed*>;
+  Packed* link = lists->emplace_back(new Packed{});
   for (int links = 0; links < 3; ++links) link = static_cast<Packed*>(link->next = new Packed{});
   link->next = NewBlock();
   if (!Holds()) link->next = nullptr;

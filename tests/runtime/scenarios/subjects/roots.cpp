@@ -118,7 +118,12 @@ TEST_P(Root, PthreadKey) {
 // A handler cannot be withdrawn, so its argument is a block that holds the other.
 TEST_P(Root, ExitHandlersArgument) {
   void* argument = std::malloc(sizeof(void*));
-  on_exit([](int, void* held) { std::free(held); }, argument);
+  on_exit(
+      [](int, void* held) {
+        std::free(*static_cast<void**>(held));
+        std::free(held);
+      },
+      argument);
   Fill(argument);
 }
 
