@@ -54,9 +54,8 @@ leg_no_exceptions() {
 }
 
 leg_cxx17() { conform g++ -O2; }
-# GCC 12 needs the last flag for three cases: see "Spare storage" in docs/how-it-works.md.
-leg_cxx20() { conform g++ -O2 -std=c++20 -fno-partial-inlining; }
-leg_cxx23() { conform g++ -O2 -std=c++23 -fno-partial-inlining; }
+leg_cxx20() { conform g++ -O2 -std=c++20; }
+leg_cxx23() { conform g++ -O2 -std=c++23; }
 leg_lto() { conform g++ -O2 -flto; }
 leg_non_pie() { conform g++ -O2 -fno-pie -no-pie; }
 leg_split_dwarf() { conform g++ -O2 -gsplit-dwarf; }
@@ -78,24 +77,10 @@ leg_shared_googletest() {
   conform g++ -O2 "${flags[@]}"
 }
 
-# libc++ is unpacked, not installed: its package conflicts with one that the tests need. The
-# default Clang is used, as Debian 12 pairs the newest one's headers with an older runtime.
+# The default Clang is used, as Debian 12 pairs the newest one's headers with an older runtime.
 leg_libcxx() {
-  local clang=clang++ version llvm
-  version=$("$clang" -dumpversion | cut -d. -f1)
-  llvm=$work/unpacked/usr/lib/llvm-$version
-  if [[ ! -d $llvm ]]; then
-    mkdir -p "$work/debs/partial"
-    apt-get -qq install --download-only --reinstall --no-install-recommends -o Debug::NoLocking=1 \
-      -o "Dir::Cache::Archives=$work/debs" libc++{,abi}"-$version-dev" libc++{,abi}"1-$version" \
-      "libunwind-$version"
-    unpack_debs "$work/debs" "$work/unpacked"
-  fi
-  local libraries=$llvm/lib
-  export LD_LIBRARY_PATH=$libraries
-  local libcxx=(-stdlib=libc++ -nostdinc++ -isystem "$llvm/include/c++/v1" "-L$libraries"
-    -Qunused-arguments)
-
+  local clang=clang++ libcxx
+  mapfile -t libcxx < <("$root/ci/lib/unpack-libcxx" "$build/libcxx")
   own_googletest "-DCMAKE_CXX_COMPILER=$clang" -DCMAKE_C_COMPILER=cc "-DCMAKE_CXX_FLAGS=${libcxx[*]}"
   use_prefix "$work/googletest"
   conform "$clang" -O2 "${libcxx[@]}" "${flags[@]}"

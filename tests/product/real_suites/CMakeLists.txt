@@ -10,7 +10,8 @@ set(GOOGLETEST_SOURCE /usr/src/googletest CACHE PATH "Sources of the installed G
 find_package(GTest CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 include(../benchmarks/checkers.cmake)
-add_compile_options(-O2 -g1 -w)
+set(OPTIMISATION -O2 CACHE STRING "The compiler's flag")
+add_compile_options(${OPTIMISATION} -g1 -w)
 
 option(SWITCHABLE_RELEASES "The sources are as ci/removed-releases has rewritten them" OFF)
 if(SWITCHABLE_RELEASES)

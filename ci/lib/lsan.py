@@ -1,0 +1,43 @@
+"""Runs a program that is linked with leakgate under LeakSanitizer instead."""
+
+import re
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lib import running
+
+RUNTIMES = re.compile(r"liblsan|libleakgate|libc\.so|libstdc\+\+")
+
+
+@dataclass(frozen=True)
+class Leak:
+    text: str
+    size: int
+    site: tuple[str, int] | None  # The module and offset of a direct leak's first own frame.
+
+
+def leaks(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]) -> list[Leak]:
+    library = subprocess.check_output(["g++", "-print-file-name=liblsan.so"], text=True).strip()
+    # Older sanitizer runtimes cannot start under the address randomisation of newer kernels.
+    launcher = ["setarch", "-R", "env", f"LD_PRELOAD={library}", "LEAKGATE_ENABLED=0",
+                "LSAN_OPTIONS=symbolize=0:fast_unwind_on_malloc=0:malloc_context_size=6"]
+    output = running.run([*launcher, *command], cwd, variables, 1800).output
+    found = []
+    for leak in re.finditer(r"^(Direct|Indirect) leak of (\d+) byte.*\n(?:    #.*\n)*", output, re.M):
+        sites = [(Path(module).name, int(offset, 16))
+                 for module, offset in re.findall(r"\((\S+)\+0x(\w+)\)", leak[0])
+                 if not RUNTIMES.search(module)]
+        found.append(Leak(leak[0], int(leak[2]), sites[0] if sites and leak[1] == "Direct" else None))
+    return found
+
+
+def not_among(theirs: list[Leak], findings: list[dict[str, Any]]) -> list[Leak]:
+    """A finding has no stacks for the blocks that it holds, so those are compared in bytes."""
+    if sum(leak.size for leak in theirs) > sum(finding["bytes"] for finding in findings):
+        return theirs
+    sites = {(Path(frame.get("module", "")).name, frame.get("offset"))
+             for finding in findings for frame in finding["frames"]}
+    return [leak for leak in theirs if leak.site is not None and leak.site not in sites]
