@@ -51,9 +51,12 @@ void BeforeFree(void* memory) {
     // A block that realloc has copied was nobody's last owner.
     if (entry == EntryPoint::kFree) ExamineFree(site, memory, 0);
   }
-  if (Likely(!IsAccounting())) return block_table.Erase(AddressOf(memory));
-  const ScopedRuntime runtime;
-  ForgetBlock(memory);
+  if (Likely(!IsAccounting())) {
+    block_table.Erase(AddressOf(memory));
+  } else {
+    const ScopedRuntime runtime;
+    ForgetBlock(memory);
+  }
 }
 
 // A scan reads red zones, which the sanitizer's versions of these would report.

@@ -5,6 +5,7 @@
 namespace {
 
 class Witness : public testing::EmptyTestEventListener {
+ public:
   void OnTestProgramStart(const testing::UnitTest& /*run*/) override {
     std::puts("witness: start");
   }

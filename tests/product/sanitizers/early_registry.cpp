@@ -5,4 +5,5 @@ void** const slot = new void*;
 
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage)
 void KeepInEarlyBlock(void* block) { *slot = block; }

@@ -1,6 +1,5 @@
 // Cases for a program that AddressSanitizer has instrumented. It knows nothing of leakgate.
 #include <pthread.h>
-#include <sanitizer/lsan_interface.h>
 #include <semaphore.h>
 #include <unistd.h>
 
@@ -11,6 +10,9 @@
 #include "product/conformance/expect.hpp"
 
 void KeepInEarlyBlock(void* block);
+extern "C" void IgnoreObject(const void* block) __asm__("__lsan_ignore_object");
+extern "C" void Disable() __asm__("__lsan_disable");
+extern "C" void Enable() __asm__("__lsan_enable");
 
 // NOLINTBEGIN(clang-analyzer-unix.Malloc, clang-analyzer-cplusplus.NewDelete*)
 namespace {
@@ -40,7 +42,7 @@ TEST(Clean, HeldByABlockFromALibrarysConstructor) { KeepInEarlyBlock(Make(21)); 
 TEST(Clean, HeldByAVariableOfAWaitingThread) {
   LeaveWaiting([] {
     void* variable = Make(22);
-    Use(&variable);
+    Use(static_cast<void*>(&variable));
     WaitForEver();
   });
 }
@@ -57,9 +59,10 @@ TEST(Clean, HeldByAThreadThatIsStarting) {
 }
 
 TEST(Clean, AnnotatedForLeakSanitizer) {
-  __lsan_ignore_object(Make(24));
-  const __lsan::ScopedDisabler disabler;
+  IgnoreObject(Make(24));
+  Disable();
   Make(25);
+  Enable();
 }
 
 TEST(Leaks, Plainly) {
@@ -79,7 +82,7 @@ TEST(Leaks, FromAVariableThatIsOutOfScope) {
   LeaveWaiting([] {
     {
       void* variable = Make(32);
-      Use(&variable);
+      Use(static_cast<void*>(&variable));
     }
     sem_post(&ready);
     for (volatile bool goes_on = true; goes_on;) pause();
