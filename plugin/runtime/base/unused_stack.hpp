@@ -14,4 +14,14 @@ template <std::size_t kBytes>
   explicit_bzero(unused.data(), unused.size());
 }
 
+// The same for many pages. It writes only where it must, so that an untouched page takes no memory.
+template <std::size_t kBytes>
+[[gnu::noinline]] void ClearWrittenStack() {
+  std::array<std::size_t, kBytes / sizeof(std::size_t)> unused;
+  asm volatile("" : "=m"(unused));
+  for (volatile std::size_t& word : unused) {
+    if (word != 0) word = 0;
+  }
+}
+
 }  // namespace leakgate::runtime

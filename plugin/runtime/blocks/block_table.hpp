@@ -157,7 +157,7 @@ class BlockTable {
   // `first_context`.
   template <typename Visit>
   void ForEachInRegion(Address region, ContextId first_context, Visit visit) const {
-    constexpr std::size_t kWordsAtOnce = 16;
+    constexpr std::size_t kWordsAtOnce = 64;
     const Leaf* leaf = LeafOf(region);
     if (leaf == nullptr || !IsInUse(*leaf, region)) return;
     const std::uint64_t least = std::uint64_t{first_context} << kContextShift | 1;
@@ -167,7 +167,8 @@ class BlockTable {
       // `all` is the OR of the words, so no word is greater, and it has the head bit if any word
       // does.
       if (all < least || !IsHead(all)) continue;
-      for (std::size_t index = at; index < at + kWordsAtOnce; ++index) {
+      for (std::uint64_t heads = HeadsAmong64(words + at); heads != 0; heads &= heads - 1) {
+        const std::size_t index = at + __builtin_ctzl(heads);
         const std::uint64_t word = words[index].load(std::memory_order_acquire);
         if (word >= least && IsHead(word)) visit(Unpack(region + index * kGranule, word));
       }
@@ -248,10 +249,18 @@ class BlockTable {
     return (leaf.used_stretches.load(std::memory_order_relaxed) & StretchBit(address)) != 0;
   }
   static bool IsHead(std::uint64_t word) { return (word & 1) != 0; }
+  using Pair = std::uint64_t __attribute__((vector_size(16)));
+  // One bit for each word. A branch for each could not be predicted.
+  static std::uint64_t HeadsAmong64(const Word* words) {
+    Pair heads{};
+#pragma GCC unroll 32
+    for (std::size_t index = 0; index < 64; index += 2)
+      heads |= (Load<Pair>(AddressOf(words + index)) & 1) << index;
+    return heads[0] | heads[1] << 1;
+  }
   // The bitwise OR of kCount words. Not atomic as a whole, but no word is torn.
   template <std::size_t kCount>
   static std::uint64_t BitsOfAll(const Word* words) {
-    using Pair = std::uint64_t __attribute__((vector_size(16)));
     Pair pairs{};
 #pragma GCC unroll 64
     for (std::size_t index = 0; index < kCount; index += 2)

@@ -42,12 +42,12 @@ bool SmallHeap::MakeReady(Cursor& cursor, std::size_t slot) {
     }
     cursor.zeroed = cursor.ready;
   }
-  // The next records are seldom in the cache, and free would wait for them.
-  const auto* records = &spans_.LeafOf(cursor.next).WordAt(cursor.next);
-  constexpr std::size_t kWordsInRegion = BlockTable::kRegion / BlockTable::kGranule;
-  for (std::size_t word = 0; word < kWordsInRegion;
-       word += std::max<std::size_t>(8, slot / BlockTable::kGranule)) {
-    __builtin_prefetch(records + kWordsInRegion + word, 1);
+  if (chunks_[cursor.chunk].is_marked()) {
+    // Gaps between old blocks are seldom in the cache, and free would wait for their records.
+    const auto* records = &spans_.LeafOf(cursor.next).WordAt(cursor.next);
+    constexpr std::size_t kWords = BlockTable::kRegion / BlockTable::kGranule;
+    for (std::size_t word = 0; word < kWords; word += 8)
+      __builtin_prefetch(records + kWords + word, 1);
   }
   BlockTable::Touch(spans_.LeafOf(cursor.next), cursor.next);
   BlockTable::Touch(spans_.LeafOf(cursor.next), cursor.ready - 1);

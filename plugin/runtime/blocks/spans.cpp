@@ -83,10 +83,9 @@ bool Spans::TakePagesOf(Id from, Id to) {
   } else {
     Vacate(from);
   }
-  // The old span's addresses still await a sweep, but no longer take memory. They count twice,
-  // since they stay mapped.
+  // The old span's addresses still await a sweep, but no longer take memory.
   sweep_trigger.DiscountMemory(kSize);
-  sweep_trigger.CountAddresses(2 * kSize);
+  sweep_trigger.CountAddresses(kSize);
   return moved == Moved::kYes;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "runtime/base/pages.hpp"
+#include "runtime/blocks/altered_pages.hpp"
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/hooks/handle_origin.hpp"
 #include "runtime/process/next_allocator.hpp"
@@ -53,6 +54,7 @@ Word Map(const CallSite& site, Word size, Word protection, Word flags, Word desc
   if (address == kFailed) return address;
   // MAP_FIXED inside one of the program's mappings takes no new addresses, so the old record stays.
   const Range pages = PagesAt(address, size);
+  if ((flags & MAP_FIXED) != 0) NoteAlteredPages(pages);
   if ((flags & MAP_FIXED) == 0 || !IsInsideProgramMapping(pages)) {
     RecordMapping({pages, origin,
                    (flags & MAP_ANONYMOUS) != 0 ||
@@ -68,7 +70,7 @@ Word Unmap(Word address, Word size, Call call) {
   if (!ShouldTrack() || pages.empty() || pages.begin % PageSize() != 0) return call();
   const ScopedRuntime runtime;
   // Forget before unmapping, because another thread can be given the address at once.
-  ForgetMappings(pages);
+  if (!ForgetMappings(pages)) NoteAlteredPages(pages);
   return call();
 }
 
@@ -164,6 +166,13 @@ LEAKGATE_HOOK(syscall, Word, Syscall, (LEAKGATE_WORDS_7(Word))) {
       return Unmap(word2, word3, call);
     case SYS_mremap:
       return Remap(ThisCallSite(), word2, word3, word4, call);
+    case SYS_mprotect:
+    case SYS_pkey_mprotect:
+    case SYS_madvise:
+    case SYS_mlock:
+    case SYS_mlock2:
+      if (ShouldTrack()) NoteAlteredPages(PagesAt(word2, word3));
+      return call();
     default:
       return CallBlocking<Word>(next_syscall, LEAKGATE_WORDS_7());
   }

@@ -67,7 +67,7 @@ void* RunThread(void* argument) {
   auto& record = *static_cast<ThreadRecord*>(argument);
   // The descriptor lies at the top of the stack.
   this_thread.stack = {pthread_self() - record.stack_room, pthread_self()};
-  record.stack_room >= 4 * kUnwipedStack ? ClearUnusedStack<kUnwipedStack>()
+  record.stack_room >= 4 * kUnwipedStack ? ClearWrittenStack<kUnwipedStack>()
                                          : ClearUnusedStack<kOnSmallStack>();
   const ScopedOuterFrames outer_frames(record);
   BindRecord(record);

@@ -9,6 +9,7 @@
 
 #include "runtime/base/pages.hpp"
 #include "runtime/platform/system_call.hpp"
+#include "runtime/process/touched_pages.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -86,6 +87,7 @@ void ClearResidentPages(Range range, bool is_exact) {
   // Asking the kernel takes as long as clearing this much.
   constexpr std::size_t kClearedUnasked = 20 << 10;
   if (range.size() <= kClearedUnasked) return clear(range);
+  if (AreAllPagesResident()) return ClearMemory(range);
   ForEachRunOfPages(range, [&](Range run, bool is_resident) {
     if (!is_resident && !is_exact) return;
     const Range dropped = is_resident ? Range{run.end, run.end} : DropPages(run);

@@ -38,19 +38,6 @@ bool IsAnythingSwapped() {
   return SystemCall(SYS_sysinfo, &system) != 0 || system.freeswap != system.totalswap;
 }
 
-// gVisor calls every page resident.
-bool AreAllPagesResident() {
-  static std::optional<bool> answer;
-  if (!answer) {
-    std::uint8_t resident = 0;
-    void* page = MapPages(PageSize());
-    SystemCall(SYS_mincore, page, PageSize(), &resident);
-    if (page != nullptr) UnmapPages(page, PageSize());
-    answer = resident != 0;
-  }
-  return *answer;
-}
-
 // A mapping can reach far past the end of its file, where every page faults.
 Range BeforeEndOfFile(Range range) {
   Range unknown{AlignDown(range.begin, kLeastPage), AlignUp(range.end, kLeastPage)};
@@ -69,6 +56,18 @@ const std::uint8_t* FirstNonzero(const std::uint8_t* at, const std::uint8_t* end
 }
 
 }  // namespace
+
+bool AreAllPagesResident() {
+  static std::optional<bool> answer;
+  if (!answer) {
+    std::uint8_t resident = 0;
+    void* page = MapPages(PageSize());
+    SystemCall(SYS_mincore, page, PageSize(), &resident);
+    if (page != nullptr) UnmapPages(page, PageSize());
+    answer = resident != 0;
+  }
+  return *answer;
+}
 
 Range TouchedPages::InReach(Range range) const {
   if (map_ != nullptr) return range;

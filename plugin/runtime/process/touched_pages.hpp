@@ -11,6 +11,9 @@
 
 namespace leakgate::runtime {
 
+// Whether mincore calls every page resident, as gVisor's does.
+bool AreAllPagesResident();
+
 // Tells which pages can hold something that the program wrote. To read the others would take time,
 // and would give memory to a sparse arena. A page is left out only if the kernel says that it is
 // - private, and neither present nor swapped (Documentation/admin-guide/mm/pagemap.rst), or

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "runtime/base/locks.hpp"
 #include "runtime/blocks/address_review.hpp"
@@ -20,10 +21,10 @@ namespace {
 
 // Threads are not stopped, so their stack pointers are unknown. This much of each stack is read.
 constexpr std::size_t kStackReach = 1 << 20;
-constexpr std::size_t kPrefetchDistance = 2048;
 
 // Global, because malloc's caller may have little stack left. One thread sweeps at a time.
 std::array<Address, 1024> pointers;
+std::array<Range, 16> upcoming;
 
 class Sweeper {
  public:
@@ -31,15 +32,22 @@ class Sweeper {
     reader_.ReadAheadIn(small_heap.extent());
   }
 
+  // A block is read some time after it was met, by when it has arrived in the processor's cache.
   void ReadLiveBlocks() {
-    block_table.ForEach([this](const Block& block) {
+    std::size_t count = 0;
+    upcoming.fill({});
+    block_table.ForEach([&](const Block& block) {
       AddressReview::KeepBlock(block);
-      work_ += sizeof(Block);
       // No scan reads these either.
       if (block.state == BlockState::kOwn || IsJvmBlock(block)) return;
-      __builtin_prefetch(PointerTo(block.begin + kPrefetchDistance));
-      Read(ExtentOf(block));
+      for (const Address offset : {0, 64, 128, 192}) {
+        __builtin_prefetch(PointerTo(block.begin + std::min(offset, block.size)));
+      }
+      Read(std::exchange(upcoming[count++ % upcoming.size()], ExtentOf(block)));
     });
+    for (std::size_t left = 0; left < upcoming.size(); ++left)
+      Read(upcoming[(count + left) % upcoming.size()]);
+    work_ += count * sizeof(Block);
   }
 
   void ReadGlobals() {
@@ -104,6 +112,7 @@ class Sweeper {
   }
 
   [[gnu::always_inline]] void Read(Range range) {
+    work_ += range.size() / kLeastPage;  // For finding the touched pages.
     reader_.ForEachPiece(range, [this](Range piece, const Address* words) {
       ReadWords(words, piece.size() / sizeof(Address));
     });

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "runtime/core/branch.hpp"
 
@@ -154,7 +155,9 @@ class Interpreter {
     return only_advanced_ && !extent.empty() && extent.Contains(call_) ? extent : Range{};
   }
 
-  bool Run(Bytes code) {
+  void Seek(Address call) { call_ = call; }
+
+  bool Run(Bytes& code) {
     while (!code.at_end() && location_ <= call_) Step(code);
     return code.ok();
   }
@@ -344,7 +347,7 @@ FrameRule ToRule(const Row& row) {
 
 // Flattened, so that the Bytes cursors stay in registers.
 [[gnu::flatten]] RuledCode ReadFrameRule(Range bounds, Address entry, Address function,
-                                         Address call) {
+                                         Address call, FrameEntryBookmark* bookmark) {
   Bytes own = EntryAt(bounds, entry);
   const Address link = own.position();
   Bytes shared = EntryAt(bounds, link - own.Read<std::uint32_t>());
@@ -354,7 +357,21 @@ FrameRule ToRule(const Row& row) {
   if (common.has_augmentation) own.Take(own.Unsigned());
 
   Interpreter interpreter(common, function, call);
-  if (!interpreter.Run(shared) || !interpreter.Run(own)) return {};
+  static_assert(sizeof(interpreter) <= sizeof(bookmark->interpreter));
+  const Address first = own.position();
+  if (bookmark != nullptr && bookmark->entry == entry && bookmark->call <= call) {
+    std::memcpy(static_cast<void*>(&interpreter), &bookmark->interpreter, sizeof(interpreter));
+    interpreter.Seek(call);
+    own.Take(bookmark->position - first);
+  } else if (!interpreter.Run(shared)) {
+    return {};
+  }
+  if (!interpreter.Run(own)) return {};
+  constexpr std::size_t kLongEntry = 512;
+  if (bookmark != nullptr && own.position() - first >= kLongEntry) {
+    *bookmark = {entry, call, own.position(), {}};
+    std::memcpy(&bookmark->interpreter, &interpreter, sizeof(interpreter));
+  }
   return {ToRule(interpreter.row()), interpreter.RowExtent(function + length)};
 }
 

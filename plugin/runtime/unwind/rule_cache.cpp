@@ -66,13 +66,13 @@ constexpr FrameRule kOutermost{FrameRule::Kind::kOutermost};
 
 // Finds the entry with _Unwind_Find_FDE, so that both unwinders read the same one. libgcc allocates
 // under the lock that this function takes, so the caller must hold no lock of ours.
-RuledCode ReadRow(Address return_address) {
+RuledCode ReadRow(Address return_address, FrameEntryBookmark* bookmark = nullptr) {
   const Address call = return_address - 1;
   std::array<void*, 3> bases{};  // The base addresses of text, data and the function.
   const Address entry = AddressOf(system_unwinder.find_frame_entry(PointerTo(call), bases.data()));
-  const RuledCode row = entry == 0
-                            ? RuledCode{kOutermost, {}}
-                            : ReadFrameRule({0, kAddressMask}, entry, AddressOf(bases[2]), call);
+  const RuledCode row =
+      entry == 0 ? RuledCode{kOutermost, {}}
+                 : ReadFrameRule({0, kAddressMask}, entry, AddressOf(bases[2]), call, bookmark);
   process_rules.Add(return_address, row.rule);
   return row;
 }
@@ -99,7 +99,7 @@ FrameRule RuleCache::LookFurther(Address return_address) {
 
   // A stack ends at JIT code. Such code is replaced without notice, so no rule is cached for it.
   if (ModuleAt(call) == kNoModule) return kOutermost;
-  const RuledCode row = ReadRow(return_address);
+  const RuledCode row = ReadRow(return_address, &bookmark_);
   latest_rows_[rows_read_++ % latest_rows_.size()] = row;
   return Keep(return_address, row.rule);
 }

@@ -41,6 +41,7 @@ class RuleCache {
   void Clear() {
     words_.fill(0);
     latest_rows_.fill({});
+    bookmark_.entry = 0;
   }
 
  private:
@@ -52,6 +53,7 @@ class RuleCache {
   std::array<RuledCode, 16> latest_rows_;
   std::size_t rows_read_;
   std::size_t misses_;
+  FrameEntryBookmark bookmark_;
 };
 
 // Looks in the shared level only. The address must be in a module.
