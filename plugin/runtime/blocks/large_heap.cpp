@@ -192,8 +192,8 @@ void LargeHeap::Free(Address begin, std::size_t size) {
   idle_bytes_ += room;
   freed_bytes_ += room;
   sweep_trigger.CountAddresses(room);
-  const std::size_t most_idle = kMostIdleBytes + live_bytes_ / 4;
-  if (room <= kSpan && (stranded_bytes_ += room) > most_idle / 2) ConsiderSweep();
+  const std::size_t most_idle = kMostIdleBytes + live_bytes_ / 3;
+  if (room <= kSpan && (stranded_bytes_ += room) > most_idle * 2 / 3) ConsiderSweep();
   // Locked pages cannot be dropped, so do not try again at every free.
   idle_bytes_after_trim_ = std::min(idle_bytes_after_trim_, idle_bytes_ - room);
   if (idle_bytes_ > std::max(most_idle, idle_bytes_after_trim_ + kTrimmedAtOnce)) {
@@ -251,8 +251,8 @@ void LargeHeap::BeginSweep() {
 }
 
 void LargeHeap::EndSweep() {
-  // Pages that have been idle since the last sweep are not likely to be needed.
-  Trim(std::exchange(freed_bytes_, 0));
+  // Pages that have been idle for two sweeps are not likely to be needed.
+  Trim(2 * std::exchange(freed_bytes_, 0));
   for (Id id = spans_.last(); id != 0; --id) spans_[id].MeasureGaps();
   current_ = 0;
   first_unused_ = 1;

@@ -25,7 +25,7 @@ class LargeHeap {
   static constexpr std::size_t kSpan = kHugePage;
   static constexpr unsigned kIdBits = 16;
   static constexpr std::size_t kLargestBlock = kSpan << (kIdBits - 1);
-  // Idle pages are given back beyond this much, plus a quarter of the live bytes.
+  // Idle pages are given back beyond this much, plus a third of the live bytes.
   static constexpr std::size_t kMostIdleBytes = 40 << 20;
 
   // The bytes that a block takes. One more than its size at least, so that a pointer to the end of

@@ -75,6 +75,11 @@ void AvoidHugePages(Range range) {
 
 void UnlockPages(Range range) { SystemCall(SYS_munlock, range.begin, range.size()); }
 
+bool IsMapped(Address page) {
+  unsigned char state = 0;
+  return SystemCall(SYS_mincore, page, 1, &state) == 0;
+}
+
 std::size_t ResidentBytes(Range range) {
   std::size_t bytes = 0;
   ForEachRunOfPages(

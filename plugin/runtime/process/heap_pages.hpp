@@ -28,6 +28,7 @@ void AvoidHugePages(Range range);
 
 void UnlockPages(Range range);
 
+bool IsMapped(Address page);
 std::size_t ResidentBytes(Range range);
 
 // Zeroes the pages of `range` that are in memory, and touches no other. A page that has been

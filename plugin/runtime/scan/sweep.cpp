@@ -11,6 +11,7 @@
 #include "runtime/blocks/sweep_trigger.hpp"
 #include "runtime/handles/mappings.hpp"
 #include "runtime/platform/c_library.hpp"
+#include "runtime/process/heap_pages.hpp"
 #include "runtime/process/memory_reader.hpp"
 #include "runtime/process/threads.hpp"
 #include "runtime/scan/declared_roots.hpp"
@@ -25,6 +26,30 @@ constexpr std::size_t kStackReach = 1 << 20;
 // Global, because malloc's caller may have little stack left. One thread sweeps at a time.
 std::array<Address, 1024> pointers;
 std::array<Range, 16> upcoming;
+
+// Whether any of kCount words has bits 32 to 47 as an address in `wanted` has. Large blocks mostly
+// hold no pointer, and this passes over them three times as fast.
+template <std::size_t kCount>
+bool MayPointInto(Range wanted, const Address* words) {
+  using Quarters = std::uint16_t __attribute__((vector_size(16)));
+  const auto least = static_cast<std::uint16_t>(wanted.begin >> 32);
+  const auto spread = static_cast<std::uint16_t>((wanted.end >> 32) - least);
+  using Flags = std::int16_t __attribute__((vector_size(16)));
+  Flags hits{};
+#pragma GCC unroll 32
+  for (std::size_t index = 0; index < kCount; index += 2) {
+    hits |= Load<Quarters>(AddressOf(words + index)) - least <= spread;
+  }
+  return (hits[2] | hits[6]) != 0;
+}
+
+// The stack never shrinks, so the search goes on where the last one ended.
+Range MappedMainStack() {
+  static std::size_t depth = 0;
+  const Address top = AlignUp(c_library.main_stack_top, PageSize());
+  while (depth < kStackReach && IsMapped(top - depth - PageSize())) depth += PageSize();
+  return {top - depth, top};
+}
 
 class Sweeper {
  public:
@@ -61,7 +86,7 @@ class Sweeper {
     CallerState own{};
     SaveCallerState(own);
     ReadWords(own.registers.data(), own.registers.size());
-    ReadStack(AlignUp(c_library.main_stack_top, PageSize()), kStackReach);
+    Read(MappedMainStack());
     ForEachThreadRecord([this](const ThreadRecord& record) {
       ReadWords(reinterpret_cast<const Address*>(&record), sizeof(record) / sizeof(Address));
       if (record.descriptor == 0 || record.stage != ThreadRecord::Stage::kRunning) return;
@@ -97,9 +122,15 @@ class Sweeper {
   void ReadWords(const Address* words, std::size_t count) {
     work_ += count * sizeof(Address);
     const Range wanted = review_.wanted();
+    constexpr std::size_t kStep = 64;
     while (count != 0) {
+      if (count >= kStep && !MayPointInto<kStep>(wanted, words)) {
+        words += kStep;
+        count -= kStep;
+        continue;
+      }
       if (found_ > pointers.size() / 2) KeepWhatWasFound();
-      const std::size_t step = std::min(count, pointers.size() / 2);
+      const std::size_t step = std::min(count, kStep);
       std::size_t found = found_;
       for (const Address* end = words + step; words != end; ++words) {
         const Address value = *words & kAddressMask;
