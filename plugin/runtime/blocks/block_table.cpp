@@ -78,7 +78,7 @@ Address BlockTable::EarlierStart(Address address, std::uint64_t& word) const {
   };
   const Address round = AlignDown(previous, kStride);
   Address hint = Read(round);
-  hint = (hint & 3) == kSizeWordTag ? round - kGranule : (hint & 7) == 0 ? hint : round;
+  if ((hint & 7) != 0) hint = (hint & 3) == kSizeWordTag ? round - kGranule : round;
   if (starts_at(hint)) return AlignDown(hint, kGranule);
   const Leaf* leaf = LeafOf(address);
   if (const std::size_t cover =

@@ -104,6 +104,27 @@ Address LargeHeap::FindSpans(Id count) {
   return Open(first, count) ? ExtentOf(first).begin : 0;
 }
 
+bool LargeHeap::Map(Id first, Id end) {
+  // Under a limit, the next allocator makes better use of the addresses.
+  if (AddressSpaceLimit() != SIZE_MAX) {
+    Trim(0);
+    return false;
+  }
+  const Range extent = ExtentOf(first, end - first);
+  if (extent.end > addresses_.end || !MapPagesAt(extent, /*is_promised=*/true)) return false;
+  for (Id id = first; id < end; ++id) {
+    if (id > spans_.last()) {
+      if (spans_.Add() == 0) return false;
+      spans_[id].longest_gap = kUnits;
+      size_.store(id * kSpan);
+    }
+    spans_[id].is_mapped = true;
+    spans_[id].moves = 0;
+    ++empty_spans_;
+  }
+  return true;
+}
+
 // Maps those of the spans that are not, and gives them the idle pages of empty ones.
 bool LargeHeap::Open(Id first, Id count) {
   const Id end = first + count;
@@ -111,24 +132,13 @@ bool LargeHeap::Open(Id first, Id count) {
   for (Id from = first, to = first; from < end; from = to + 1) {
     for (to = from; to < end && (to > spans_.last() || !spans_[to].is_mapped);) ++to;
     if (to == from) continue;
-    // Under a limit, the next allocator makes better use of the addresses.
-    if (AddressSpaceLimit() != SIZE_MAX) {
-      Trim(0);
-      return false;
-    }
-    if (all.end > addresses_.end || !MapPagesAt(ExtentOf(from, to - from), true)) return false;
-    for (Id id = from; id < to; ++id) {
-      if (id > spans_.last() && spans_.Add() != 0) spans_[id].longest_gap = kUnits;
-      if (id > spans_.last()) return false;
-      size_.store(spans_.last() * kSpan);
-      spans_[id].is_mapped = true;
-      spans_[id].moves = 0;
-      ++empty_spans_;
-    }
+    if (!Map(from, to)) return false;
     Id id = from;
     // The spans of `all` are empty too, but cannot be the source.
-    for (Id source = 0; id < to && empty_spans_ > to - first && (source = FindEmpty(all)) != 0;) {
-      MoveIdlePages(source, id++, count == 1);
+    for (; id < to && empty_spans_ > to - first; ++id) {
+      const Id source = FindEmpty(all);
+      if (source == 0) break;
+      MoveIdlePages(source, id, /*with_records=*/count == 1);
     }
     if (count == 1 && id == from) AvoidHugePages(all);
   }
@@ -193,7 +203,8 @@ void LargeHeap::Free(Address begin, std::size_t size) {
   freed_bytes_ += room;
   sweep_trigger.CountAddresses(room);
   const std::size_t most_idle = kMostIdleBytes + live_bytes_ / 3;
-  if (room <= kSpan && (stranded_bytes_ += room) > most_idle * 2 / 3) ConsiderSweep();
+  if (room <= kSpan) stranded_bytes_ += room;
+  if (stranded_bytes_ > most_idle * 2 / 3) ConsiderSweep();
   // Locked pages cannot be dropped, so do not try again at every free.
   idle_bytes_after_trim_ = std::min(idle_bytes_after_trim_, idle_bytes_ - room);
   if (idle_bytes_ > std::max(most_idle, idle_bytes_after_trim_ + kTrimmedAtOnce)) {
@@ -212,7 +223,9 @@ void LargeHeap::ConsiderSweep() {
     const Span& span = spans_[id];
     if (span.live_units == 0 || span.idle_units == 0) continue;
     resident += ResidentBytes(ExtentOf(id)) / kUnits * span.idle_units;
-    if (resident >= needed) return sweep_trigger.Demand();
+    if (resident < needed) continue;
+    sweep_trigger.Demand();
+    return;
   }
 }
 

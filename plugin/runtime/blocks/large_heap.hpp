@@ -90,6 +90,7 @@ class LargeHeap {
   Address FindUnits(std::size_t units);
   Id FindSpanWithGap(std::size_t units);
   Address FindSpans(Id count);
+  bool Map(Id first, Id end);
   bool Open(Id first, Id count);
   Id FindEmpty(Range outside);
   void MoveIdlePages(Id from, Id to, bool with_records);

@@ -52,10 +52,12 @@ void FreeAnyBlock(void* memory) {
   if (!is_known && (is_tracked || IsInOwnHeap(AddressOf(memory)))) {
     AbortIfBadFree(AddressOf(memory), ThisCallSite());
   }
-  if (!is_known && !is_tracked) return next_allocator.free(memory);
   const bool is_inside_hook = this_thread.in_runtime;
   const ScopedRuntime runtime;
-  if (!is_known) return next_allocator.free(memory);
+  if (!is_known) {
+    next_allocator.free(memory);
+    return;
+  }
   // Also from inside the runtime, which frees blocks that were counted outside it.
   if (IsAccounting()) AccountFree(block);
   is_inside_hook ? RetireInsideHook(block) : Retire(block);

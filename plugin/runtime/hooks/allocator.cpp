@@ -129,10 +129,16 @@ void Retire(const Block& block) {
   const bool waits = !IsInOwnHeap(block.begin) && IsTracking() && settings.quarantine.load() &&
                      !MayGoWithItsArena(block);
   ThreadAllocator* allocator = waits ? ThisThreadsAllocator() : nullptr;
-  if (!is_large && allocator == nullptr) return RetireInsideHook(block);
+  if (!is_large && allocator == nullptr) {
+    RetireInsideHook(block);
+    return;
+  }
   if (block.has_altered_pages) RestorePages(block);
   if (std::size_t size = 0; !block_table.MarkAsFreed(block.begin, size)) return;
-  if (!is_large) return AddToQuarantine(allocator->batch, ExtentOf(block));
+  if (!is_large) {
+    AddToQuarantine(allocator->batch, ExtentOf(block));
+    return;
+  }
   const ScopedLock lock(LockFor(LockName::kHeap));
   large_heap.Free(block.begin, block.size);
 }

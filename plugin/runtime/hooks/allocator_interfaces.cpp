@@ -173,9 +173,8 @@ Address AllocateAndRecord(Call& call) {
       CaptureOrigin(call.site, old == 0 ? EntryPoint::kMalloc : EntryPoint::kRealloc);
   SweepIfDue();
   const Address result = call.Make();
-  const Address begin = place == nullptr                ? result
-                        : static_cast<int>(result) == 0 ? Load(*place)
-                                                        : 0;
+  Address begin = result;
+  if (place != nullptr) begin = static_cast<int>(result) == 0 ? Load(*place) : 0;
   if (begin == 0 && size != 0 && was && call.binding.function->effect == Effect::kAllocates) {
     RestoreBlock(*was);
   }

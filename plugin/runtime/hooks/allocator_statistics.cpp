@@ -50,11 +50,11 @@ Figures AsTheProgramSees(const NextFunction& next) {
   EnsureStarted();
   if (!next_allocator.is_glibc()) GiveBackFreedBlocks(kAllocatorWasAsked);
   auto figures = next.Call<Figures>();
+  AddOwnHeaps(figures);
   if (this_thread.in_runtime || !next_allocator.is_glibc()) return figures;
   const ScopedRuntime runtime;
   if (this_thread.heap != nullptr) HandIn(this_thread.heap->allocator.batch);
   const ScopedLock lock(LockFor(LockName::kHeap));
-  AddOwnHeaps(figures);
   for (const ImmortalVector<Range>* blocks : QuarantinedBlocks()) {
     for (const Range block : *blocks) CountAsFree(block, figures);
   }

@@ -64,10 +64,12 @@ void* Move(const Block& old, size_t size) {
   const bool needs_room = settings.small_sizes.load() == 0 && GrowsInSteps(old) &&
                           size > old.size && size - old.size < old.size / 2;
   const size_t room = needs_room ? old.size + old.size / 2 : size;
-  void* moved = is_large ? AllocateZeroed(room)
-                : needs_room
-                    ? WithZeroFill(AllocateFromNext(room, next_allocator.malloc), size, kept)
-                    : Allocate(size);
+  void* moved = nullptr;
+  if (needs_room && !is_large) {
+    moved = WithZeroFill(AllocateFromNext(room, next_allocator.malloc), size, kept);
+  } else {
+    moved = is_large ? AllocateZeroed(room) : Allocate(size);
+  }
   if (moved == nullptr) return nullptr;
   if (!is_large) return std::memcpy(moved, PointerTo(old.begin), kept);
   MoveLargeContents(AddressOf(moved), {old.begin, old.begin + kept},

@@ -91,8 +91,10 @@ void ClearResidentPages(Range range, bool is_exact) {
   const auto clear = [](Range run) { std::memset(PointerTo(run.begin), 0, run.size()); };
   // Asking the kernel takes as long as clearing this much.
   constexpr std::size_t kClearedUnasked = 20 << 10;
-  if (range.size() <= kClearedUnasked) return clear(range);
-  if (AreAllPagesResident()) return ClearMemory(range);
+  if (range.size() <= kClearedUnasked || AreAllPagesResident()) {
+    ClearMemory(range);
+    return;
+  }
   ForEachRunOfPages(range, [&](Range run, bool is_resident) {
     if (!is_resident && !is_exact) return;
     const Range dropped = is_resident ? Range{run.end, run.end} : DropPages(run);

@@ -44,9 +44,10 @@ constexpr std::size_t kNodesWorthAStop = 512 << 10;
 
 void CollectStacks() {
   // plugin/jvm keeps stacks where they cannot be found.
-  if (settings.beside_jvm.load()) return stack_depot.CollectAfter(SIZE_MAX);
-  if (!IsSingleThreaded() && stack_depot.added() < kNodesWorthAStop) {
-    return stack_depot.CollectAfter(kNodesWorthAStop);
+  const bool is_possible = !settings.beside_jvm.load();
+  if (!is_possible || (!IsSingleThreaded() && stack_depot.added() < kNodesWorthAStop)) {
+    stack_depot.CollectAfter(is_possible ? kNodesWorthAStop : SIZE_MAX);
+    return;
   }
   if (!LockFor(LockName::kScan).TryAcquire()) return;
   if (stack_depot.IsCollectionDue()) {
