@@ -24,6 +24,7 @@ leakgate_add_layer(leakgate SHARED
   inspect/process_arguments.cpp
   inspect/rescan.cpp
   inspect/scopes.cpp
+  inspect/storage_frames.cpp
   inspect/storage_kinds.cpp
   kinds/containers.cpp
   kinds/descriptor_text.cpp

@@ -22,6 +22,11 @@ leakgate_add_subject(with_thread LIBRARIES two_tests ${checked} -fsanitize=threa
 leakgate_add_subject(sanitized LIBRARIES sanitized_tests ${checked})
 leakgate_add_subject(sanitized_with_address LIBRARIES sanitized_tests ${checked} -fsanitize=address)
 
+# The library exports none of its own functions.
+leakgate_add_subject(storage_frames TYPE OBJECT
+  SOURCES ${PROJECT_SOURCE_DIR}/plugin/check/inspect/storage_frames.cpp LIBRARIES leakgate_model)
+target_link_libraries(storage_frames INTERFACE leakgate_model)
+
 leakgate_add_test(check_test
   SOURCES
     bare_c_library_test.cpp
@@ -32,6 +37,8 @@ leakgate_add_test(check_test
     lsan_test.cpp
     oom_statement_test.cpp
     refusal_test.cpp
+    storage_frames_test.cpp
+  LIBRARIES storage_frames
   SUBJECTS at_exit automatic awkward embedding_library hooked leakgate_command linked_statically
     listening native_test sanitized sanitized_with_address with_thread
     explained kinds_scenarios out_of_memory out_of_memory_release why_test)

@@ -209,7 +209,7 @@ TEST(Options, AMistakeStopsTheRunBeforeTheFirstTest) {
   EXPECT_TRUE(
       Shows(Listen("Plain.Clean", {}, {{"LEAKGATE_TRESHOLD", "1"}}), 2, {"LEAKGATE_TRESHOLD"}));
   EXPECT_TRUE(
-      Shows(Listen("Plain.Clean", {}, {{"LEAKGATE_ROOT", "/opt"}, {"LEAKGATE_DEPTH", ""}}), 0));
+      Shows(Listen("Plain.Clean", {}, {{"LEAKGATE_CACHE_KEY", "1"}, {"LEAKGATE_DEPTH", ""}}), 0));
 }
 
 TEST(Suppressions, UnusedRulesTakeOneLineUnlessTheyAreAskedFor) {

@@ -117,15 +117,32 @@ void Apply(const std::vector<Given>& source, Options& options) {
   for (const Given& given : source) Set(given, options);
 }
 
-// Not every LEAKGATE_ variable is an option. leakgate reads LEAKGATE_SHARD elsewhere, and users'
-// build scripts set such names as LEAKGATE_DIR.
-bool IsOtherVariable(string_view name) {
-  if (model::StartsWith(name, "debug_")) return true;  // Switches for leakgate's own tests.
-  return model::IsAnyOf(
-      name.substr(name.rfind('_') + 1),
-      {"shard", "hooks",   "run",        "root",   "dir", "home", "prefix",  "path",   "version",
-       "tree",  "bin",     "lib",        "libs",   "jar", "cli",  "command", "source", "src",
-       "build", "library", "repository", "commit", "url", "tag",  "ref"});
+// The letters to insert, delete, replace or swap, to turn one text into the other.
+std::size_t EditDistance(string_view from, string_view to) {
+  std::vector edits(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+  for (std::size_t i = 0; i <= from.size(); ++i) {
+    for (std::size_t j = 0; j <= to.size(); ++j) {
+      std::size_t& best = edits[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      best = std::min({edits[i - 1][j] + 1, edits[i][j - 1] + 1,
+                       edits[i - 1][j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1]) {
+        best = std::min(best, edits[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return edits.back().back();
+}
+
+// Build scripts set such variables as LEAKGATE_DIR too, so only a near miss is taken for a typo.
+bool ResemblesOption(string_view name) {
+  constexpr std::size_t kMostEdits = 2;
+  bool resembles = false;
+  Options options;
+  ForEachOption(options, [&](const OptionInfo& option, auto& /*field*/) {
+    resembles |= EditDistance(name, option.name) <= std::min(kMostEdits, name.size() / 3);
+  });
+  return resembles;
 }
 
 // Those for every program, or with a `target` such as "@cipher_test", those for that program alone.
@@ -139,7 +156,7 @@ std::vector<Given> FromVariables(const char* const* environment, string_view tar
     const string_view spelling = variable.substr(0, equals);
     const string_view stem = spelling.substr(0, spelling.find('@'));
     const std::string name = model::LowerCase(stem.substr(kVariablePrefix.size()));
-    if (spelling.substr(stem.size()) != target || IsOtherVariable(name)) continue;
+    if (spelling.substr(stem.size()) != target || !ResemblesOption(name)) continue;
     source.push_back({std::string(spelling), name, std::string(variable.substr(equals + 1))});
   }
   return source;

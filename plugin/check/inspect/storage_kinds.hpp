@@ -9,8 +9,4 @@ namespace leakgate::check {
 // and everything in them counts.
 runtime::StorageKind ProveStorageKind(StackNames& names, runtime::StackId stack);
 
-// The part that needs only the frames' names. `sized_by` is set to the frame whose debug data has
-// the size of an element, if that is needed.
-runtime::StorageKind StorageKindOf(const model::Stack& frames, const model::Frame*& sized_by);
-
 }  // namespace leakgate::check

@@ -19,7 +19,7 @@ struct StorageKind {
   // Whether a thread can never be waiting while an element that is not counted holds anything.
   bool has_plain_elements = false;
   std::uint32_t element_size = 0;  // 0 if unknown.
-  bool has_no_offsets = false;     // As a string's characters, and a test framework's records.
+  bool has_no_offsets = false;     // As a string's characters, or most libraries' own blocks.
 };
 
 // Records it for all later scans. Call it inside a ScopedRuntime.

@@ -79,15 +79,14 @@ TEST(RetainedFails, InAGlobalEnvironment) {
   Tag(reinterpret_cast<Catalogue*>(~kCatalogue)->entry);  // NOLINT(performance-no-int-to-ptr)
 }
 
-std::list<char*> frames(100);
+std::list<std::unique_ptr<char[]>> frames(100);
 
 // GoogleTest's data has a word that falls inside the block, and is nearer to a root than the node
 // that holds it.
 TEST(RetainedFails, BesideALookAlikePointer) {
-  char*& frame = *std::next(frames.begin(), 50);
-  delete[] frame;
-  frame = new char[1 << 20];
-  const char* inside = frame + (1 << 19);
+  auto& frame = *std::next(frames.begin(), 50);
+  frame = std::make_unique<char[]>(1 << 20);
+  const char* inside = frame.get() + (1 << 19);
   RecordProperty("digest", std::string(reinterpret_cast<const char*>(&inside), sizeof inside));
 }
 

@@ -71,7 +71,7 @@ class Programs(PrebuiltTest):
             self.assertIn("no test was seen", self.check("--", *command, status=2).stderr)
 
     def test_tests_that_stop_halfway_do_not_pass(self) -> None:
-        self.check("--", PREBUILT, "--gtest_filter=Plain.Clean:*Exits", status=2)
+        self.check("--", PREBUILT, "--gtest_filter=Plain.Clean:*Exits", status=1)
         self.check("--", "sh", "-c", '"$0" --gtest_filter=Plain.Clean:*Exits; true', PREBUILT,
                    status=2)
         self.check("--", PREBUILT, "--gtest_filter=*Crashes", status=137)
