@@ -129,6 +129,16 @@ BlockType BlockTypes::Of(std::uint64_t size, runtime::Address first_word, const 
   return type;
 }
 
+bool BlockTypes::MayBe(const runtime::Block& block, const ClassLayout& layout) {
+  if (const BlockType type = Of(block); type.layout != nullptr)
+    return std::count(type.layout->bases.begin(), type.layout->bases.end(), layout.name) != 0;
+  if (!ClassOfVtable(FirstWordOf(block)).empty()) return true;
+  const std::vector<std::string_view> words =
+      source_.WordsOfStatement(*model::Outline(names_.Frames(block.stack)).frames.front());
+  return words.empty() ||
+         std::count(words.begin(), words.end(), model::UnqualifiedName(layout.name)) != 0;
+}
+
 BlockType BlockTypes::Of(const runtime::Block& block) {
   return Of(block.size, FirstWordOf(block), {&names_.Frames(block.stack)});
 }

@@ -41,6 +41,9 @@ class BlockTypes {
   BlockType Of(std::uint64_t size, runtime::Address first_word, const Stacks& stacks);
   BlockType Of(const runtime::Block& block);
 
+  // Whether the block can be of this class, of one derived from it, or an array of it.
+  bool MayBe(const runtime::Block& block, const symbols::ClassLayout& layout);
+
   // Null if no unit of the stacks defines it. The name is as ReadableName gives it.
   const symbols::ClassLayout* LayoutOf(const std::string& class_name, const Stacks& stacks);
 

@@ -78,7 +78,7 @@ void Explainer::ExplainLoss(const runtime::ScanResult& scan,
   // An object whose constructor threw is freed without its destructor, which is not to blame.
   if (ExplainException(names_, block, explanation) == Unwinding::kThroughConstructor) return;
   if (holder) {
-    holder->Explain(explanation);
+    holder->Explain(block, explanation);
   } else {
     explanation.lacks_frees = runtime::last_epoch_with_unexamined_frees.load() >=
                               runtime::GetContext(block.context).epoch;

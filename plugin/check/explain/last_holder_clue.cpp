@@ -56,19 +56,45 @@ bool WasDeletedAsBase(const runtime::LastHolder& holder, const BlockType& type,
                                "std::set<", "std::list<", "std::deque<", "std::unordered_"});
 }
 
-// C libraries keep a `void*` beside the callback that is to release it.
-void AddCallback(StackNames& names, runtime::Address word, model::Explanation& explanation) {
+// The function that starts at `word`, if it is the user's. Else empty.
+model::Stack CallbackAt(StackNames& names, runtime::Address word) {
   const runtime::ModuleId module = RecordModuleAt(word);
-  if (module == runtime::kNoModule) return;
-  const model::Stack function = {names.FramesAt(module, word).back()};
+  if (module == runtime::kNoModule) return {};
+  model::Stack function = {names.FramesAt(module, word).back()};
   const std::string& name = function.front()->function;
   const bool is_its_start =
       !name.empty() && names.FramesAt(module, word - 1).back()->function != name;
-  if (is_its_start && model::Outline(function).has_user_frames) {
-    explanation.clues.push_back(
-        {"A function pointer lay beside it. If that callback is to release the block, look",
-         function});
+  return is_its_start && model::Outline(function).has_user_frames ? function : model::Stack();
+}
+
+bool IsSameCall(const model::Frame* left, const model::Frame* right) {
+  return left->function == right->function && left->line == right->line &&
+         (left->line != 0 || left->offset == right->offset);
+}
+
+// Whether one function made both: the holder by at most one more call, and the block by at most
+// `reach` more. A wrapper for malloc does not count, which is known by its two different callers.
+bool WereMadeTogether(const model::Stack& holder_stack, const model::Stack& block_stack,
+                      std::size_t reach) {
+  const std::vector<const model::Frame*> holder = model::Outline(holder_stack).frames;
+  const std::vector<const model::Frame*> block = model::Outline(block_stack).frames;
+  for (std::size_t at = 0; at < std::min<std::size_t>(holder.size(), 2); ++at) {
+    for (std::size_t other = 0; other < block.size() && other <= reach; ++other) {
+      if (holder[at]->function.empty() || holder[at]->function != block[other]->function) continue;
+      const bool has_callers = at + 1 < holder.size() && other + 1 < block.size();
+      if (!IsSameCall(holder[at], block[other]) || !has_callers ||
+          IsSameCall(holder[at + 1], block[other + 1]))
+        return true;
+    }
   }
+  return false;
+}
+
+bool HasMethodOf(const model::Stack& frames, const std::string& class_name) {
+  const std::string prefix = model::BareName(class_name) + "::";
+  return std::any_of(frames.begin(), frames.end(), [&prefix](const model::Frame& frame) {
+    return model::StartsWith(model::BareName(frame.function), prefix);
+  });
 }
 
 }  // namespace
@@ -110,12 +136,22 @@ bool LastHolderClue::ExplainMissingDestructor(model::Explanation& explanation) c
   return true;
 }
 
-void LastHolderClue::Explain(model::Explanation& explanation) const {
-  if (!MayOwn()) return;
-  Describe(explanation);
-  if (member_ == nullptr || model::IsAnyOf(member_->type, {"", "void"})) {
-    for (const runtime::Address word : holder_.neighbours) AddCallback(names_, word, explanation);
+void LastHolderClue::Explain(const runtime::Block& block, model::Explanation& explanation) const {
+  if (!IsLastInProgram()) return;
+  // C code keeps a `void*` beside the callback that is to release it.
+  for (const runtime::Address word : holder_.neighbours) {
+    const bool is_untyped = member_ == nullptr || model::IsAnyOf(member_->type, {"", "void"});
+    model::Stack callback = is_untyped ? CallbackAt(names_, word) : model::Stack();
+    if (callback.empty()) continue;
+    explanation.clues.push_back(
+        {fmt::format("Last held {}beside a function pointer. If that callback is to release the "
+                     "block, look",
+                     member_ != nullptr ? "by " + NameOfMember(*member_) + ", " : ""),
+         std::move(callback)});
+    return;
   }
+  if (!LooksLikeOwner(block)) return;
+  Describe(explanation);
   if (member_ == nullptr && explanation.advice.empty() &&
       model::Contains(ElementOfContainer(holder_allocation_), "*")) {
     explanation.advice =
@@ -124,7 +160,30 @@ void LastHolderClue::Explain(model::Explanation& explanation) const {
   }
 }
 
-bool LastHolderClue::MayOwn() const {
+// Most pointers only borrow, and a borrower can outlast the owner. An owner has a part in making
+// what it owns.
+bool LastHolderClue::LooksLikeOwner(const runtime::Block& block) const {
+  if (member_ == nullptr && !model::StartsWith(model::EntryName(holder_allocation_), "std::")) {
+    // An array that lives and dies in one function only hands pointers on.
+    const bool is_scratch = model::EntryName(holder_allocation_) == "operator new[]" &&
+                            model::Outline(holder_allocation_).frames.front()->function ==
+                                model::Outline(release_).frames.front()->function;
+    return !is_scratch && WereMadeTogether(holder_allocation_, allocation_, 1);
+  }
+  if (member_ != nullptr) {
+    // The layout does not say which member of an array's element it is.
+    if (!member_->is_pointer && model::Contains(member_->name, "[]")) return false;
+    // A block of another size is an arena in which the object lies.
+    const symbols::ClassLayout* pointee = Pointee();
+    if (pointee != nullptr && pointee->size != block.size && !types_.MayBe(block, *pointee))
+      return false;
+    if (HasMethodOf(allocation_, type_.name) || HasMethodOf(allocation_, member_->declaring_class))
+      return true;
+  }
+  return WereMadeTogether(holder_allocation_, allocation_, SIZE_MAX);
+}
+
+bool LastHolderClue::IsLastInProgram() const {
   const std::string call = model::EntryName(release_);
   if (!IsFromProgram(holder_allocation_) ||
       (model::StartsWith(call, "std::") && IsRelocation(call)))
@@ -140,13 +199,19 @@ void LastHolderClue::Describe(model::Explanation& explanation) const {
   // A test that ends in a `delete` leaves no frame, because of the tail call.
   const model::StackOutline outline = model::Outline(release_);
   const bool has_place = outline.has_user_frames && !outline.frames.front()->function.empty();
+  model::Stack place;
+  for (std::size_t at = 0; has_place && at < outline.frames.size(); ++at) {
+    place.emplace_back(*outline.frames[at]);
+    // A function of C's can be the library's wrapper for free, so its caller is given too.
+    if (at == 1 || model::Contains(place.back()->function, "(")) break;
+  }
   if (member_ != nullptr) explanation.member = NameOfMember(*member_);
   explanation.clues.push_back(
       {fmt::format("Last held {}at offset {} of a block freed{}{}",
                    member_ != nullptr ? "by " + explanation.member + ", " : "", holder_.offset,
                    model::StartsWith(call, "std::") ? " by " + call : "",
                    has_place ? "" : " later."),
-       has_place ? model::Stack{*outline.frames.front()} : model::Stack{}});
+       std::move(place)});
 }
 
 }  // namespace leakgate::check

@@ -21,10 +21,11 @@ class LastHolderClue {
   bool ExplainMissingDestructor(model::Explanation& explanation) const;
 
   // Names the holder and where it was freed, unless it may only have borrowed the block.
-  void Explain(model::Explanation& explanation) const;
+  void Explain(const runtime::Block& block, model::Explanation& explanation) const;
 
  private:
-  [[nodiscard]] bool MayOwn() const;
+  [[nodiscard]] bool IsLastInProgram() const;
+  [[nodiscard]] bool LooksLikeOwner(const runtime::Block& block) const;
   void Describe(model::Explanation& explanation) const;
 
   StackNames& names_;

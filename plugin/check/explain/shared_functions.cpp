@@ -32,9 +32,15 @@ bool IsCFunction(const model::Frame& frame) {
   return frame.language == model::Language::kNative && !model::Contains(frame.function, "(");
 }
 
+bool AreInOneNamespace(const model::Frame& callee, const model::Frame& caller) {
+  const std::string name = model::BareName(callee.function);
+  const std::size_t end = name.find("::");
+  return end != std::string::npos && model::StartsWith(model::BareName(caller.function), name.substr(0, end + 2));
+}
+
 // How many of the `callers`, innermost first, may be a library's. One that is built with the
 // program need not look like a library, so any change of module or language counts as leaving one.
-// Below a test, so does a change of file.
+// Below a test, so does a change of file, except within a namespace.
 std::ptrdiff_t CountLibraryFrames(const model::CauseOutline& cause,
                                   const std::vector<const model::Frame*>& callers) {
   const bool has_test = cause.test != nullptr && cause.test->function != "main";
@@ -42,7 +48,7 @@ std::ptrdiff_t CountLibraryFrames(const model::CauseOutline& cause,
   for (std::size_t at = count + 1; at < callers.size(); ++at) {
     const model::Frame& callee = *callers[at - 1];
     const model::Frame& caller = *callers[at];
-    if (!callee.file.empty() && callee.file == caller.file) continue;
+    if ((!callee.file.empty() && callee.file == caller.file) || AreInOneNamespace(callee, caller)) continue;
     const bool leaves_c = IsCFunction(callee) && !IsCFunction(caller);
     // Else the code under test would always pass for a library.
     if (leaves_c || (&caller != cause.test && (has_test || callee.module != caller.module)))

@@ -7,7 +7,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include "model/stacks/fingerprint.hpp"
 #include "model/stacks/pointer_graph.hpp"
+#include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 
 namespace leakgate::check {
@@ -69,6 +71,11 @@ class UnreachedBlocks {
           return judged_[edge.from] && judged_[edge.to] && ScopeOf(edge.from) == ScopeOf(edge.to);
         }).DirectLeaks(oldest_first_);
 
+    std::vector<bool> starts_cycle(blocks_.size());
+    for (const runtime::Edge& edge : scan_.edges) {
+      if (direct_leaks[edge.from] == edge.to) starts_cycle[edge.to] = true;
+    }
+
     std::map<std::pair<runtime::ContextId, runtime::StackId>, model::Finding> by_origin;
     std::unordered_map<model::Finding*, std::vector<std::uint32_t>> direct_blocks;
     for (std::uint32_t index = 0; index < blocks_.size(); ++index) {
@@ -83,6 +90,7 @@ class UnreachedBlocks {
       finding.total += amount;
       if (direct_leaks[index] != index) {
         finding.indirect += amount;
+        if (starts_cycle[direct_leaks[index]]) NoteInCycle(blocks_[index], finding);
       } else {
         direct_blocks[&finding].push_back(index);
       }
@@ -131,6 +139,18 @@ class UnreachedBlocks {
                      [&ages](auto left, auto right) { return ages[left] < ages[right]; });
   }
 
+  void NoteInCycle(const Block& block, model::Finding& finding) {
+    constexpr std::size_t kMostNoted = 64;
+    if (finding.cycle_fingerprints.size() == kMostNoted) return;
+    const auto [known, is_new] = short_fingerprints_.try_emplace({block.context, block.stack});
+    if (is_new) {
+      model::Stack frames = inspector_.names.Name(block.stack);
+      model::NameTestBodies(frames, inspector_.scopes.Of(block.context).result.name);
+      known->second = model::ShortFingerprint(model::Kind::kLost, frames);
+    }
+    finding.cycle_fingerprints.insert(known->second);
+  }
+
   // A failure shows no more than these, and each costs a search of the debug data.
   void ExplainLargest(
       std::vector<std::pair<model::Finding*, std::vector<std::uint32_t>>> findings) {
@@ -162,6 +182,7 @@ class UnreachedBlocks {
   const runtime::ScanResult& scan_;
   const runtime::MappedVector<Block>& blocks_;
   std::vector<bool> judged_;
+  std::map<std::pair<runtime::ContextId, runtime::StackId>, std::string> short_fingerprints_;
   std::vector<std::uint32_t> oldest_first_;
 };
 

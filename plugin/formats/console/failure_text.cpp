@@ -147,6 +147,16 @@ std::string Reminder(const JudgedFinding& group, const std::string& shown_under,
                      DescribeNotes(group.finding));
 }
 
+std::string DescribeGroup(const FoldedGroup& folded, const std::string* shown_under,
+                          const StackStyle& style) {
+  const JudgedFinding& group = folded.group;
+  std::string text = shown_under != nullptr
+                         ? Reminder(group, *shown_under, style)
+                         : Heading(group) + DescribeDetails(group.finding, style);
+  if (shown_under == nullptr || !folded.other_causes.empty()) text += OtherPaths(folded, style);
+  return text + BaselineLine(group);
+}
+
 struct GroupList {
   std::string text;
   Groups in_full;
@@ -163,14 +173,7 @@ GroupList ListGroups(const std::vector<FoldedGroup>& groups, const std::string& 
       const std::string* shown_under =
           options.earlier == nullptr ? nullptr
                                      : options.earlier->ShownUnder(groups[index], scope_label);
-      list.text +=
-          "\n" +
-          (shown_under != nullptr ? Reminder(group, *shown_under, style)
-                                  : Heading(group) + DescribeDetails(group.finding, style)) +
-          (shown_under == nullptr || !groups[index].other_causes.empty()
-               ? OtherPaths(groups[index], style)
-               : "") +
-          BaselineLine(group);
+      list.text += "\n" + DescribeGroup(groups[index], shown_under, style);
       if (shown_under == nullptr) list.in_full.push_back(&group);
     } else if (index < kGroupsInFull + kGroupsInBrief) {
       if (index == kGroupsInFull)

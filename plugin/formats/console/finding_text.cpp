@@ -83,7 +83,7 @@ std::string DescribeExplanation(const model::Explanation& explanation, const Sta
   if (!explanation.contents.empty())
     text += "    Its text: \"" + Printable(explanation.contents) + "\"\n";
   for (const model::Clue& clue : explanation.clues) {
-    if (clue.frames.size() <= 1) {
+    if (clue.frames.size() <= 2) {
       text += "    " + DescribeClue(clue, style) + "\n";
       continue;
     }

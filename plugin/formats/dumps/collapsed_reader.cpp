@@ -39,6 +39,22 @@ bool HasSeveralFrames(std::string_view line) {
   return separator < line.size() - 1 && !IsBlank(line[separator + 1]);
 }
 
+// Innermost first, and without the allocator. `is_allocator` has an item for each known frame.
+std::vector<std::uint32_t> StackOf(const std::vector<std::string_view>& names,
+                                   model::NamedStacks& stacks, std::vector<bool>& is_allocator) {
+  std::vector<std::uint32_t> stack;
+  for (const std::string_view name : names) {
+    if (model::Trim(name).empty()) continue;
+    const model::Frame frame = CollapsedFrame(model::Trim(name));
+    stack.push_back(stacks.Intern(frame));
+    if (stack.back() == is_allocator.size())
+      is_allocator.push_back(model::RoleOf(frame) == model::FrameRole::kAllocator);
+  }
+  while (stack.size() > 1 && is_allocator[stack.back()]) stack.pop_back();
+  std::reverse(stack.begin(), stack.end());
+  return stack;
+}
+
 }  // namespace
 
 bool AreCollapsedStacks(std::string_view first_text) {
@@ -60,10 +76,12 @@ bool AreCollapsedStacks(std::string_view first_text) {
 model::Dump ReadCollapsedStacks(LineReader& lines, const ReadOptions& /*options*/) {
   DumpBuilder builder(lines, "collapsed");
   model::Profile& profile = builder.dump().profile;
-  profile.notes.emplace_back("Collapsed stacks have one number and no unit. It is shown as bytes.");
+  profile.notes.emplace_back(
+      "Collapsed stacks have one number and no unit. It is shown as bytes, and blocks are not "
+      "counted.");
   model::NamedStacks stacks(profile);
   model::Amount sum;
-  std::vector<bool> is_allocator;  // For each of the profile's frames.
+  std::vector<bool> is_allocator;
   std::size_t stored_frames = 0;
   while (lines.Next()) {
     const std::string_view number = NumberOfStack(lines.text());
@@ -82,17 +100,7 @@ model::Dump ReadCollapsedStacks(LineReader& lines, const ReadOptions& /*options*
     const std::vector<std::string_view> names =
         model::Split(lines.text().substr(0, lines.text().size() - number.size()), ';');
     builder.CheckDepth(names.size());
-    std::vector<std::uint32_t> stack;
-    for (const std::string_view name : names) {
-      if (model::Trim(name).empty()) continue;
-      const std::size_t known = profile.frames.size();
-      stack.push_back(stacks.Intern(CollapsedFrame(model::Trim(name))));
-      if (stack.back() == known)
-        is_allocator.push_back(model::RoleOf(profile.frames.back()) ==
-                               model::FrameRole::kAllocator);
-    }
-    while (stack.size() > 1 && is_allocator[stack.back()]) stack.pop_back();
-    std::reverse(stack.begin(), stack.end());
+    const std::vector<std::uint32_t> stack = StackOf(names, stacks, is_allocator);
     const std::size_t groups = profile.groups.size();
     if (amount.bytes != 0) stacks.Add(stack, amount);
     if (profile.groups.size() != groups) stored_frames += stack.size();

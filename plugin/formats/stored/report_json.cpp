@@ -59,6 +59,8 @@ Json ToJson(const model::Finding& finding) {
     object["explanation"] = std::move(known);
   if (!finding.notes.empty()) object["notes"] = finding.notes;
   if (!finding.thread_starters.empty()) object["thread_starters"] = finding.thread_starters;
+  if (!finding.cycle_fingerprints.empty())
+    object["cycle_fingerprints"] = finding.cycle_fingerprints;
   for (const model::Holder& holder : finding.holders) {
     object["holders"].push_back(
         {{"description", holder.description}, {"frames", ToJson(holder.frames)}});

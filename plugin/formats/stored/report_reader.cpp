@@ -59,6 +59,10 @@ model::Finding ParseFinding(const JsonFields& fields) {
     for (std::string& test : fields.Texts("thread_starters"))
       finding.thread_starters.insert(std::move(test));
   }
+  if (fields.Has("cycle_fingerprints")) {
+    for (std::string& fingerprint : fields.Texts("cycle_fingerprints"))
+      finding.cycle_fingerprints.insert(std::move(fingerprint));
+  }
   if (fields.Has("holders")) {
     for (const JsonFields& holder : fields.Objects("holders")) {
       finding.holders.push_back({holder.Text("description"), ParseFrames(holder)});

@@ -59,6 +59,9 @@ struct Finding {
   std::vector<Holder> holders;     // Root first.
   // Other tests that started, and left running, a thread that had a part in this finding.
   std::set<std::string> thread_starters;
+  // If a direct block is in a cycle: the ShortFingerprint of blocks that it leads to. Baselines of
+  // formats 1 and 2 took any block of a cycle for its direct leak.
+  std::set<std::string> cycle_fingerprints;
   Explanation explanation;
   std::string fingerprint;
 };

@@ -89,8 +89,8 @@ inline bool HasExpired(const BaselineEntry& entry, const std::string& today) {
   return !entry.expires.empty() && entry.expires < today;
 }
 
-inline bool ExpiresBefore(const BaselineEntry& entry, const BaselineEntry& other) {
-  return !entry.expires.empty() && (other.expires.empty() || entry.expires < other.expires);
+inline bool ExpiresBefore(const BaselineEntry& left, const BaselineEntry& right) {
+  return !left.expires.empty() && (right.expires.empty() || left.expires < right.expires);
 }
 
 // The larger of each figure.

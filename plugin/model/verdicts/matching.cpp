@@ -82,8 +82,13 @@ class ScopeMatcher {
         matches.push_back(MatchWith(entry, Way::kWide, true));
       names.pop_back();
     }
-    for (const Stack& frames : {finding.frames, WithoutModuleIds(finding.frames)}) {
-      const EntryRef entry = index_.Find(ShortFingerprint(finding.kind, frames));
+    std::vector<std::string> fingerprints = {
+        ShortFingerprint(finding.kind, finding.frames),
+        ShortFingerprint(finding.kind, WithoutModuleIds(finding.frames))};
+    fingerprints.insert(fingerprints.end(), finding.cycle_fingerprints.begin(),
+                        finding.cycle_fingerprints.end());
+    for (const std::string& fingerprint : fingerprints) {
+      const EntryRef entry = index_.Find(fingerprint);
       if (entry == nullptr || !entry->second.is_short) continue;
       // Its functions may all be a library's, which anyone can call, so it lends no cap to a new
       // test.

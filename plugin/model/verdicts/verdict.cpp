@@ -163,6 +163,7 @@ void Absorb(const Finding& other, Finding& group) {
     }
   }
   group.thread_starters.insert(other.thread_starters.begin(), other.thread_starters.end());
+  group.cycle_fingerprints.insert(other.cycle_fingerprints.begin(), other.cycle_fingerprints.end());
   AbsorbClues(other.explanation, group.explanation);
   if (group.holders.empty()) group.holders = other.holders;
 }

@@ -12,7 +12,7 @@ from reports import accepted, leakgate
 
 SOURCES = Path(__file__).parent / "causes"
 FLAGS = {"debug": ("-O0", "-g"), "release": ("-O2", "-DNDEBUG")}
-ENABLED = "Vendored.Old:Inlined.Into*:Checked.*"
+ENABLED = "Vendored.Old:Inlined.Into*:Checked.*:Ring.*"
 LEGS = (("debug", "release"), ("release", "debug"))
 
 
@@ -67,7 +67,8 @@ class Causes(ConsumerTest):
         for build in FLAGS:
             for suite in ("Vendored", "Installed"):
                 with self.subTest(build=build, suite=suite):
-                    [rule] = re.findall("`(leak:.*?)`", self.run_tests(build, f"{suite}.*Old").stdout)
+                    failure = self.run_tests(build, f"{suite}.*Old").stdout
+                    [rule] = re.findall("`(leak:.*?)`", failure)
                     (self.folder / "rules").write_text(rule)
                     result = self.run_tests(build, f"{suite}.*Old:{suite}.*New",
                                             f"--leakgate_suppressions={self.folder}/rules")
@@ -77,15 +78,15 @@ class Causes(ConsumerTest):
         for writer, other in LEGS:
             with self.subTest(writer):
                 self.baseline.unlink(missing_ok=True)
-                self.update(writer, f"{ENABLED}:Ring.*")
+                self.update(writer, ENABLED)
                 self.check(other, "Vendored.Old:Inlined.Into*:Ring.*", set(), "--strict")
-                self.update(other, f"{ENABLED}:Ring.*")
+                self.update(other, ENABLED)
                 for build in FLAGS:
-                    for flags in (["--tighten"], ["--renames"], []):
+                    for flags in [["--tighten"], ["--renames"], []]:
                         before = self.baseline.read_text()
-                        self.update(build, f"{ENABLED}:Ring.*", *flags)
+                        self.update(build, ENABLED, *flags)
                         self.assertEqual(self.baseline.read_text(), before)
-                    self.check(build, f"{ENABLED}:Ring.*", set(), "--strict")
+                    self.check(build, ENABLED, set(), "--strict")
 
     def test_a_new_test_may_reach_an_accepted_cause_in_either_build(self) -> None:
         self.update("debug", ENABLED)
@@ -112,7 +113,8 @@ class Causes(ConsumerTest):
             self.assertEqual(len({each for test, each in everything if "Ring" in test}), 1)
             for seed in range(1, 9):
                 chosen = random.Random(seed).sample(tests, len(tests) - seed)
-                self.run_tests(build, ":".join(chosen), "--gtest_shuffle", f"--gtest_random_seed={seed}")
+                self.run_tests(build, ":".join(chosen), "--gtest_shuffle",
+                               f"--gtest_random_seed={seed}")
                 self.assertEqual(fingerprints(), {each for each in everything if each[0] in chosen})
 
     def test_a_gobject_has_its_count(self) -> None:
@@ -121,13 +123,13 @@ class Causes(ConsumerTest):
     def test_released_baselines_accept_what_they_did_and_migrate(self) -> None:
         new = {"Vendored.DISABLED_New", "Vendored.DISABLED_Direct"}
         for old in sorted(SOURCES.glob("format_*.json")):
-            for flags in ([], ["--tighten"]):
+            for flags in [[], ["--tighten"]]:
                 with self.subTest(old.name, flags=flags):
                     shutil.copy(old, self.baseline)
                     for tests in ("Inlined.IntoAFunction", ENABLED):
-                        self.check("debug", "Vendored.*:Inlined.*:Checked.*", new)
+                        self.check("debug", "-Installed.*", new)
                         self.update("debug", tests, *flags)
-                    self.check("debug", "Vendored.*:Inlined.*:Checked.*", new)
+                    self.check("debug", "-Installed.*", new)
                     self.check("release", ENABLED, set())
                     for entry in json.loads(self.baseline.read_text())["accepted"]:
                         self.assertEqual((entry["reason"], entry["expires"], "short" in entry),

@@ -74,7 +74,7 @@ class Gate(StoredFilesTest):
         cases: list[tuple[list[str | Path], str]] = [
             (["gate", packed], "blanks.json.gz: is larger than the limit of 1 GiB"),
             (["gate", sparse], "sparse.json: is larger than the limit of 1 GiB"),
-            (["gate", REPORT, "--baseline", sparse], "sparse.json: is larger than the limit of 128"),
+            (["gate", REPORT, "--baseline", sparse], "is larger than the limit of 128 MiB"),
             (["gate", REPORT, "--baseline", "/dev/zero"], "/dev/zero: is ")]
         for arguments, message in cases:
             self.check(run("sh", "-c", 'ulimit -v 200000 && ulimit -t 60 && exec "$@"', "sh",

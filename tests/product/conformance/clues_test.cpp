@@ -195,7 +195,7 @@ class Texture {
   }
 
  private:
-  long pixels_ = 0;
+  [[maybe_unused]] long pixels_ = 0;
   int count_ = 1;
 };
 

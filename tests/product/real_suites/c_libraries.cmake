@@ -4,7 +4,9 @@ find_source(cjson cjson)
 find_source(libyaml libyaml)
 
 add_library(cjson STATIC ${cjson}/cJSON.c ${cjson}/cJSON_Utils.c)
-target_include_directories(cjson PUBLIC ${cjson})
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/include)
+file(CREATE_LINK ${cjson} ${CMAKE_BINARY_DIR}/include/cjson SYMBOLIC)
+target_include_directories(cjson PUBLIC ${CMAKE_BINARY_DIR}/include)
 add_program(cjson cjson_test SOURCES cjson_test.cpp LIBRARIES cjson)
 
 file(GLOB sources ${libyaml}/src/*.c)

@@ -1,10 +1,21 @@
 // Correct uses of cJSON, on good and bad input, for ci/removed-releases.
-#include <cJSON.h>
-#include <cJSON_Utils.h>
+#include <cjson/cJSON.h>
 #include <gtest/gtest.h>
 
 #include <memory>
 #include <string>
+
+// Debian's libcjson-dev, against which this file is linted, lacks their header.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+cJSON* cJSONUtils_GetPointer(cJSON* object, const char* pointer);
+char* cJSONUtils_FindPointerFromObjectTo(const cJSON* object, const cJSON* target);
+cJSON* cJSONUtils_GeneratePatches(cJSON* from, cJSON* to);
+int cJSONUtils_ApplyPatches(cJSON* object, const cJSON* patches);
+cJSON* cJSONUtils_GenerateMergePatch(cJSON* from, cJSON* to);
+cJSON* cJSONUtils_MergePatch(cJSON* target, const cJSON* patch);
+}
+// NOLINTEND(readability-identifier-naming)
 
 namespace {
 

@@ -11,6 +11,14 @@ int IsReleaseRemoved(int release, const void* pointer, const char* function) {
   static const char* const removed = std::getenv("REMOVED_RELEASE");
   if (removed != nullptr) return release == std::strtol(removed, nullptr, 10) ? 1 : 0;
 
+  // The failure for this block shows who calls the release.
+  static const char* const marked = std::getenv("MARKED_RELEASE");
+  if (marked != nullptr) {
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
+    if (release == std::strtol(marked, nullptr, 10)) asm volatile("" : : "r"(std::malloc(1)));
+    return 0;
+  }
+
   // With none removed, it lists the tests that reach each release with something to release.
   static std::array<std::atomic<const testing::TestInfo*>, 4096> last_tests{};
   const testing::TestInfo* test = testing::UnitTest::GetInstance()->current_test_info();

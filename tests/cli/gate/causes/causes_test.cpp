@@ -76,8 +76,8 @@ class Ring : public testing::Test {
  private:
   std::shared_ptr<Session> session_;
 };
-TEST_F(Ring, DISABLED_First) { Start(); }
-TEST_F(Ring, DISABLED_Second) { Start(); }
+TEST_F(Ring, First) { Start(); }
+TEST_F(Ring, Second) { Start(); }
 
 }  // namespace
 // NOLINTEND(clang-analyzer-*,readability-identifier-naming)

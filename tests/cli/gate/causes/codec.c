@@ -1,5 +1,6 @@
 /* A library that is built with the program, and whose every object comes from the same deep calls.
  */
+/* NOLINTBEGIN(modernize-*,misc-use-*): this is C. */
 #include <stdlib.h>
 
 #define STEP(name, callee)                                   \
@@ -19,3 +20,4 @@ void* codec_new(void) {
   if (codec == NULL) abort();
   return codec;
 }
+/* NOLINTEND(modernize-*,misc-use-*) */
