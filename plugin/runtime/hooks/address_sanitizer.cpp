@@ -48,8 +48,9 @@ void BeforeFree(void* memory) {
     EnterRuntime();
     const EntryPoint entry = StepOutOfSanitizer(site);
     LeaveRuntime();
-    // A block that realloc has copied was nobody's last owner.
-    if (entry == EntryPoint::kFree) ExamineFree(site, memory, 0);
+    // A block that realloc has copied was nobody's last owner. GCC moves the body of free to a
+    // function without a name, which has no EntryPoint.
+    if (entry == EntryPoint::kFree || entry == EntryPoint::kNone) ExamineFree(site, memory, 0);
   }
   if (Likely(!IsAccounting())) {
     block_table.Erase(AddressOf(memory));

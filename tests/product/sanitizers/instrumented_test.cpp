@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <stdexcept>
 #include <thread>
 
 #include "product/conformance/expect.hpp"
@@ -75,6 +76,25 @@ TEST(Leaks, ThroughAnInterceptor) {
   ExpectHandleLeak("from fopen");
   ExpectNoMention("interceptor");
   Use(std::fopen("/dev/null", "r"));
+}
+
+[[gnu::noinline]] void Refuse(const void* block) {
+  Use(block);
+  throw std::invalid_argument("refused");
+}
+
+[[gnu::noinline]] void Examine(void (*check)(const void*)) {
+  void* block = Make(34);
+  check(block);
+  std::free(block);
+}
+
+// The clue comes from the exception's own block, as free releases it.
+TEST(Leaks, WithTheExceptionThatCausedIt) {
+  ExpectLeak(34, "Make");
+  ExpectNames("invalid_argument");
+  void (*volatile check)(const void*) = Refuse;
+  EXPECT_THROW(Examine(check), std::invalid_argument);
 }
 
 TEST(Leaks, FromAVariableThatIsOutOfScope) {

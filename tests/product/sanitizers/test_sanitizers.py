@@ -61,7 +61,7 @@ class Sanitizers(FolderTest):
 
     def test_detect_leaks_turns_off_only_leaksanitizer(self) -> None:
         result = self.start(LINKED[0], LEAKS, status=1, ASAN_OPTIONS="detect_leaks=0")
-        self.assertRegex(result.stdout, r"(?s)detect_leaks=0 turns off only.*3 leaking")
+        self.assertRegex(result.stdout, r"(?s)detect_leaks=0 turns off only.*4 leaking")
 
     def test_a_whole_program_under_leakgate_run(self) -> None:
         source = self.write("main.c", """
