@@ -17,7 +17,7 @@ add_objects(workloads workloads_test.cpp -fomit-frame-pointer)
 # LeakSanitizer finds its stacks by following frame pointers.
 add_objects(workloads_with_frame_pointers workloads_test.cpp -fno-omit-frame-pointer)
 add_objects(scaling scaling_test.cpp)
-add_objects(cliffs cliffs_test.cpp -fno-omit-frame-pointer)
+add_objects(cliffs cliffs_test.cpp)
 
 foreach(checker IN LISTS checkers)
   link_with_checker(${checker} cliffs cliffs_test cliffs)

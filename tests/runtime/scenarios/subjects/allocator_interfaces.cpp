@@ -42,7 +42,7 @@ TEST(jemalloc, GrowsInPlace) {
   int grown = 0;
   for (int count = 0; count < 20; ++count) {
     void* table = std::malloc(1 << 20);
-    const size_t size = Call<size_t>("xallocx", table, size_t{3} << 19, size_t{0}, 0);
+    const auto size = Call<size_t>("xallocx", table, size_t{3} << 19, size_t{0}, 0);
     grown += static_cast<int>(size >= 3 << 19);
     HoldBlockIn(table, size);
   }
