@@ -169,7 +169,9 @@ void SweepAlone(bool trims) {
   sweeper.ReadThreads();
   sweeper.ReadMappings();
   sweeper.KeepWhatWasFound();
-  review.Finish(sweeper.work(), trims);
+  // Beside other threads the kernel copies the memory, with the gaps between small blocks.
+  constexpr std::size_t kWorkOfCopying = 4 << 20;
+  review.Finish(sweeper.work() + (IsSingleThreaded() ? 0 : kWorkOfCopying), trims);
 }
 
 void TryToSweep(bool trims) {
