@@ -35,7 +35,8 @@ bool IsCFunction(const model::Frame& frame) {
 bool AreInOneNamespace(const model::Frame& callee, const model::Frame& caller) {
   const std::string name = model::BareName(callee.function);
   const std::size_t end = name.find("::");
-  return end != std::string::npos && model::StartsWith(model::BareName(caller.function), name.substr(0, end + 2));
+  return end != std::string::npos &&
+         model::StartsWith(model::BareName(caller.function), name.substr(0, end + 2));
 }
 
 // How many of the `callers`, innermost first, may be a library's. One that is built with the
@@ -48,7 +49,8 @@ std::ptrdiff_t CountLibraryFrames(const model::CauseOutline& cause,
   for (std::size_t at = count + 1; at < callers.size(); ++at) {
     const model::Frame& callee = *callers[at - 1];
     const model::Frame& caller = *callers[at];
-    if ((!callee.file.empty() && callee.file == caller.file) || AreInOneNamespace(callee, caller)) continue;
+    if ((!callee.file.empty() && callee.file == caller.file) || AreInOneNamespace(callee, caller))
+      continue;
     const bool leaves_c = IsCFunction(callee) && !IsCFunction(caller);
     // Else the code under test would always pass for a library.
     if (leaves_c || (&caller != cause.test && (has_test || callee.module != caller.module)))

@@ -25,7 +25,7 @@ class Causes(ConsumerTest):
                 cwd=cls.folder)
         for build, flags in FLAGS.items():
             (cls.folder / build).mkdir()
-            succeed(CXX, *flags, "-xc", SOURCES / "codec.c", "-xnone", SOURCES / "causes_test.cpp",
+            succeed(CXX, *flags, SOURCES / "codec.cpp", SOURCES / "causes_test.cpp",
                     "gtest_main.o", "-o", f"{build}/causes_test", f"-L{prefix}/lib",
                     f"-Wl,-rpath,{prefix}/lib", "-lleakgate", "-lgtest", "-pthread",
                     "-l:libgio-2.0.so.0", "-l:libgobject-2.0.so.0", cwd=cls.folder)
@@ -82,9 +82,9 @@ class Causes(ConsumerTest):
                 self.check(other, "Vendored.Old:Inlined.Into*:Ring.*", set(), "--strict")
                 self.update(other, ENABLED)
                 for build in FLAGS:
-                    for flags in [["--tighten"], ["--renames"], []]:
+                    for flags in ("--tighten", "--renames", ""):
                         before = self.baseline.read_text()
-                        self.update(build, ENABLED, *flags)
+                        self.update(build, ENABLED, *flags.split())
                         self.assertEqual(self.baseline.read_text(), before)
                     self.check(build, ENABLED, set(), "--strict")
 
@@ -123,12 +123,12 @@ class Causes(ConsumerTest):
     def test_released_baselines_accept_what_they_did_and_migrate(self) -> None:
         new = {"Vendored.DISABLED_New", "Vendored.DISABLED_Direct"}
         for old in sorted(SOURCES.glob("format_*.json")):
-            for flags in [[], ["--tighten"]]:
+            for flags in ("", "--tighten"):
                 with self.subTest(old.name, flags=flags):
                     shutil.copy(old, self.baseline)
                     for tests in ("Inlined.IntoAFunction", ENABLED):
                         self.check("debug", "-Installed.*", new)
-                        self.update("debug", tests, *flags)
+                        self.update("debug", tests, *flags.split())
                     self.check("debug", "-Installed.*", new)
                     self.check("release", ENABLED, set())
                     for entry in json.loads(self.baseline.read_text())["accepted"]:
