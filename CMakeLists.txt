@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20...3.31)
-project(leakgate VERSION 0.1.0 LANGUAGES CXX
+project(leakgate VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "A leak check for GoogleTest that fails the test that leaked")
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

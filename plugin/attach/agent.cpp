@@ -39,7 +39,7 @@ bool CouldDebugUs(const ucred& peer) {
   getresgid(groups.data(), &groups[1], &groups[2]);
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
   std::array<__user_cap_data_struct, 2> capabilities{};
-  runtime::SystemCall(SYS_capget, &header, capabilities.data());
+  runtime::kernel::Capabilities(&header, capabilities.data());
   return users == std::array{peer.uid, peer.uid, peer.uid} &&
          groups == std::array{peer.gid, peer.gid, peer.gid} && prctl(PR_GET_DUMPABLE) == 1 &&
          (capabilities[0].permitted | capabilities[1].permitted) == 0;

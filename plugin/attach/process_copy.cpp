@@ -1,13 +1,8 @@
 #include "attach/process_copy.hpp"
 
-#include <fcntl.h>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -22,7 +17,6 @@
 #include "model/values/text.hpp"
 #include "runtime/base/locks.hpp"
 #include "runtime/core/fault.hpp"
-#include "runtime/core/text_cursor.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/scan/bookkeeping.hpp"
 #include "runtime/scan/kernel_pointers.hpp"
@@ -37,19 +31,17 @@ using runtime::AddressOf;
 using runtime::Block;
 using runtime::MappedVector;
 using runtime::Range;
-using runtime::SystemCall;
+namespace kernel = runtime::kernel;
 
 // What a fork leaves out or clears: MADV_DONTFORK and MADV_WIPEONFORK.
 void ListUncopied(MappedVector<Range>& ranges) {
-  std::ifstream file("/proc/thread-self/smaps");
+  std::ifstream file(kernel::kDetailedMapsFile);
   if (!file) throw std::runtime_error("it cannot read its files in /proc");
   Range extent;
   for (std::string line; std::getline(file, line);) {
-    if (runtime::TextCursor text(line); line.find('-') < line.find(' ')) {
-      extent.begin = text.Number(16);
-      text.Accept("-");
-      extent.end = text.Number(16);
-    } else if (text.Accept("VmFlags:") && !model::Contains(line, " io") &&
+    if (line.find('-') < line.find(' ')) {
+      extent = runtime::Mapping::Parse(line).extent;
+    } else if (model::StartsWith(line, "VmFlags:") && !model::Contains(line, " io") &&
                (model::Contains(line, " dc") || model::Contains(line, " wf"))) {
       ranges.Append(extent);
     }
@@ -133,15 +125,14 @@ void KeepOnlySuspects(const runtime::MemoryMap& map, MappedVector<Block>& suspec
 
 // The copy must not outlive the process, leave a core file, or be spared if memory runs out.
 void MakeCopyHarmless() {
-  SystemCall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+  kernel::ControlProcess(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{0, 0};
-  SystemCall(SYS_prlimit64, 0, RLIMIT_CORE, &no_core, nullptr);
-  const long score =
-      SystemCall(SYS_openat, AT_FDCWD, "/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+  kernel::Limit(RLIMIT_CORE, &no_core, nullptr);
+  const long score = kernel::Open(kernel::kOomScoreFile, O_WRONLY);
   if (score < 0) return;
   constexpr std::string_view kFirstToGo = "1000";
-  SystemCall(SYS_write, score, kFirstToGo.data(), kFirstToGo.size());
-  SystemCall(SYS_close, score);
+  kernel::Write(score, kFirstToGo);
+  kernel::Close(score);
 }
 
 }  // namespace
@@ -174,8 +165,8 @@ ProcessCopy::ProcessCopy(runtime::ScanRequest& request)
 
 ProcessCopy::~ProcessCopy() {
   if (copy_ > 0) {
-    SystemCall(SYS_kill, copy_, SIGKILL);
-    while (SystemCall(SYS_wait4, copy_, nullptr, __WALL, nullptr) == -EINTR) continue;
+    kernel::Kill(copy_);
+    kernel::Await(copy_);
   }
   munmap(answer_, answer_size_);
 }
@@ -224,10 +215,8 @@ void ProcessCopy::Fork() {
       });
     }
   }
-  // Not fork(): no handler of the program's runs, it gets no SIGCHLD, and its wait() sees no child.
-  // The descriptors are shared, since copies would keep its connections open.
-  copy_ = SystemCall(SYS_clone, CLONE_FILES | CLONE_UNTRACED, 0, 0, 0, 0);
-  if (copy_ == 0) SystemCall(SYS_exit_group, ScanInCopy() ? 0 : 1);
+  copy_ = kernel::ForkUnseen();
+  if (copy_ == 0) kernel::Exit(ScanInCopy() ? 0 : 1);
 }
 
 void ProcessCopy::ListExcluded(const runtime::MemoryMap& map, MappedVector<Range>& excluded) {
@@ -283,8 +272,7 @@ void ProcessCopy::Finish() {
     throw std::runtime_error(std::string("it could not be forked for the scan: ") +
                              std::strerror(static_cast<int>(-copy_)));
   }
-  int status = -1;
-  while (SystemCall(SYS_wait4, copy_, &status, __WALL, nullptr) == -EINTR) continue;
+  const int status = kernel::Await(copy_);
   copy_ = 0;
   if (status != 0) {
     throw std::runtime_error(

@@ -28,6 +28,7 @@ add_executable(leakgate_command
   gate/ctest_run.cpp
   gate/gate_command.cpp
   main.cpp
+  proc/proc_files.cpp
   report_files.cpp
   run/ctest_tests.cpp
   run/other_frameworks.cpp
@@ -44,10 +45,9 @@ add_executable(leakgate_command
   views/top_command.cpp
   views/view_output.cpp
   watch/direct_buffers.cpp
+  watch/java_heap_size.cpp
   watch/jvm_sampler.cpp
-  watch/mappings.cpp
   watch/perf_counters.cpp
-  watch/proc_files.cpp
   watch/watch_command.cpp
   watch/watcher.cpp
 )

@@ -59,9 +59,9 @@ void ElfFile::ReadHeaders() {
     const Segment segment{Native(program.p_offset), Native(program.p_vaddr),
                           Native(program.p_filesz), (Native(program.p_flags) & PF_X) != 0};
     if (Native(program.p_type) == PT_LOAD) segments_.push_back(segment);
-    if (Native(program.p_type) == PT_NOTE) {
-      ReadBuildId(Slice(bytes_, segment.offset, segment.file_size));
-    }
+    const std::string_view content = Slice(bytes_, segment.offset, segment.file_size);
+    if (Native(program.p_type) == PT_NOTE) ReadBuildId(content);
+    if (Native(program.p_type) == PT_INTERP) loader_ = content;
   }
 
   if (header.e_shoff == 0) return;

@@ -46,7 +46,8 @@ class ElfFile {
   [[nodiscard]] std::uint64_t start() const { return start_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
   [[nodiscard]] const std::string& build_id() const { return build_id_; }
-  [[nodiscard]] unsigned machine() const { return machine_; }  // EM_ARM and so on.
+  [[nodiscard]] std::string_view loader() const { return loader_; }  // Empty if it names none.
+  [[nodiscard]] unsigned machine() const { return machine_; }        // EM_ARM and so on.
   [[nodiscard]] bool is_64_bit() const { return is_64_bit_; }
   [[nodiscard]] const std::vector<Segment>& loaded_segments() const { return segments_; }
 
@@ -81,6 +82,7 @@ class ElfFile {
   bool swapped_;
   unsigned machine_ = 0;
   std::string build_id_;
+  std::string_view loader_;
   std::vector<Segment> segments_;
   std::vector<Section> sections_;
   std::string_view section_names_;

@@ -14,8 +14,7 @@
 #include "check/program/snapshots.hpp"
 #include "check/session/with_session.hpp"
 #include "check/statements/statement.hpp"
-#include "runtime/process/safepoint.hpp"
-#include "runtime/unwind/caller_frames.hpp"
+#include "runtime/stack.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 struct leakgate_statement {

@@ -10,7 +10,7 @@
 #include "check/inspect/internal_work.hpp"
 #include "check/program/program_events.hpp"
 #include "check/session/session.hpp"
-#include "runtime/hooks/hook.hpp"
+#include "runtime/hooks.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "runtime/process/off_switch.hpp"
+#include "runtime/hooks.hpp"
 
 namespace {
 

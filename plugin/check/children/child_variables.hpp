@@ -5,7 +5,7 @@
 #include <string>
 
 #include "check/inspect/options.hpp"
-#include "runtime/hooks/lifetime.hpp"
+#include "runtime/hooks.hpp"
 
 namespace leakgate::check {
 

@@ -1,12 +1,12 @@
 #include "check/children/death_test.hpp"
 
-#include <filesystem>
+#include <unistd.h>
 
+#include "formats/io/this_process.hpp"
 #include "model/stacks/frame_role.hpp"
 #include "model/values/text.hpp"
-#include "runtime/platform/c_library.hpp"
-#include "runtime/process/safepoint.hpp"
-#include "runtime/unwind/system_unwinder.hpp"
+#include "runtime/process.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -34,9 +34,8 @@ _Unwind_Reason_Code FindCallOfFork(_Unwind_Context* context, void* argument) {
 // A death test captures standard error first. A test can do that too, so the caller of fork
 // decides, if it has a name.
 bool IsForkOfDeathTest(StackNames& names) {
-  std::error_code closed;
-  const std::string errors = std::filesystem::read_symlink("/proc/self/fd/2", closed);
-  if (!model::Contains(errors, "captured_stream.")) return false;
+  if (!model::Contains(formats::TargetOfDescriptor(STDERR_FILENO), "captured_stream."))
+    return false;
   ForkSearch search;
   {
     const runtime::ScopedRuntime in_runtime;

@@ -31,7 +31,9 @@ std::string NameOfMember(const ClassLayout::Member& member) {
 const ClassLayout::Member* BlockType::MemberAt(std::uint64_t offset) const {
   if (layout == nullptr) return nullptr;
   for (const ClassLayout::Member& member : layout->members) {
-    if (offset - object_offset - member.offset < member.size) return &member;
+    // An anonymous union has no name, and does not tell which of its members is in use.
+    if (offset - object_offset - member.offset < member.size)
+      return member.name.empty() ? nullptr : &member;
   }
   return nullptr;
 }

@@ -6,7 +6,7 @@
 
 #include "check/explain/source_text.hpp"
 #include "check/names/stack_names.hpp"
-#include "runtime/blocks/block.hpp"
+#include "runtime/record.hpp"
 #include "symbols/class_layout.hpp"
 
 namespace leakgate::check {

@@ -5,9 +5,8 @@
 
 #include "formats/io/printable.hpp"
 #include "model/values/text.hpp"
-#include "runtime/base/pages.hpp"
-#include "runtime/blocks/block_table.hpp"
-#include "runtime/platform/c_library.hpp"
+#include "runtime/process.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::check {
 namespace {

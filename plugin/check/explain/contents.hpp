@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include "runtime/blocks/block.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 

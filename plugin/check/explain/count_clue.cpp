@@ -9,7 +9,6 @@
 #include "model/values/byte_size.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
-#include "runtime/blocks/block_table.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -7,8 +7,6 @@
 #include "model/stacks/user_stack.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
-#include "runtime/history/exceptions.hpp"
-#include "runtime/process/safepoint.hpp"
 #include "symbols/demangle.hpp"
 
 namespace leakgate::check {

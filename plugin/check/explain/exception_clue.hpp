@@ -4,7 +4,7 @@
 
 #include "check/names/stack_names.hpp"
 #include "model/values/finding.hpp"
-#include "runtime/blocks/block.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 

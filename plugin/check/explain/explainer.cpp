@@ -13,8 +13,8 @@
 #include "model/stacks/user_stack.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
-#include "runtime/history/freed_blocks.hpp"
-#include "runtime/process/safepoint.hpp"
+#include "runtime/record.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -10,7 +10,7 @@
 #include "check/explain/shared_functions.hpp"
 #include "check/explain/source_text.hpp"
 #include "model/values/finding.hpp"
-#include "runtime/scan/scan.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::check {
 

@@ -198,7 +198,12 @@ void LastHolderClue::Describe(model::Explanation& explanation) const {
   const std::string call = model::EntryName(release_);
   // A test that ends in a `delete` leaves no frame, because of the tail call.
   const model::StackOutline outline = model::Outline(release_);
-  const bool has_place = outline.has_user_frames && !outline.frames.front()->function.empty();
+  bool has_place = outline.has_user_frames && !outline.frames.front()->function.empty();
+  // Debug data would show the container freeing its storage. Without that, a tail call has left
+  // only some caller's frame.
+  if (has_place && outline.frames.front()->line != 0 &&
+      !ElementOfContainer(holder_allocation_).empty())
+    has_place = model::StartsWith(call, "std::");
   model::Stack place;
   for (std::size_t at = 0; has_place && at < outline.frames.size(); ++at) {
     place.emplace_back(*outline.frames[at]);

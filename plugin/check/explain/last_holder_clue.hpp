@@ -2,7 +2,7 @@
 
 #include "check/explain/block_types.hpp"
 #include "model/values/finding.hpp"
-#include "runtime/history/last_holders.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 

@@ -4,7 +4,7 @@
 
 #include "check/explain/block_types.hpp"
 #include "model/values/finding.hpp"
-#include "runtime/scan/scan.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::check {
 

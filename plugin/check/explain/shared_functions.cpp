@@ -9,7 +9,7 @@
 #include "model/suppressions/suppression.hpp"
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
-#include "runtime/process/safepoint.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -6,8 +6,7 @@
 #include "model/stacks/test_names.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/text.hpp"
-#include "runtime/process/tasks.hpp"
-#include "runtime/process/threads.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 namespace {

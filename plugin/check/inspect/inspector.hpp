@@ -6,9 +6,8 @@
 #include "check/names/stack_names.hpp"
 #include "model/suppressions/suppression.hpp"
 #include "model/values/finding.hpp"
-#include "runtime/base/clock.hpp"
-#include "runtime/blocks/block_table.hpp"
-#include "runtime/blocks/origin.hpp"
+#include "runtime/process.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 

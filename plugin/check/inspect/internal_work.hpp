@@ -2,7 +2,7 @@
 
 #include <cerrno>
 
-#include "runtime/process/this_thread.hpp"
+#include "runtime/basics.hpp"
 
 namespace leakgate::check {
 

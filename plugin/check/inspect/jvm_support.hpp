@@ -6,7 +6,7 @@
 
 #include "check/inspect/inspector.hpp"
 #include "check/inspect/lost_blocks.hpp"
-#include "runtime/scan/scan.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::check {
 

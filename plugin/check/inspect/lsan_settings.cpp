@@ -9,8 +9,9 @@
 #include "formats/inputs/suppression_reader.hpp"
 #include "formats/io/environment.hpp"
 #include "formats/io/printable.hpp"
+#include "formats/io/this_process.hpp"
 #include "model/values/text.hpp"
-#include "runtime/process/sanitizer.hpp"
+#include "runtime/process.hpp"
 
 #define LEAKGATE_IF_DEFINED extern "C" __attribute__((weak, visibility("default")))
 LEAKGATE_IF_DEFINED const char* BuiltInSuppressions() __asm__("__lsan_default_suppressions");
@@ -50,7 +51,7 @@ std::vector<model::SuppressionRule> RulesOfOptions() {
   const std::string path = LsanOption("suppressions");
   if (path.empty()) return {};
   std::error_code missing;
-  const fs::path beside_program = fs::read_symlink("/proc/self/exe", missing).parent_path() / path;
+  const fs::path beside_program = formats::ProgramFile().parent_path() / path;
   for (const fs::path& place : {fs::path(path), beside_program}) {
     if (fs::exists(place, missing)) return formats::ReadSuppressions(place);
   }

@@ -14,7 +14,6 @@
 #include "model/values/fail_on.hpp"
 #include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
-#include "runtime/unwind/fast_unwinder.hpp"
 
 namespace leakgate::check {
 namespace {

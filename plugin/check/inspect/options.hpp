@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/values/scope_result.hpp"
-#include "runtime/blocks/settings.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 

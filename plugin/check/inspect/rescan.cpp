@@ -7,10 +7,9 @@
 
 #include "check/inspect/inconclusive.hpp"
 #include "check/inspect/storage_kinds.hpp"
-#include "runtime/base/clock.hpp"
-#include "runtime/core/fault.hpp"
-#include "runtime/process/safepoint.hpp"
-#include "runtime/process/tasks.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {

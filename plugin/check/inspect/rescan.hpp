@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "check/inspect/inspector.hpp"
-#include "runtime/scan/scan.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::check {
 

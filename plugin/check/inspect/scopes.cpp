@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/blocks/block_table.hpp"
-#include "runtime/blocks/settings.hpp"
-#include "runtime/process/safepoint.hpp"
-#include "runtime/scan/roots.hpp"
+#include "runtime/scan.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {

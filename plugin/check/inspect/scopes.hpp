@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "model/values/scope_result.hpp"
-#include "runtime/blocks/block.hpp"
-#include "runtime/blocks/epochs.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 

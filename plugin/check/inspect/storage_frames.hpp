@@ -3,7 +3,7 @@
 // What the names in an allocating stack prove about the block.
 
 #include "model/values/frame.hpp"
-#include "runtime/scan/storage_kinds.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::check {
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "check/names/stack_names.hpp"
-#include "runtime/scan/storage_kinds.hpp"
+#include "runtime/scan.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 

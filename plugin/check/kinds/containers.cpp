@@ -5,8 +5,7 @@
 #include <unordered_map>
 
 #include "check/kinds/holder_chains.hpp"
-#include "runtime/scan/container_layouts.hpp"
-#include "runtime/scan/roots.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::check {
 

@@ -11,6 +11,7 @@
 #include <climits>
 #include <cstring>
 
+#include "formats/io/this_process.hpp"
 #include "model/values/text.hpp"
 
 namespace leakgate::check {
@@ -66,11 +67,9 @@ std::string DescribeSocket(int descriptor) {
 }  // namespace
 
 std::string DescribeDescriptor(int descriptor) {
-  std::array<char, PATH_MAX> buffer{};
-  const std::string link = fmt::format("/proc/thread-self/fd/{}", descriptor);
-  const ssize_t size = readlink(link.c_str(), buffer.data(), buffer.size());
-  if (size <= 0) return "unknown";
-  const std::string_view target(buffer.data(), size);
+  const std::string link = formats::TargetOfDescriptor(descriptor);
+  if (link.empty()) return "unknown";
+  const std::string_view target = link;
   if (model::StartsWith(target, "socket:")) return DescribeSocket(descriptor);
   if (model::StartsWith(target, "pipe:")) {
     const bool reads = (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY;

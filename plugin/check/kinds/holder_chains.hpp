@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "check/inspect/inspector.hpp"
-#include "runtime/scan/scan.hpp"
+#include "runtime/record.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::check {
 

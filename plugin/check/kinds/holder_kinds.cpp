@@ -8,7 +8,7 @@
 #include "model/stacks/frame_role.hpp"
 #include "model/stacks/user_stack.hpp"
 #include "model/values/text.hpp"
-#include "runtime/platform/c_library.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::check {
 namespace {

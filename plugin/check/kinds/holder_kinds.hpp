@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "check/inspect/inspector.hpp"
-#include "runtime/scan/scan.hpp"
+#include "runtime/record.hpp"
+#include "runtime/scan.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 

@@ -6,9 +6,8 @@
 
 #include "check/inspect/inconclusive.hpp"
 #include "model/values/byte_size.hpp"
-#include "runtime/handles/mappings.hpp"
-#include "runtime/process/memory_map.hpp"
-#include "runtime/process/safepoint.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 namespace {

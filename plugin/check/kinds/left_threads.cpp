@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/process/safepoint.hpp"
-#include "runtime/process/threads.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::check {
 namespace {

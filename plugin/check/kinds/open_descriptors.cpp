@@ -7,8 +7,7 @@
 
 #include "check/inspect/inconclusive.hpp"
 #include "check/kinds/descriptor_text.hpp"
-#include "runtime/process/safepoint.hpp"
-#include "runtime/process/tasks.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -22,7 +21,7 @@ runtime::DescriptorRecord RecordOf(int descriptor, runtime::FileIdentity file) {
 
 void OpenDescriptors::GiveNewTo(const Scope& scope) {
   runtime::MappedVector<int> descriptors;
-  if (!runtime::ListNumberedEntries("/proc/thread-self/fd", descriptors)) {
+  if (!runtime::ListNumberedEntries(runtime::kernel::kDescriptorFolder, descriptors)) {
     throw Inconclusive("the open descriptors could not be listed. Is there none left to open?");
   }
   std::map<int, Known> now;

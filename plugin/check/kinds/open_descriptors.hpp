@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "check/inspect/inspector.hpp"
-#include "runtime/handles/descriptors.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 

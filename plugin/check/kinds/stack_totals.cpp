@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "runtime/blocks/block_table.hpp"
-#include "runtime/scan/roots.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "model/values/finding.hpp"
-#include "runtime/blocks/block.hpp"
+#include "runtime/record.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 

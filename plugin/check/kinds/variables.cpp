@@ -6,7 +6,7 @@
 
 #include "model/values/function_name.hpp"
 #include "model/values/text.hpp"
-#include "runtime/platform/c_library.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::check {
 namespace {

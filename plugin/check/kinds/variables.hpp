@@ -6,7 +6,8 @@
 #include <string_view>
 
 #include "check/names/stack_names.hpp"
-#include "runtime/scan/root.hpp"
+#include "runtime/scan.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "model/values/text.hpp"
-#include "runtime/blocks/settings.hpp"
-#include "runtime/process/memory_map.hpp"
-#include "runtime/process/safepoint.hpp"
+#include "runtime/process.hpp"
 #include "symbols/demangle.hpp"
 
 namespace leakgate::check {
@@ -18,7 +16,7 @@ std::string ProgramPath(const runtime::Module& program) {
   const runtime::Mapping* mapping = map.Read() ? map.Find(program.extent.begin) : nullptr;
   const bool usable = mapping != nullptr && model::StartsWith(mapping->path, "/") &&
                       !model::EndsWith(mapping->path, " (deleted)");
-  return usable ? std::string(mapping->path) : "/proc/self/exe";
+  return usable ? std::string(mapping->path) : runtime::kernel::kProgramFile;
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "model/values/frame.hpp"
-#include "runtime/unwind/stack_depot.hpp"
+#include "runtime/stack.hpp"
 #include "symbols/symbolizer.hpp"
 
 namespace leakgate::check {

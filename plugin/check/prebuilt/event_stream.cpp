@@ -19,10 +19,9 @@
 #include "check/program/program_events.hpp"
 #include "check/program/run_log.hpp"
 #include "check/program/selection.hpp"
-#include "runtime/core/upcalls.hpp"
-#include "runtime/hooks/hook.hpp"
-#include "runtime/hooks/write_observer.hpp"
-#include "runtime/process/sanitizer.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/process.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -10,8 +10,9 @@
 #include <string_view>
 
 #include "check/session/with_session.hpp"
-#include "runtime/platform/c_library.hpp"
-#include "runtime/unwind/readable_stack.hpp"
+#include "runtime/process.hpp"
+#include "runtime/scan.hpp"
+#include "runtime/stack.hpp"
 #include "symbols/elf_file.hpp"
 
 namespace leakgate::check {

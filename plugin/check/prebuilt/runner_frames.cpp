@@ -1,7 +1,7 @@
 #include "check/prebuilt/runner_frames.hpp"
 
-#include "runtime/process/safepoint.hpp"
-#include "runtime/unwind/system_unwinder.hpp"
+#include "runtime/record.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -10,7 +10,7 @@
 #include "check/program/roomy_stack.hpp"
 #include "formats/console/finding_text.hpp"
 #include "model/stacks/user_stack.hpp"
-#include "runtime/hooks/allocation.hpp"
+#include "runtime/hooks.hpp"
 
 namespace leakgate::check {
 namespace {

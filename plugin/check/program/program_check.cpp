@@ -13,7 +13,8 @@
 #include "model/harnesses/harness.hpp"
 #include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
-#include "runtime/hooks/leak_sanitizer.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::check {
 namespace {

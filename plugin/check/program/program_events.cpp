@@ -21,11 +21,10 @@
 #include "check/program/run_log.hpp"
 #include "check/program/selection.hpp"
 #include "check/program/snapshots.hpp"
-#include "runtime/hooks/leak_sanitizer.hpp"
-#include "runtime/hooks/lifetime.hpp"
-#include "runtime/process/safepoint.hpp"
-#include "runtime/scan/declared_roots.hpp"
-#include "runtime/unwind/caller_frames.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/process.hpp"
+#include "runtime/scan.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {

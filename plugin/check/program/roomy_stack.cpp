@@ -6,11 +6,8 @@
 #include <csignal>
 #include <cstddef>
 
-#include "runtime/base/pages.hpp"
-#include "runtime/platform/c_library.hpp"
-#include "runtime/process/memory_map.hpp"
-#include "runtime/process/safepoint.hpp"
-#include "runtime/scan/declared_roots.hpp"
+#include "runtime/process.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "runtime/platform/system_call.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -43,16 +43,15 @@ bool IsFirstInRun() { return was_empty; }
 void LogRunEvent(formats::RunEvent event, pid_t process, std::string_view text,
                  std::string_view more_text) {
   if (log_path == nullptr) return;
-  const long log =
-      runtime::SystemCall(SYS_openat, AT_FDCWD, log_path, O_WRONLY | O_APPEND | O_CLOEXEC);
+  const long log = runtime::kernel::Open(log_path, O_WRONLY | O_APPEND);
   if (log < 0) return;
   std::array<char, 16> head{static_cast<char>(event)};
   char* end = std::to_chars(head.data() + 1, &head.back(), process).ptr;
   *end++ = ' ';
   const std::array pieces{Piece({head.data(), static_cast<std::size_t>(end - head.data())}),
                           Piece(text), Piece(more_text), Piece({"\0", 1})};
-  runtime::SystemCall(SYS_writev, log, pieces.data(), pieces.size());
-  runtime::SystemCall(SYS_close, log);
+  runtime::kernel::Write(log, pieces.data(), pieces.size());
+  runtime::kernel::Close(log);
 }
 
 }  // namespace leakgate::check

@@ -12,6 +12,7 @@
 #include "check/program/run_log.hpp"
 #include "formats/io/ctest_names.hpp"
 #include "formats/io/environment.hpp"
+#include "formats/io/this_process.hpp"
 #include "model/values/text.hpp"
 
 namespace leakgate::check {
@@ -43,8 +44,7 @@ std::string NameOfCTestTest() {
 }
 
 bool IsSystemTool() {
-  std::error_code unknown;
-  const std::string file = std::filesystem::read_symlink("/proc/self/exe", unknown);
+  const std::string file = formats::ProgramFile();
   const std::vector<std::string_view> folders =
       model::Split(EnvironmentVariable(formats::kToolFoldersVariable), ':');
   return std::any_of(folders.begin(), folders.end(),

@@ -15,15 +15,8 @@
 
 #include "check/inspect/internal_work.hpp"
 #include "check/program/run_log.hpp"
-#include "runtime/accounting/footprint.hpp"
-#include "runtime/accounting/snapshot.hpp"
-#include "runtime/accounting/stack_counts.hpp"
-#include "runtime/base/locks.hpp"
-#include "runtime/blocks/settings.hpp"
-#include "runtime/core/text_cursor.hpp"
-#include "runtime/hooks/allocation.hpp"
-#include "runtime/process/tasks.hpp"
-#include "runtime/stop_the_world/stopped_world.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -65,7 +58,7 @@ void* WaitForTriggers(void* /*unused*/) {
   constexpr Nanoseconds kLongestWait = 250 * runtime::kMillisecond;
   const InternalWork work;
   pthread_setname_np(pthread_self(), "leakgate");
-  waiting_thread.store(static_cast<pid_t>(runtime::SystemCall(SYS_gettid)));
+  waiting_thread.store(runtime::kernel::ThreadId());
   const sigset_t signals = TriggerSignals();
   for (Nanoseconds due = runtime::ReadClock() + interval; !runtime::IsLastThread();) {
     const Nanoseconds left = interval == 0 ? kLongestWait : due - runtime::ReadClock();
@@ -103,9 +96,7 @@ void ReserveSignal() {
   struct sigaction action {};
   action.sa_flags = SA_RESTART | SA_ONSTACK;
   action.sa_handler = [](int signal) {
-    if (runtime::SystemCall(SYS_tgkill, getpid(), waiting_thread.load(), signal) != 0) {
-      runtime::PostponeSnapshot();
-    }
+    if (!runtime::kernel::SendSignal(waiting_thread.load(), signal)) runtime::PostponeSnapshot();
   };
   sigaction(trigger_signal, &action, nullptr);
   const sigset_t signals = TriggerSignals();

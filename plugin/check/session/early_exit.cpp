@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/hooks/lifetime.hpp"
+#include "runtime/hooks.hpp"
 
 namespace leakgate::check {
 namespace {

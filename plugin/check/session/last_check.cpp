@@ -7,11 +7,11 @@
 
 #include "check/inspect/rescan.hpp"
 #include "model/stacks/pointer_graph.hpp"
-#include "runtime/hooks/lifetime.hpp"
-#include "runtime/platform/c_library.hpp"
-#include "runtime/process/safepoint.hpp"
-#include "runtime/scan/container_layouts.hpp"
-#include "runtime/unwind/caller_frames.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
+#include "runtime/scan.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "check/inspect/inspector.hpp"
 #include "check/inspect/lost_blocks.hpp"
-#include "runtime/base/mapped_vector.hpp"
+#include "runtime/basics.hpp"
 
 namespace leakgate::check {
 

@@ -16,7 +16,7 @@
 #include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
 #include "model/verdicts/reproduction.hpp"
-#include "runtime/blocks/origin.hpp"
+#include "runtime/stack.hpp"
 #include "symbols/build_name.hpp"
 
 namespace leakgate::check {

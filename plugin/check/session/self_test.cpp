@@ -12,10 +12,9 @@
 
 #include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
-#include "runtime/blocks/block_table.hpp"
-#include "runtime/blocks/settings.hpp"
-#include "runtime/core/fault.hpp"
-#include "runtime/process/sanitizer.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -69,7 +68,7 @@ std::string WhyChecksCannotWork() {
     return WhyBypassed("operator new", ::operator new);
   }
   if (const char* fault = runtime::Fault()) return fmt::format("{}.", fault);
-  if (access("/proc/thread-self/maps", R_OK) != 0) {
+  if (access(runtime::kernel::kMapsFile, R_OK) != 0) {
     return fmt::format("/proc is not readable, and a scan needs it. Mount it, or {}.", kTurnOff);
   }
   return "";

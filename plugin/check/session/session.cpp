@@ -20,12 +20,11 @@
 #include "model/harnesses/harness.hpp"
 #include "model/values/input_error.hpp"
 #include "model/verdicts/baseline.hpp"
-#include "runtime/accounting/tally.hpp"
-#include "runtime/hooks/allocation.hpp"
-#include "runtime/hooks/leak_sanitizer.hpp"
-#include "runtime/hooks/symbol_rebinding.hpp"
-#include "runtime/platform/c_library.hpp"
-#include "runtime/process/safepoint.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
+#include "runtime/scan.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -8,7 +8,6 @@
 #include "formats/console/finding_text.hpp"
 #include "model/stacks/test_names.hpp"
 #include "model/values/byte_size.hpp"
-#include "runtime/core/fault.hpp"
 
 namespace leakgate::check {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "check/statements/statement.hpp"
-#include "runtime/accounting/budget.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "runtime/blocks/settings.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::check {
 namespace {
@@ -27,7 +27,7 @@ bool IsWatched(int signal) { return signal == SIGABRT || !runtime::settings.besi
 void LastWords::Say() {
   const LastWords* words = speaker.load();
   if (words == nullptr || !words->failure_.has_happened() || has_spoken.exchange(true)) return;
-  runtime::SystemCall(SYS_write, STDERR_FILENO, words->message_.data(), words->message_.size());
+  runtime::kernel::Write(STDERR_FILENO, words->message_);
 }
 
 void LastWords::OnSignal(int signal, siginfo_t* info, void* /*context*/) {

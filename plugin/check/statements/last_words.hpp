@@ -3,7 +3,7 @@
 #include <csignal>
 #include <string>
 
-#include "runtime/accounting/injected_failure.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::check {
 

@@ -9,7 +9,8 @@
 
 #include "check/statements/last_words.hpp"
 #include "check/statements/no_leaks.hpp"
-#include "runtime/accounting/budget.hpp"
+#include "runtime/record.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::check {
 

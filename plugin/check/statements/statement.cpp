@@ -11,7 +11,7 @@
 #include "check/statements/budget_statement.hpp"
 #include "check/statements/no_leaks.hpp"
 #include "check/statements/oom_statement.hpp"
-#include "runtime/process/sanitizer.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::check {
 namespace {

@@ -76,7 +76,7 @@ void Enter(const Target& target, const std::string& agent) {
                         target.ThreadNamed("Attach Listener") ||
                         (target.name() == "java" && !target.MappingsOf("libjvm.so").empty());
     // A second copy, from another path, would start a second agent.
-    const std::vector<TargetMapping> loaded = target.MappingsOf(formats::kAgentFile);
+    const std::vector<Mapping> loaded = target.MappingsOf(formats::kAgentFile);
     if (is_jvm) {
       EnterJvm(target, loaded.empty() ? agent : formats::kAgentFile);
       return;

@@ -11,7 +11,7 @@
 
 #include "cli/attach/shielded.hpp"
 #include "cli/attach/socket.hpp"
-#include "cli/watch/proc_files.hpp"
+#include "cli/proc/proc_files.hpp"
 #include "formats/io/attach_protocol.hpp"
 #include "formats/io/descriptor.hpp"
 #include "model/values/text.hpp"

@@ -7,9 +7,9 @@
 #include <map>
 
 #include "cli/output.hpp"
+#include "cli/proc/proc_files.hpp"
 #include "cli/run/run_environment.hpp"
 #include "cli/views/dump_loader.hpp"
-#include "cli/watch/proc_files.hpp"
 #include "formats/io/atomic_file.hpp"
 #include "formats/io/this_process.hpp"
 #include "formats/stored/report_writer.hpp"
@@ -48,7 +48,7 @@ model::Profile NameSnapshot(const Target& target, const std::string& snapshot) {
   formats::ReplaceFile(scratch.PathOf("snapshot"), snapshot);
   formats::TextStream input(scratch.PathOf("snapshot"));
   DumpOptions options;
-  if (LinkOf(target.ProcPath("ns/mnt")) != LinkOf("/proc/self/ns/mnt") &&
+  if (LinkOf(target.ProcPath("ns/mnt")) != LinkOf(ProcPath(getpid(), "ns/mnt")) &&
       std::filesystem::exists(target.Reach("/"))) {
     options.symbol_folders.push_back(target.Reach("/"));
   }

@@ -3,11 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <filesystem>
 #include <sstream>
 
-#include "cli/watch/proc_files.hpp"
 #include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
 
@@ -36,58 +33,21 @@ Target::Target(pid_t pid) : pid_(pid), name_(NameOfThread(pid)) {
   for (pid_t each = 0; nested >> each;) inner_pid_ = each;
 }
 
-std::string Target::ProcPath(const std::string& entry) const {
-  return fmt::format("/proc/{}/{}", pid_, entry);
-}
-
-std::string Target::Status(const std::string& field) const {
-  const std::string status = ReadOrEmpty(ProcPath("status"));
-  const std::size_t at = status.find("\n" + field + ":");
-  if (at == std::string::npos) return {};
-  const std::string_view rest = std::string_view(status).substr(at + field.size() + 2);
-  return std::string(model::Trim(rest.substr(0, rest.find('\n'))));
-}
-
-std::vector<pid_t> Target::Threads() const {
-  std::vector<pid_t> threads;
-  std::error_code ended;
-  for (std::filesystem::directory_iterator entry(ProcPath("task"), ended), end;
-       !ended && entry != end; entry.increment(ended)) {
-    threads.push_back(std::stoi(entry->path().filename()));
-  }
-  return threads;
-}
-
 std::string Target::NameOfThread(pid_t thread) const {
   const std::string line = ReadOrEmpty(ProcPath(fmt::format("task/{}/comm", thread)));
   return line.substr(0, line.find('\n'));
 }
 
 std::optional<pid_t> Target::ThreadNamed(std::string_view name) const {
-  for (const pid_t thread : Threads()) {
+  for (const pid_t thread : ThreadsOf(pid_)) {
     if (NameOfThread(thread) == name) return thread;
   }
   return std::nullopt;
 }
 
-std::vector<TargetMapping> Target::Mappings() const {
-  std::vector<TargetMapping> mappings;
-  std::istringstream lines(ReadOrEmpty(ProcPath("maps")));
-  for (std::string line; std::getline(lines, line);) {
-    TargetMapping& mapping = mappings.emplace_back();
-    std::istringstream fields(line);
-    char dash = 0;
-    std::string skipped;
-    fields >> std::hex >> mapping.begin >> dash >> mapping.end >> mapping.permissions >>
-        mapping.file_offset >> skipped >> skipped >> std::ws;
-    std::getline(fields, mapping.path);
-  }
-  return mappings;
-}
-
-std::vector<TargetMapping> Target::MappingsOf(std::string_view prefix) const {
-  std::vector<TargetMapping> found;
-  for (TargetMapping& mapping : Mappings()) {
+std::vector<Mapping> Target::MappingsOf(std::string_view prefix) const {
+  std::vector<Mapping> found;
+  for (Mapping& mapping : cli::MappingsOf(pid_)) {
     const bool is_wanted = found.empty() ? model::StartsWith(model::BaseName(mapping.path), prefix)
                                          : mapping.path == found[0].path;
     if (is_wanted) found.push_back(std::move(mapping));
@@ -95,8 +55,8 @@ std::vector<TargetMapping> Target::MappingsOf(std::string_view prefix) const {
   return found;
 }
 
-std::vector<TargetMapping> Target::MappingsOfCLibrary() const {
-  std::vector<TargetMapping> mappings = MappingsOf("libc.so.6");
+std::vector<Mapping> Target::MappingsOfCLibrary() const {
+  std::vector<Mapping> mappings = MappingsOf("libc.so.6");
   return mappings.empty() ? MappingsOf("libc-2.") : mappings;  // Its name before 2.34.
 }
 

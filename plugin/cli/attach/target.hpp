@@ -8,15 +8,9 @@
 #include <string_view>
 #include <vector>
 
-namespace leakgate::cli {
+#include "cli/proc/proc_files.hpp"
 
-struct TargetMapping {
-  std::uint64_t begin = 0;
-  std::uint64_t end = 0;
-  std::string permissions;
-  std::uint64_t file_offset = 0;
-  std::string path;
-};
+namespace leakgate::cli {
 
 // The process to attach to, as /proc shows it. Nothing here stops or changes it.
 class Target {
@@ -30,19 +24,22 @@ class Target {
   [[nodiscard]] gid_t group() const { return group_; }
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  [[nodiscard]] std::string ProcPath(const std::string& entry) const;
+  [[nodiscard]] std::string ProcPath(std::string_view entry) const {
+    return cli::ProcPath(pid_, entry);
+  }
   // How this process reaches a path of the target's, which may be in a container.
   [[nodiscard]] std::string Reach(const std::string& path) const { return ProcPath("root") + path; }
 
   // A field of its file `status`, or an empty string.
-  [[nodiscard]] std::string Status(const std::string& field) const;
-  [[nodiscard]] std::vector<pid_t> Threads() const;
+  [[nodiscard]] std::string Status(std::string_view field) const {
+    return StatusField(pid_, field);
+  }
   [[nodiscard]] std::string NameOfThread(pid_t thread) const;
   [[nodiscard]] std::optional<pid_t> ThreadNamed(std::string_view name) const;
-  [[nodiscard]] std::vector<TargetMapping> Mappings() const;
+
   // Those of the first library whose file name starts with `prefix`.
-  [[nodiscard]] std::vector<TargetMapping> MappingsOf(std::string_view prefix) const;
-  [[nodiscard]] std::vector<TargetMapping> MappingsOfCLibrary() const;  // Empty without glibc.
+  [[nodiscard]] std::vector<Mapping> MappingsOf(std::string_view prefix) const;
+  [[nodiscard]] std::vector<Mapping> MappingsOfCLibrary() const;  // Empty without glibc.
 
  private:
   pid_t pid_;

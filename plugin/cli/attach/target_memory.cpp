@@ -55,11 +55,10 @@ void WriteMemory(const Target& target, std::uint64_t address, std::string_view b
   Transfer(process_vm_writev, target, address, {const_cast<char*>(bytes.data()), bytes.size()});
 }
 
-std::uint64_t FindExport(const Target& target, const TargetMapping& first_page,
-                         std::string_view name) {
-  auto dynamic = DynamicSectionAt(target, first_page.begin);
+std::uint64_t FindExport(const Target& target, const Mapping& first_page, std::string_view name) {
+  auto dynamic = DynamicSectionAt(target, first_page.start);
   const std::uint64_t table = dynamic[DT_GNU_HASH];
-  if (table < first_page.begin) return 0;
+  if (table < first_page.start) return 0;
   using Word = std::uint32_t;
   const auto header = ValueAt<std::array<Word, 4>>(target, table);
   const auto [bucket_count, first_export, filter_words, filter_shift] = header;
@@ -71,7 +70,7 @@ std::uint64_t FindExport(const Target& target, const TargetMapping& first_page,
     const auto symbol = ValueAt<Elf64_Sym>(target, dynamic[DT_SYMTAB] + index * sizeof(Elf64_Sym));
     if (ReadMemory(target, dynamic[DT_STRTAB] + symbol.st_name, name.size() + 1) ==
         std::string(name) + '\0') {
-      return first_page.begin + symbol.st_value;
+      return first_page.start + symbol.st_value;
     }
     const auto link =
         ValueAt<Word>(target, buckets + (bucket_count + index - first_export) * sizeof(Word));

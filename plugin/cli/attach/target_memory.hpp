@@ -14,7 +14,6 @@ void WriteMemory(const Target& target, std::uint64_t address, std::string_view b
 
 // The address of a function that a loaded library exports, or 0. It comes from memory, because the
 // file of a long-running process has often been upgraded since.
-std::uint64_t FindExport(const Target& target, const TargetMapping& first_page,
-                         std::string_view name);
+std::uint64_t FindExport(const Target& target, const Mapping& first_page, std::string_view name);
 
 }  // namespace leakgate::cli

@@ -17,7 +17,7 @@
 
 #include "cli/attach/target_memory.hpp"
 #include "cli/attach/tracee.hpp"
-#include "cli/watch/proc_files.hpp"
+#include "cli/proc/proc_files.hpp"
 #include "formats/io/attach_protocol.hpp"
 #include "model/values/text.hpp"
 
@@ -57,11 +57,11 @@ bool MayBeInSafeWait(const Target& target, pid_t thread) {
 // A fiber's stack may be too small for dlopen, and its bounds are unknown.
 bool HasRoomyStack(const Target& target, const user_regs_struct& registers) {
   constexpr std::uint64_t kRoom = 96 << 10;
-  for (const TargetMapping& mapping : target.Mappings()) {
-    if (registers.rsp < mapping.begin || registers.rsp >= mapping.end) continue;
+  for (const Mapping& mapping : MappingsOf(target.pid())) {
+    if (registers.rsp < mapping.start || registers.rsp >= mapping.end) continue;
     const bool is_threads_own =
         registers.fs_base > registers.rsp && registers.fs_base < mapping.end;
-    return mapping.path == "[stack]" || (is_threads_own && registers.rsp - mapping.begin >= kRoom);
+    return mapping.path == "[stack]" || (is_threads_own && registers.rsp - mapping.start >= kRoom);
   }
   return false;
 }
@@ -70,7 +70,7 @@ std::string WhyRefused(const Target& target, int error) {
   if (const std::string tracer = target.Status("TracerPid"); !tracer.empty() && tracer != "0") {
     return "process " + tracer + " is tracing it already";
   }
-  const std::string scope(model::Trim(ReadOrEmpty("/proc/sys/kernel/yama/ptrace_scope")));
+  const std::string scope = PtraceScope();
   if (!scope.empty() && scope != "0" && (scope == "3" || geteuid() != 0)) {
     return "kernel.yama.ptrace_scope is " + scope +
            (scope == "3" ? "" : ". Run the command as root");
@@ -79,15 +79,15 @@ std::string WhyRefused(const Target& target, int error) {
                      std::strerror(error));
 }
 
-void StartAgent(const Target& target, const std::string& agent,
-                const std::vector<TargetMapping>& libc, Tracee& tracee) {
+void StartAgent(const Target& target, const std::string& agent, const std::vector<Mapping>& libc,
+                Tracee& tracee) {
   // mov $SYS_rt_sigreturn, %rax; syscall
   constexpr std::string_view kSigreturn("\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05", 9);
   std::uint64_t sigreturn = 0;
-  for (const TargetMapping& code : libc) {
-    if (code.permissions[2] != 'x') continue;
-    const std::size_t at = ReadMemory(target, code.begin, code.end - code.begin).find(kSigreturn);
-    if (at != std::string::npos) sigreturn = code.begin + at;
+  for (const Mapping& code : libc) {
+    if (!code.executable) continue;
+    const std::size_t at = ReadMemory(target, code.start, code.end - code.start).find(kSigreturn);
+    if (at != std::string::npos) sigreturn = code.start + at;
   }
   std::uint64_t open = FindExport(target, libc[0], "dlopen");
   if (open == 0) open = FindExport(target, libc[0], "__libc_dlopen_mode");  // Before glibc 2.34.
@@ -96,7 +96,7 @@ void StartAgent(const Target& target, const std::string& agent,
 
   if (target.MappingsOf(formats::kAgentFile).empty())
     tracee.Call(target, sigreturn, open, agent, RTLD_NOW);
-  const std::vector<TargetMapping> loaded = target.MappingsOf(formats::kAgentFile);
+  const std::vector<Mapping> loaded = target.MappingsOf(formats::kAgentFile);
   const std::uint64_t entry = loaded.empty() ? 0 : FindExport(target, loaded[0], "leakgate_attach");
   if (entry == 0) {
     throw std::runtime_error("it could not load " + agent +
@@ -113,12 +113,12 @@ void AddNonzeroWords(std::string_view bytes, std::vector<std::uint64_t>& words) 
   }
 }
 
-void AddWordsOf(const Tracee& tracee, const std::vector<TargetMapping>& libc,
+void AddWordsOf(const Tracee& tracee, const std::vector<Mapping>& libc,
                 std::vector<std::uint64_t>& words) {
   const user_regs_struct& registers = tracee.registers();
   // The C library keeps nothing in the red zone or the vector registers across a system call.
   const bool waits = tracee.SystemCall() >= 0 && !libc.empty() &&
-                     registers.rip >= libc.front().begin && registers.rip < libc.back().end;
+                     registers.rip >= libc.front().start && registers.rip < libc.back().end;
   std::vector<std::uint64_t> own;
   AddNonzeroWords({reinterpret_cast<const char*>(&registers), sizeof registers}, own);
   if (!waits) AddNonzeroWords(tracee.ExtendedRegisters(), own);
@@ -155,10 +155,10 @@ void EnterByTracing(const Target& target, const std::string& agent) {
   if (model::Contains(target.Status("x86_Thread_features"), "shstk")) {
     throw std::runtime_error("it has a shadow stack");
   }
-  const std::vector<TargetMapping> libc = target.MappingsOfCLibrary();
+  const std::vector<Mapping> libc = target.MappingsOfCLibrary();
   for (const auto deadline = SteadyClock::now() + 5s; SteadyClock::now() < deadline;
        std::this_thread::sleep_for(1ms)) {
-    for (const pid_t thread : target.Threads()) {
+    for (const pid_t thread : ThreadsOf(target.pid())) {
       if (!MayBeInSafeWait(target, thread)) continue;
       Tracee tracee(thread);
       if (tracee.error() != 0 && IsZombie(target, thread)) continue;
@@ -177,16 +177,16 @@ void EnterByTracing(const Target& target, const std::string& agent) {
 }
 
 std::optional<double> WhileThreadsAreStopped(const Target& target, const StoppedWork& work) {
-  const std::vector<TargetMapping> libc = target.MappingsOfCLibrary();
+  const std::vector<Mapping> libc = target.MappingsOfCLibrary();
   // Read before the stop, to keep that short.
   std::map<pid_t, std::string> names;
-  for (const pid_t thread : target.Threads()) names[thread] = target.NameOfThread(thread);
+  for (const pid_t thread : ThreadsOf(target.pid())) names[thread] = target.NameOfThread(thread);
   const auto start = SteadyClock::now();
   const auto deadline = start + 1s;
   Tracees tracees;
   // A thread can start another until it has stopped.
   for (bool has_new = true; std::exchange(has_new, false);) {
-    for (const pid_t thread : target.Threads()) {
+    for (const pid_t thread : ThreadsOf(target.pid())) {
       if (names.count(thread) == 0) names[thread] = target.NameOfThread(thread);
       // The kernel's own workers for io_uring never stop.
       if (tracees.count(thread) != 0 || names[thread] == formats::kAgentThreadName ||

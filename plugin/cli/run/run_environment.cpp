@@ -19,6 +19,7 @@
 #include "formats/io/file_list.hpp"
 #include "formats/io/run_protocol.hpp"
 #include "formats/io/run_setup.hpp"
+#include "formats/io/this_process.hpp"
 #include "model/values/byte_size.hpp"
 #include "model/values/input_error.hpp"
 #include "model/values/text.hpp"
@@ -66,7 +67,7 @@ std::string MakeFolder(const std::string& path) {
 }
 
 std::string FindLibrary() {
-  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path folder = formats::ProgramFile().parent_path();
   const auto library_in = [&folder](const fs::path& way) {
     return (folder / way / "libleakgate.so").lexically_normal().string();
   };

@@ -5,11 +5,10 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <fstream>
-#include <iterator>
 #include <utility>
 
 #include "cli/child_process.hpp"
+#include "cli/proc/proc_files.hpp"
 
 namespace leakgate::cli {
 namespace {
@@ -73,8 +72,7 @@ EndedProcess RunToItsEnd(const std::string& path, std::vector<std::string> argum
 
 std::vector<pid_t> ListOrphans() {
   while (waitpid(-1, nullptr, WNOHANG) > 0) continue;
-  std::ifstream children("/proc/thread-self/children");
-  return {std::istream_iterator<pid_t>(children), {}};
+  return OwnChildren();
 }
 
 }  // namespace leakgate::cli

@@ -1,12 +1,10 @@
 #include "cli/run/run_target.hpp"
 
-#include <elf.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cstdlib>
-#include <cstring>
 #include <fstream>
 #include <optional>
 
@@ -49,28 +47,6 @@ std::optional<std::string> ScriptInterpreter(const std::string& path) {
   return start.substr(begin, start.find_first_of(std::string(" \t\n\0", 4), begin) - begin);
 }
 
-template <typename Record>
-Record RecordAt(std::string_view bytes, std::uint64_t offset) {
-  Record record{};
-  if (offset < bytes.size() && bytes.size() - offset >= sizeof record) {
-    std::memcpy(&record, bytes.data() + offset, sizeof record);
-  }
-  return record;
-}
-
-// Of a file for this processor. Empty if it names none.
-std::string_view LoaderOf(const ElfFile& program) {
-  const std::string_view bytes = program.bytes();
-  const auto header = RecordAt<Elf64_Ehdr>(bytes, 0);
-  for (std::size_t index = 0; index < header.e_phnum; ++index) {
-    const auto segment = RecordAt<Elf64_Phdr>(bytes, header.e_phoff + index * sizeof(Elf64_Phdr));
-    if (segment.p_type == PT_INTERP && segment.p_offset < bytes.size()) {
-      return bytes.substr(segment.p_offset, segment.p_filesz);
-    }
-  }
-  return {};
-}
-
 std::string PrivilegeOf(const std::string& path) {
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};
@@ -96,7 +72,7 @@ std::string Obstacle(const std::string& path, const ElfFile* program, const ElfF
   if (model::Contains(names, "__msan_init")) {
     return "is built with MemorySanitizer, beside which nothing can be checked. Build it without";
   }
-  const std::string_view loader = LoaderOf(*program);
+  const std::string_view loader = program->loader();
   // The loader can be run as a command, and has no loader itself.
   const bool is_loader = model::Contains(names, "_dl_allocate_tls");
   if (loader.empty() && !is_loader) {

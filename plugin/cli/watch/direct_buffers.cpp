@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <vector>
 
+#include "cli/proc/proc_files.hpp"
 #include "model/values/text.hpp"
 #include "symbols/elf_file.hpp"
 
 namespace leakgate::cli {
 
-DirectBufferCounter::DirectBufferCounter(const std::string& folder, const std::string& path,
-                                         std::uint64_t base)
-    : memory_(folder + "/mem", O_RDONLY) {
-  const auto library = symbols::ElfFile::Open(folder + "/root" + path);
+DirectBufferCounter::DirectBufferCounter(int pid, const std::string& path, std::uint64_t base)
+    : memory_(ProcPath(pid, "mem"), O_RDONLY) {
+  const auto library = symbols::ElfFile::Open(ProcPath(pid, "root") + path);
   if (!library || !library->is_64_bit()) return;
   std::map<std::string_view, std::uint64_t> exported;
   library->ForEachSymbol([&](const symbols::ElfFile::Symbol& symbol) {

@@ -13,8 +13,8 @@ namespace leakgate::cli {
 // memory, without stopping it. It finds the way by the table that HotSpot exports for debuggers.
 class DirectBufferCounter {
  public:
-  // `folder` is /proc/PID. libjvm.so is at `path` for that process, and loaded at `base`.
-  DirectBufferCounter(const std::string& folder, const std::string& path, std::uint64_t base);
+  // libjvm.so is at `path` for that process, and loaded at `base`.
+  DirectBufferCounter(int pid, const std::string& path, std::uint64_t base);
 
   // Nothing if the memory may not be read, or a collector has the objects in a form of its own.
   std::optional<std::uint64_t> Bytes();

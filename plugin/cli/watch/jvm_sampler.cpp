@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <ctime>
 
-#include "cli/watch/mappings.hpp"
-#include "cli/watch/proc_files.hpp"
+#include "cli/proc/proc_files.hpp"
+#include "cli/watch/java_heap_size.hpp"
 #include "model/values/text.hpp"
 
 namespace leakgate::cli {
@@ -60,20 +60,19 @@ void JvmSampler::AddTo(model::WatchSample& sample) {
 void JvmSampler::Search(double seconds) {
   if (!first_seen_) first_seen_ = seconds;
   next_search_ = seconds + (seconds - *first_seen_) / 10;
-  const std::string maps = ReadOrEmpty(folder_ + "/maps");
-  if (!model::Contains(maps, "/libjvm.so")) return;
-  const std::vector<Mapping> mappings = ParseMappings(maps);
+  const std::vector<Mapping> mappings = MappingsOf(pid_);
   const auto find = [&](std::string_view part) {
     return std::find_if(mappings.begin(), mappings.end(), [&](const Mapping& mapping) {
       return model::Contains(mapping.path, part);
     });
   };
+  const auto library = find("/libjvm.so");
+  if (library == mappings.end()) return;
   has_found_jvm_ = true;
   const auto counters = find("/hsperfdata_");
   if (counters == mappings.end()) return;
-  counters_path_ = folder_ + "/root" + counters->path;  // It may be in a container.
-  const auto library = find("/libjvm.so");
-  buffers_ = std::make_unique<DirectBufferCounter>(folder_, library->path, library->start);
+  counters_path_ = ProcPath(pid_, "root") + counters->path;  // It may be in a container.
+  buffers_ = std::make_unique<DirectBufferCounter>(pid_, library->path, library->start);
 }
 
 void JvmSampler::AddNativeMemory(const PerfCounters& counters, model::WatchSample& sample) {
@@ -81,7 +80,7 @@ void JvmSampler::AddNativeMemory(const PerfCounters& counters, model::WatchSampl
   // A collection can hide the counter for a moment.
   if (sample.values[model::kDirectBuffers]) buffer_bytes_ = *sample.values[model::kDirectBuffers];
 
-  const std::vector<Mapping> mappings = ParseMappings(ReadOrEmpty(folder_ + "/smaps"));
+  const std::vector<Mapping> mappings = MappingsOf(pid_, /*with_sizes=*/true);
   // Under some collectors the generations divide the heap, and under others each may take it all.
   const std::optional<std::uint64_t> heap =
       PrivateBytesOfHeap(mappings,
@@ -92,7 +91,7 @@ void JvmSampler::AddNativeMemory(const PerfCounters& counters, model::WatchSampl
   std::uint64_t all = 0;
   for (const Mapping& mapping : mappings) {
     all += mapping.private_bytes;
-    if (mapping.permissions == "rwxp") sample.jvm.code_bytes += mapping.private_bytes;
+    if (mapping.writable && mapping.executable) sample.jvm.code_bytes += mapping.private_bytes;
   }
   sample.jvm.touched_heap_bytes = *heap + SharedBytesOfHeap(mappings);
   const std::uint64_t known =

@@ -14,7 +14,7 @@ namespace leakgate::cli {
 // Notices that a process is a HotSpot JVM, and from then on samples the parts of its memory.
 class JvmSampler {
  public:
-  explicit JvmSampler(int pid) : folder_("/proc/" + std::to_string(pid)) {}
+  explicit JvmSampler(int pid) : pid_(pid) {}
 
   [[nodiscard]] bool has_found_jvm() const { return has_found_jvm_; }
 
@@ -24,7 +24,7 @@ class JvmSampler {
   void Search(double seconds);
   void AddNativeMemory(const PerfCounters& counters, model::WatchSample& sample);
 
-  std::string folder_;
+  int pid_;
   std::optional<double> first_seen_;
   double next_search_ = 0;
   double next_smaps_ = 0;

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "cli/proc/proc_files.hpp"
 #include "cli/watch/jvm_sampler.hpp"
-#include "cli/watch/proc_files.hpp"
 #include "model/processes/watch.hpp"
 
 namespace leakgate::cli {

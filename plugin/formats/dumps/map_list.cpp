@@ -15,21 +15,8 @@ bool IsNameCharacter(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
 
-bool ReadLinuxFields(Scanner line, model::DumpedMapping& mapping) {
-  const std::string_view permissions = line.Word();
-  std::uint64_t offset = 0;
-  if (permissions.size() != 4 ||
-      permissions.find_first_not_of("rwxps-") != std::string_view::npos || !line.HexWord(offset) ||
-      !model::Contains(line.Word(), ":") || !line.SkipDigits()) {
-    return false;
-  }
-  constexpr std::string_view kDeleted = " (deleted)";
-  std::string_view path = line.rest();
-  if (model::EndsWith(path, kDeleted)) path.remove_suffix(kDeleted.size());
-  mapping.executable = permissions[2] == 'x';
-  mapping.file_offset = offset;
-  mapping.path = path;
-  return true;
+bool ReadRange(Scanner& fields, model::DumpedMapping& mapping) {
+  return fields.Hex(mapping.start) && fields.Take("-") && fields.Hex(mapping.end);
 }
 
 // Removes the optional fields from the end of `text`.
@@ -57,6 +44,26 @@ std::string_view ReadShortFields(std::string_view text, model::DumpedMapping& ma
 
 }  // namespace
 
+bool ReadMapLine(std::string_view text, model::DumpedMapping& mapping) {
+  Scanner line(text);
+  if (!ReadRange(line, mapping)) return false;
+  const std::string_view permissions = line.Word();
+  std::uint64_t offset = 0;
+  if (permissions.size() != 4 ||
+      permissions.find_first_not_of("rwxps-") != std::string_view::npos || !line.HexWord(offset) ||
+      !model::Contains(line.Word(), ":") || !line.SkipDigits()) {
+    return false;
+  }
+  constexpr std::string_view kDeleted = " (deleted)";
+  std::string_view path = line.rest();
+  if (model::EndsWith(path, kDeleted)) path.remove_suffix(kDeleted.size());
+  mapping.writable = permissions[1] == 'w';
+  mapping.executable = permissions[2] == 'x';
+  mapping.file_offset = offset;
+  mapping.path = path;
+  return true;
+}
+
 bool MapList::Add(std::string_view line) {
   if (std::optional<model::DumpedMapping> last = std::exchange(without_path_, {});
       last && model::StartsWith(line, "/")) {
@@ -66,10 +73,9 @@ bool MapList::Add(std::string_view line) {
   }
   Scanner fields(line);
   model::DumpedMapping mapping;
-  if (!fields.Hex(mapping.start) || !fields.Take("-") || !fields.Hex(mapping.end)) return false;
-  if (fields.Take(":")) {
+  if (ReadRange(fields, mapping) && fields.Take(":")) {
     mapping.path = Expand(ReadShortFields(fields.rest(), mapping));
-  } else if (!ReadLinuxFields(fields, mapping)) {
+  } else if (!ReadMapLine(line, mapping)) {
     return false;
   }
   if (mapping.path.empty()) {

@@ -10,8 +10,10 @@
 
 namespace leakgate::formats {
 
-// Collects a dump's map lines: Linux's `start-end perms offset device inode path`, and the short
-// `start-end: path (@offset) build-id`.
+// Reads `start-end permissions offset device inode path`, as Linux lists a mapping.
+bool ReadMapLine(std::string_view text, model::DumpedMapping& mapping);
+
+// Collects a dump's map lines: Linux's, and the short `start-end: path (@offset) build-id`.
 class MapList {
  public:
   // False unless the line is a map line, or the previous map line's path wrapped onto a new line.

@@ -83,10 +83,20 @@ std::optional<model::Shard> ShardOf(const model::Harness& harness,
   return model::Shard{*index, *total};
 }
 
+fs::path ProgramFile() {
+  std::error_code unknown;
+  return fs::read_symlink("/proc/self/exe", unknown);
+}
+
+std::string TargetOfDescriptor(int descriptor) {
+  std::error_code closed;
+  return fs::read_symlink(fmt::format("/proc/thread-self/fd/{}", descriptor), closed);
+}
+
 model::ProcessInfo DescribeThisProcess(model::ProcessInfo process) {
   std::error_code ignored;
   process.arguments = CommandLine();
-  process.program = fs::read_symlink("/proc/self/exe", ignored).string();
+  process.program = ProgramFile();
   process.working_directory = fs::current_path(ignored).string();
   std::array<char, 256> host{};
   if (gethostname(host.data(), host.size() - 1) == 0) process.host = host.data();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,10 @@ std::string ValueOfSetting(const model::HarnessSetting& setting,
 // From the harness's flags among `arguments`, or else from its variables.
 std::optional<model::Shard> ShardOf(const model::Harness& harness,
                                     const std::vector<std::string>& arguments);
+
+// Both are empty if /proc does not tell.
+std::filesystem::path ProgramFile();
+std::string TargetOfDescriptor(int descriptor);
 
 // Adds what the system knows: all but the harness's settings. Throws model::InputError if
 // LEAKGATE_SHARD is malformed.

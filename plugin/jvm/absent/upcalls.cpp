@@ -1,12 +1,10 @@
 // In a build without the JVM support, a JVM is a library like any other.
 
-#include "runtime/core/upcalls.hpp"
-
 #include <cstring>
 
 #include "jvm/absent/seen_jvm.hpp"
-#include "runtime/blocks/origin.hpp"
-#include "runtime/process/modules.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::runtime {
 

@@ -17,7 +17,8 @@
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
 #include "model/values/text.hpp"
-#include "runtime/hooks/hook.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 namespace {

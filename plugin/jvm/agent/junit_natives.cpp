@@ -13,7 +13,7 @@
 #include "jvm/agent/exit_status.hpp"
 #include "jvm/agent/java_bytes.hpp"
 #include "jvm/heap/heap_walk.hpp"
-#include "runtime/blocks/settings.hpp"
+#include "runtime/basics.hpp"
 
 namespace leakgate::jvm {
 namespace {

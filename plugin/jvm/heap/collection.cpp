@@ -7,7 +7,7 @@
 #include "jvm/heap/java_threads.hpp"
 #include "jvm/jni/jni_resources.hpp"
 #include "jvm/vm/java_vm.hpp"
-#include "runtime/base/clock.hpp"
+#include "runtime/basics.hpp"
 
 namespace leakgate::jvm {
 namespace {

@@ -3,7 +3,7 @@
 #include <jvmti.h>
 
 #include "jvm/vm/java_vm.hpp"
-#include "runtime/core/address.hpp"
+#include "runtime/basics.hpp"
 
 namespace leakgate::jvm {
 

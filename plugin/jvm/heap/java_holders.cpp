@@ -5,7 +5,7 @@
 
 #include "jvm/vm/java_names.hpp"
 #include "jvm/vm/java_vm.hpp"
-#include "runtime/blocks/block_table.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::jvm {
 namespace {

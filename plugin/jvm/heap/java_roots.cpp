@@ -11,8 +11,8 @@
 #include "jvm/origins/java_frames.hpp"
 #include "jvm/origins/unsafe_memory.hpp"
 #include "jvm/vm/java_vm.hpp"
-#include "runtime/blocks/block_table.hpp"
-#include "runtime/core/fault.hpp"
+#include "runtime/record.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 namespace {

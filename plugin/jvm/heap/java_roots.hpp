@@ -1,9 +1,9 @@
 #pragma once
 
+#include "runtime/scan.hpp"
+
 // Finds the roots in the Java heap. Java code holds a native block by a handle: the block's address
 // in a `long` of a live object. A direct buffer's address is one too.
-
-#include "runtime/scan/scan.hpp"
 
 namespace leakgate::jvm {
 

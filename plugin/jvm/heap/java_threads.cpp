@@ -9,8 +9,8 @@
 #include "jvm/origins/java_frames.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "model/values/text.hpp"
-#include "runtime/process/safepoint.hpp"
-#include "runtime/process/tasks.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::jvm {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/scan/scan.hpp"
+#include "runtime/scan.hpp"
 
 namespace leakgate::jvm {
 

@@ -8,7 +8,7 @@
 #include "check/inspect/internal_work.hpp"
 #include "jvm/jni/jni_resources.hpp"
 #include "jvm/vm/java_vm.hpp"
-#include "runtime/blocks/settings.hpp"
+#include "runtime/basics.hpp"
 
 namespace leakgate::jvm {
 namespace {

@@ -13,8 +13,8 @@
 #include "jvm/origins/unsafe_memory.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
-#include "runtime/blocks/block_table.hpp"
-#include "runtime/process/safepoint.hpp"
+#include "runtime/record.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 namespace {

@@ -7,7 +7,8 @@
 
 #include "check/inspect/internal_work.hpp"
 #include "jvm/vm/this_java_thread.hpp"
-#include "runtime/accounting/stack_counts.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::jvm {
 namespace {
@@ -32,7 +33,7 @@ class JniResources::Lock {
 
 pid_t ThisTid() {
   const runtime::ThreadRecord* record = runtime::this_thread.record;
-  return record != nullptr ? record->tid : static_cast<pid_t>(runtime::SystemCall(SYS_gettid));
+  return record != nullptr ? record->tid : runtime::kernel::ThreadId();
 }
 
 JniResources& JniResources::Get() {

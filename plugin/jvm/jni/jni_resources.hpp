@@ -12,7 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "runtime/blocks/origin.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "model/values/text.hpp"
-#include "runtime/core/upcalls.hpp"
+#include "runtime/hooks.hpp"
 
 namespace leakgate::jvm {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/blocks/block.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 

@@ -9,7 +9,9 @@
 #include "jvm/heap/java_threads.hpp"
 #include "jvm/kinds/jdk_owners.hpp"
 #include "jvm/vm/java_vm.hpp"
-#include "runtime/accounting/accounting.hpp"
+#include "runtime/process.hpp"
+#include "runtime/record.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 namespace {

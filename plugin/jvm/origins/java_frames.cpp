@@ -15,8 +15,7 @@
 #include "jvm/vm/this_java_thread.hpp"
 #include "model/stacks/frame_role.hpp"
 #include "model/values/text.hpp"
-#include "runtime/base/id_table.hpp"
-#include "runtime/core/upcalls.hpp"
+#include "runtime/hooks.hpp"
 
 namespace leakgate::jvm {
 namespace {

@@ -6,8 +6,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "runtime/blocks/origin.hpp"
-#include "runtime/platform/c_library.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::jvm {
 namespace {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "runtime/stack.hpp"
+
 // A cache of the last Java stack. Asking the JVM for its frames costs microseconds, and one native
 // method can allocate thousands of times. While the stack memory of the calling Java frames is
 // unchanged, so is the JVM's answer.
-
-#include "runtime/unwind/stack_depot.hpp"
 
 namespace leakgate::jvm {
 

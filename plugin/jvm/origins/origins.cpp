@@ -8,8 +8,8 @@
 #include "jvm/origins/last_java_stack.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "jvm/vm/jdk_modules.hpp"
-#include "runtime/blocks/block_table.hpp"
-#include "runtime/recorder/recorder.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/record.hpp"
 
 namespace leakgate::jvm {
 namespace {

@@ -5,7 +5,7 @@
 // Java are joined into one stack.
 
 #include "jvm/vm/this_java_thread.hpp"
-#include "runtime/blocks/origin.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 

@@ -9,9 +9,9 @@
 #include "jvm/origins/origins.hpp"
 #include "jvm/vm/java_vm.hpp"
 #include "model/values/text.hpp"
-#include "runtime/accounting/stack_counts.hpp"
-#include "runtime/blocks/block_table.hpp"
-#include "runtime/recorder/recorder.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/record.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 namespace {

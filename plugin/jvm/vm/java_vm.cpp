@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "check/inspect/inconclusive.hpp"
-#include "runtime/core/address.hpp"
 
 namespace leakgate::jvm {
 

@@ -10,7 +10,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/core/address.hpp"
+#include "runtime/basics.hpp"
 
 namespace leakgate::jvm {
 

@@ -13,10 +13,8 @@
 #include "check/inspect/internal_work.hpp"
 #include "model/stacks/frame_role.hpp"
 #include "model/values/text.hpp"
-#include "runtime/blocks/settings.hpp"
-#include "runtime/core/upcalls.hpp"
-#include "runtime/platform/c_library.hpp"
-#include "runtime/process/safepoint.hpp"
+#include "runtime/hooks.hpp"
+#include "runtime/process.hpp"
 
 namespace leakgate::jvm {
 namespace {
@@ -29,7 +27,7 @@ runtime::Range own_extent;
 std::array<std::atomic<ModuleRole>, 1U << 16> roles;
 
 std::string RealPath(const runtime::Module& module) {
-  const char* path = module.path[0] == '\0' ? "/proc/self/exe" : module.path.data();
+  const char* path = module.path[0] == '\0' ? runtime::kernel::kProgramFile : module.path.data();
   const std::unique_ptr<char, void (*)(void*)> real(realpath(path, nullptr), std::free);
   return real == nullptr ? path : real.get();
 }

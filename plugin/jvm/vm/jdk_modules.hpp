@@ -6,9 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include "runtime/base/mapped_vector.hpp"
-#include "runtime/core/address.hpp"
-#include "runtime/process/modules.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 

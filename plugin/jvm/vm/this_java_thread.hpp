@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "runtime/unwind/stack_depot.hpp"
+#include "runtime/stack.hpp"
 
 namespace leakgate::jvm {
 

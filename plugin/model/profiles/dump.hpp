@@ -18,6 +18,7 @@ struct DumpedMapping {
   bool executable = true;
   std::string path;
   std::string build_id;
+  bool writable = false;
 };
 
 // A code address in a dump, with whatever the dump itself says about it.

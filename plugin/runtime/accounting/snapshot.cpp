@@ -14,6 +14,7 @@
 #include "runtime/base/locks.hpp"
 #include "runtime/blocks/settings.hpp"
 #include "runtime/core/upcalls.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/memory_map.hpp"
 
 namespace leakgate::runtime {
@@ -50,7 +51,7 @@ class Text {
   // Writes the text to `file` and clears it. Returns 0, or a negative error number.
   long MoveTo(long file) {
     for (std::size_t done = 0; done < size();) {
-      const long count = SystemCall(SYS_write, file, letters_.begin() + done, size() - done);
+      const long count = kernel::Write(file, {letters_.begin() + done, size() - done});
       if (count < 0 && count != -EINTR) return count;
       if (count > 0) done += count;
     }
@@ -129,7 +130,7 @@ const char* NameFile(std::string_view ending, Text& text) {
 
 // Writes a .part file and renames it, so that no reader sees half a snapshot.
 long WriteNextFile(std::optional<std::uint64_t> footprint) {
-  const long process = SystemCall(SYS_getpid);
+  const long process = kernel::ProcessId();
   if (numbered_process != process) last_number = 0;
   numbered_process = process;
   Text name;
@@ -138,20 +139,19 @@ long WriteNextFile(std::optional<std::uint64_t> footprint) {
   do {
     ++last_number;
     path = NameFile(".heap", name);
-  } while (SystemCall(SYS_faccessat, AT_FDCWD, path, F_OK) == 0);
+  } while (kernel::Access(path) == 0);
 
   Text draft_name;
   const char* draft = NameFile(".part", draft_name);
-  const long file = SystemCall(SYS_openat, AT_FDCWD, draft,
-                               O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+  const long file = kernel::Open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
   if (file < 0) return file;
   MappedVector<StackCount> counts;
   CopyStackCounts(counts);
   long result = WriteProfile(file, counts, footprint);
-  const long closed = SystemCall(SYS_close, file);
+  const long closed = kernel::Close(file);
   if (result == 0) result = closed;
-  if (result == 0) result = SystemCall(SYS_renameat, AT_FDCWD, draft, AT_FDCWD, path);
-  if (result != 0) SystemCall(SYS_unlinkat, AT_FDCWD, draft, 0);
+  if (result == 0) result = kernel::Rename(draft, path);
+  if (result != 0) kernel::Unlink(draft);
   return result;
 }
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <ctime>
 
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 
@@ -12,16 +12,12 @@ constexpr Nanoseconds kMillisecond = 1'000'000;
 constexpr Nanoseconds kSecond = 1000 * kMillisecond;
 
 inline Nanoseconds ReadClock(clockid_t clock = CLOCK_MONOTONIC) {
-  timespec time{};
-  SystemCall(SYS_clock_gettime, clock, &time);
+  const timespec time = kernel::Time(clock);
   return time.tv_sec * kSecond + time.tv_nsec;
 }
 
 inline timespec ToTimespec(Nanoseconds span) { return {span / kSecond, span % kSecond}; }
 
-inline void Sleep(Nanoseconds span) {
-  const timespec time = ToTimespec(span);
-  SystemCall(SYS_nanosleep, &time, nullptr);
-}
+inline void Sleep(Nanoseconds span) { kernel::Sleep(ToTimespec(span)); }
 
 }  // namespace leakgate::runtime

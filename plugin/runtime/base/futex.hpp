@@ -1,14 +1,12 @@
 #pragma once
 
-#include <linux/futex.h>
-
 #include <atomic>
 #include <climits>
 #include <cstdint>
 #include <ctime>
 
 #include "runtime/platform/c_library.hpp"
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 
@@ -16,12 +14,10 @@ using FutexWord = std::atomic<std::uint32_t>;
 
 // Sleeps while `word` holds `value`. It can return early.
 inline void FutexWait(FutexWord& word, std::uint32_t value, const timespec* limit = nullptr) {
-  SystemCall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, limit);
+  kernel::Wait(&word, value, limit);
 }
 
-inline void FutexWake(FutexWord& word, int threads = INT_MAX) {
-  SystemCall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, threads);
-}
+inline void FutexWake(FutexWord& word, int threads = INT_MAX) { kernel::Wake(&word, threads); }
 
 // A mutex. Take one only inside a ScopedRuntime, so that no thread is stopped while holding it.
 // Like glibc's malloc, it skips the costly atomic exchanges until a second thread has started.

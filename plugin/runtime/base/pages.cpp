@@ -2,14 +2,12 @@
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <array>
 #include <atomic>
-#include <cerrno>
 
 #include "runtime/core/fault.hpp"
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -17,9 +15,12 @@ namespace {
 // Lock-free, since a stopped thread, or one that a signal has interrupted, could hold the lock.
 std::array<std::atomic<void*>, 32> spare_scratch_pages{};
 
+Range Extent(void* pages, std::size_t bytes) {
+  return {AddressOf(pages), AddressOf(pages) + bytes};
+}
+
 void* Noted(void* pages, std::size_t bytes, bool is_mapped) {
-  if (page_observer != nullptr)
-    page_observer({AddressOf(pages), AddressOf(pages) + bytes}, is_mapped);
+  if (page_observer != nullptr) page_observer(Extent(pages, bytes), is_mapped);
   return pages;
 }
 
@@ -35,38 +36,30 @@ void* Checked(long result, std::size_t bytes) {
 
 std::size_t PageSize() { return getauxval(AT_PAGESZ); }
 
-// Uses an invalid rt_sigprocmask call as a probe. The kernel reads the mask before it checks the
-// request, so the result is EFAULT for an unreadable address and EINVAL otherwise.
-bool CanRead(Address address) {
-  constexpr int kNoRequest = -1;
-  return address >= kLeastPage &&
-         SystemCall(SYS_rt_sigprocmask, kNoRequest, address, nullptr, sizeof(Address)) != -EFAULT;
-}
+bool CanRead(Address address) { return address >= kLeastPage && kernel::CanLoad(address); }
 
 std::size_t AddressSpaceLimit() {
   std::size_t least = SIZE_MAX;
   for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
     rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-    SystemCall(SYS_prlimit64, 0, resource, nullptr, &limit);
+    kernel::Limit(resource, nullptr, &limit);
     least = std::min<std::size_t>(least, limit.rlim_cur);
   }
   return least;
 }
 
 void* MapPages(std::size_t bytes) {
-  void* pages = Checked(SystemCall(SYS_mmap, nullptr, bytes, PROT_READ | PROT_WRITE,
-                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
-                        bytes);
+  void* pages = Checked(
+      kernel::Map(0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE),
+      bytes);
   // Our large tables are sparse: one touch must not cost a huge page.
-  if (pages != nullptr && bytes >= kHugePage) {
-    SystemCall(SYS_madvise, pages, bytes, MADV_NOHUGEPAGE);
-  }
+  if (pages != nullptr && bytes >= kHugePage) kernel::Advise(Extent(pages, bytes), MADV_NOHUGEPAGE);
   return pages;
 }
 
 void* RemapPages(void* pages, std::size_t old_bytes, std::size_t new_bytes) {
   Noted(pages, old_bytes, false);
-  return Checked(SystemCall(SYS_mremap, pages, old_bytes, new_bytes, MREMAP_MAYMOVE), new_bytes);
+  return Checked(kernel::Remap(Extent(pages, old_bytes), new_bytes, MREMAP_MAYMOVE), new_bytes);
 }
 
 void* TakeScratchPages() {
@@ -88,14 +81,13 @@ void PrefaultPages(Range range) {
   const Range pages{AlignUp(range.begin, PageSize()), AlignDown(range.end, PageSize())};
   // Before Linux 5.14 this fails, which is harmless: the pages are faulted in on first use.
   constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers lack.
-  if (!pages.empty()) SystemCall(SYS_madvise, pages.begin, pages.size(), kPopulateWrite);
+  if (!pages.empty()) kernel::Advise(pages, kPopulateWrite);
 }
 
 Range DropPages(Range range) {
   if (range.size() < 4096) return {range.end, range.end};
   const Range pages{AlignUp(range.begin, PageSize()), AlignDown(range.end, PageSize())};
-  const bool is_dropped =
-      !pages.empty() && SystemCall(SYS_madvise, pages.begin, pages.size(), MADV_DONTNEED) == 0;
+  const bool is_dropped = !pages.empty() && kernel::Advise(pages, MADV_DONTNEED) == 0;
   return is_dropped ? pages : Range{range.end, range.end};
 }
 
@@ -108,7 +100,7 @@ void ClearMemory(Range range) {
 }
 
 void UnmapPages(void* pages, std::size_t bytes) {
-  SystemCall(SYS_munmap, Noted(pages, bytes, false), bytes);
+  kernel::Unmap(Extent(Noted(pages, bytes, false), bytes));
 }
 
 }  // namespace leakgate::runtime

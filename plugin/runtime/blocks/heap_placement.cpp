@@ -11,7 +11,7 @@
 #include "runtime/blocks/large_heap.hpp"
 #include "runtime/blocks/small_heap.hpp"
 #include "runtime/platform/c_library.hpp"
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/next_allocator.hpp"
 
 namespace leakgate::runtime {
@@ -24,8 +24,8 @@ void ReserveRoundAddress() {
   constexpr std::size_t kReach = 128 << 10;
   const Address round = AlignDown(c_library.module.begin, Address{1} << 32);
   if (round == 0) return;
-  SystemCall(SYS_mmap, round - PageSize(), kReach, PROT_NONE,
-             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+  kernel::Map(round - PageSize(), kReach, PROT_NONE,
+              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE);
 }
 
 // In a program that is not position-independent, the heap starts within the range of an int.

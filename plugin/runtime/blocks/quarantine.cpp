@@ -11,6 +11,7 @@
 #include "runtime/base/mapped_vector.hpp"
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/blocks/sweep_trigger.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/next_allocator.hpp"
 
 namespace leakgate::runtime {
@@ -36,7 +37,7 @@ std::size_t CostOf(Range block) {
 // process has mapped more memory than the machine has, even untouched.
 std::size_t ReadMostAddresses() {
   struct sysinfo machine {};
-  SystemCall(SYS_sysinfo, &machine);
+  kernel::MachineMemory(machine);
   return std::min<std::size_t>(machine.totalram * machine.mem_unit / 2, AddressSpaceLimit() / 8);
 }
 

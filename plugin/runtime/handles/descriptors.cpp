@@ -4,6 +4,7 @@
 
 #include "runtime/base/locks.hpp"
 #include "runtime/base/mapped_vector.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -14,7 +15,7 @@ ImmortalVector<DescriptorRecord> records;  // By descriptor.
 
 bool IdentifyDescriptor(int descriptor, FileIdentity& file) {
   struct stat status {};
-  if (SystemCall(SYS_fstat, descriptor, &status) != 0) return false;
+  if (kernel::Status(descriptor, status) != 0) return false;
   file = {status.st_dev, status.st_ino};
   return true;
 }

@@ -11,6 +11,7 @@
 #include <cstddef>
 
 #include "runtime/hooks/hook.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -67,8 +68,8 @@ template <typename Start>
                                                  const ProgramCall& call) {
   // A shell calls execve for each directory of PATH in turn. The observer is not told of the
   // misses.
-  const bool is_miss = lifetime_observer != nullptr && &next == &next_execve &&
-                       SystemCall(SYS_faccessat, AT_FDCWD, call.path, F_OK) == -ENOENT;
+  const bool is_miss =
+      lifetime_observer != nullptr && &next == &next_execve && kernel::Access(call.path) == -ENOENT;
   if (is_miss) return next.Call<int>(call.path, call.arguments, call.environment);
   return Replace(&call, next, call.path, call.arguments, call.environment);
 }

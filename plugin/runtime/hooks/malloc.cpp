@@ -4,10 +4,9 @@
 #include "runtime/base/pages.hpp"
 #include "runtime/blocks/usable_size.hpp"
 #include "runtime/hooks/allocation.hpp"
+#include "runtime/hooks/library_loading.hpp"
 #include "runtime/hooks/reallocation.hpp"
 #include "runtime/platform/c_library.hpp"
-#include "runtime/process/unpacked_libraries.hpp"
-#include "runtime/unwind/rule_cache.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -54,14 +53,7 @@ LEAKGATE_HOOK(calloc, void*, Calloc, (size_t count, size_t item_size)) {
   size_t size = 0;
   if (Unlikely(__builtin_mul_overflow(count, item_size, &size))) return Refuse();
   if (Unlikely(!ShouldTrack()) && !WakeUp()) return next_allocator.calloc(count, item_size);
-  // The loader calls calloc for a library's link_map before it maps the library, perhaps where an
-  // unloaded one was, so cached unwind rules are dropped now. A dlclose hook would come too late
-  // for other threads, and would miss glibc's internal unloads.
-  if (Unlikely(c_library.loader.Contains(ThisCallSite().return_address))) {
-    const ScopedRuntime runtime;
-    ForgetUnloadedCode();
-    if (IsVersionTable(item_size)) CopyUnpackedLibraries();
-  }
+  if (Unlikely(c_library.loader.Contains(ThisCallSite().return_address))) NoticeLoading(item_size);
   return TrackAllocation(EntryPoint::kCalloc, size, [size] { return AllocateZeroed(size); });
 }
 

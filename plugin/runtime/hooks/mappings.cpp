@@ -11,6 +11,7 @@
 #include "runtime/blocks/altered_pages.hpp"
 #include "runtime/hooks/blocking_call.hpp"
 #include "runtime/hooks/handle_origin.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/next_allocator.hpp"
 #include "runtime/unwind/rule_cache.hpp"
 
@@ -41,7 +42,7 @@ bool IsProgramCall(const CallSite& site) {
 
 bool IsRegularFile(Word descriptor) {
   struct stat status {};
-  return SystemCall(SYS_fstat, descriptor, &status) == 0 && S_ISREG(status.st_mode);
+  return kernel::Status(descriptor, status) == 0 && S_ISREG(status.st_mode);
 }
 
 template <typename Call>
@@ -122,7 +123,7 @@ LEAKGATE_HOOK(shmat, Word, AttachSegment, (int id, Word wanted, int flags)) {
   const ScopedRuntime runtime;
   const Word address = next_shmat.Call<Word>(id, wanted, flags);
   shmid_ds segment{};
-  if (address != kFailed && SystemCall(SYS_shmctl, id, IPC_STAT, &segment) == 0) {
+  if (address != kFailed && kernel::SegmentStatus(id, segment) == 0) {
     RecordMapping({PagesAt(address, static_cast<Word>(segment.shm_segsz)), {}});
   }
   return address;

@@ -8,7 +8,7 @@
 #include "runtime/base/pages.hpp"
 #include "runtime/core/address.hpp"
 #include "runtime/platform/dynamic_section.hpp"
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 
@@ -20,14 +20,14 @@ int ProtectionAt(const link_map& module, Address address);
 // Runs edit() with `range` made writable. False if the system refuses the mprotect.
 template <typename Edit>
 bool WhileWritable(const link_map& module, Range range, Edit edit) {
-  const Address begin = AlignDown(range.begin, PageSize());
+  const Range pages{AlignDown(range.begin, PageSize()), range.end};
   const int protection = ProtectionAt(module, range.begin);
-  if (SystemCall(SYS_mprotect, begin, range.end - begin, protection | PROT_WRITE) != 0) {
+  if (kernel::Protect(pages, protection | PROT_WRITE) != 0) {
     rebinding_failure = "the system refuses mprotect";
     return false;
   }
   edit();
-  SystemCall(SYS_mprotect, begin, range.end - begin, protection);
+  kernel::Protect(pages, protection);
   return true;
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/hooks/handle_origin.hpp"
 #include "runtime/hooks/sanitizer_calls.hpp"
 #include "runtime/platform/c_library.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/signal_stacks.hpp"
 
 namespace leakgate::runtime {
@@ -164,8 +165,7 @@ LEAKGATE_HOOK(sigaltstack, int, SetSignalStack, (const stack_t* stack, stack_t* 
   if (result == 0 && old_stack != nullptr) HideSpareSignalStack(*old_stack);
   if (stack == nullptr || !ShouldTrack()) return result;
   const ScopedRuntime runtime;
-  stack_t now{};
-  SystemCall(SYS_sigaltstack, nullptr, &now);
+  const stack_t now = kernel::SignalStack();
   if (ThreadRecord* record = ThisThreadRecord()) record->signal_stack = AddressOf(now.ss_sp);
   if (!IsSingleThreaded()) ProvideSignalStack();
   return result;

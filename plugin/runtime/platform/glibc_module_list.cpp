@@ -9,7 +9,7 @@
 
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/elf_image.hpp"
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime::glibc {
 
@@ -56,8 +56,7 @@ std::optional<Entry> CopyEntry(const link_map* record) {
   const std::array<iovec, 2> to{{{&entry.links, sizeof(link_map)}, {&entry.extent, sizeof(Range)}}};
   const std::array<iovec, 2> from{{{PointerTo(AddressOf(record)), sizeof(link_map)},
                                    {PointerTo(AddressOf(record) + extent_offset), sizeof(Range)}}};
-  const long copied = SystemCall(SYS_process_vm_readv, SystemCall(SYS_gettid), to.data(), to.size(),
-                                 from.data(), from.size(), 0);
+  const long copied = kernel::CopyMemory(from.data(), to.data(), to.size());
   if (copied == -ENOSYS || copied == -EPERM) {
     entry = {*record, ExtentOf(*record)};
   } else if (copied != sizeof(Entry)) {

@@ -3,17 +3,17 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
 
 Range MapWholeFile(const char* path) {
-  const long file = SystemCall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  const long file = kernel::Open(path, O_RDONLY);
   if (file < 0) return {};
-  const long size = SystemCall(SYS_lseek, file, 0, SEEK_END);
-  const long begin = SystemCall(SYS_mmap, nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
-  SystemCall(SYS_close, file);
+  const long size = kernel::SeekToEnd(file);
+  const long begin = kernel::Map(0, size, PROT_READ, MAP_PRIVATE, file);
+  kernel::Close(file);
   if (IsSystemError(begin)) return {};
   return {static_cast<Address>(begin), static_cast<Address>(begin + size)};
 }
@@ -22,7 +22,7 @@ Range MapWholeFile(const char* path) {
 
 LocalSymbols::LocalSymbols(const link_map& module)
     : bias_(module.l_addr),
-      file_(MapWholeFile(module.l_name[0] != '\0' ? module.l_name : "/proc/self/exe")) {
+      file_(MapWholeFile(module.l_name[0] != '\0' ? module.l_name : kernel::kProgramFile)) {
   if (file_.empty()) return;
   const auto header = Load<ElfW(Ehdr)>(file_.begin);
   if (header.e_shoff + header.e_shnum * sizeof(ElfW(Shdr)) > file_.size()) return;
@@ -36,7 +36,7 @@ LocalSymbols::LocalSymbols(const link_map& module)
 }
 
 LocalSymbols::~LocalSymbols() {
-  if (!file_.empty()) SystemCall(SYS_munmap, file_.begin, file_.size());
+  if (!file_.empty()) kernel::Unmap(file_);
 }
 
 Address LocalSymbols::Find(const char* name) const {

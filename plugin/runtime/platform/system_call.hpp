@@ -19,8 +19,7 @@ long SystemCallArgument(T value) {
   }
 }
 
-// Goes straight to the kernel: the C library's wrappers set errno, can be cancelled, and are
-// hooked by us and by others. Failure is a negative error number.
+// For kernel.hpp alone. Failure is a negative error number.
 template <typename... Arguments>
 long SystemCall(long number, Arguments... arguments) {
   return EnterKernel(number, {SystemCallArgument(arguments)...});

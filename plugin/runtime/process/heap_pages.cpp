@@ -8,23 +8,22 @@
 #include <cstring>
 
 #include "runtime/base/pages.hpp"
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/touched_pages.hpp"
 
 namespace leakgate::runtime {
 namespace {
 
 bool MapHeapPages(Range range, int flags) {
-  const long mapped = SystemCall(SYS_mmap, range.begin, range.size(), PROT_READ | PROT_WRITE,
-                                 MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  const long mapped = kernel::Map(range.begin, range.size(), PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS | flags);
   if (static_cast<Address>(mapped) == range.begin) return true;
   if (!IsSystemError(mapped)) UnmapPages(PointerTo(mapped), range.size());
   return false;
 }
 
 Moved RemapOnto(Range from, Address to, int flags) {
-  const long result = SystemCall(SYS_mremap, from.begin, from.size(), from.size(),
-                                 MREMAP_MAYMOVE | MREMAP_FIXED | flags, to);
+  const long result = kernel::Remap(from, from.size(), MREMAP_MAYMOVE | MREMAP_FIXED | flags, to);
   if (!IsSystemError(result)) return Moved::kYes;
   ReplacePages({to, to + from.size()});  // mremap may have unmapped it.
   return result == -EINVAL || result == -ENOSYS || result == -EPERM ? Moved::kUnsupported
@@ -38,7 +37,7 @@ void ForEachRunOfPages(Range range, Visit visit) {
   std::array<unsigned char, 512> states;
   for (Address at = AlignDown(range.begin, page_size); at < range.end;) {
     const std::size_t pages = std::min(states.size(), (range.end - at - 1) / page_size + 1);
-    if (SystemCall(SYS_mincore, at, pages * page_size, states.data()) != 0) states.fill(1);
+    if (kernel::Residence(at, pages * page_size, states.data()) != 0) states.fill(1);
     for (std::size_t first = 0, end = 0; first < pages; first = end) {
       const int state = states[first] & 1;
       while (end < pages && (states[end] & 1) == state) ++end;
@@ -69,15 +68,13 @@ Moved MovePagesFromUnder(Range from, Address to) {
   return moved;
 }
 
-void AvoidHugePages(Range range) {
-  SystemCall(SYS_madvise, range.begin, range.size(), MADV_NOHUGEPAGE);
-}
+void AvoidHugePages(Range range) { kernel::Advise(range, MADV_NOHUGEPAGE); }
 
-void UnlockPages(Range range) { SystemCall(SYS_munlock, range.begin, range.size()); }
+void UnlockPages(Range range) { kernel::Unlock(range); }
 
 bool IsMapped(Address page) {
   unsigned char state = 0;
-  return SystemCall(SYS_mincore, page, 1, &state) == 0;
+  return kernel::Residence(page, 1, &state) == 0;
 }
 
 std::size_t ResidentBytes(Range range) {

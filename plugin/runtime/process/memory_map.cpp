@@ -4,12 +4,13 @@
 
 #include "runtime/base/file.hpp"
 #include "runtime/core/text_cursor.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
-namespace {
 
 // begin-end permissions offset device inode path
-Mapping ParseLine(TextCursor line) {
+Mapping Mapping::Parse(std::string_view text) {
+  TextCursor line(text);
   Mapping mapping;
   mapping.extent.begin = line.Number(16);
   line.Accept("-");
@@ -28,8 +29,6 @@ Mapping ParseLine(TextCursor line) {
   return mapping;
 }
 
-}  // namespace
-
 bool Mapping::is_of_file() const {
   constexpr std::array kSharedMemory{"/dev/zero", "/dev/shm/",    "/SYSV",
                                      "/memfd:",   "[anon_shmem:", "/anon_hugepage"};
@@ -40,23 +39,12 @@ bool Mapping::is_of_file() const {
 
 bool Mapping::is_of_device() const { return is_of_file() && TextCursor(path).Accept("/dev/"); }
 
-bool MemoryMap::ReadText() {
-  constexpr std::size_t kStep = 16 << 10;
-  // Not /proc/self, whose list is empty once the first thread has ended.
-  const ScopedFile file("/proc/thread-self/maps");
-  for (std::size_t size = 0; text_.Resize(size + kStep);) {
-    const long bytes = file.Read(text_.begin() + size, kStep);
-    if (bytes <= 0) return bytes == 0 && text_.Resize(size);
-    size += bytes;
-  }
-  return false;
-}
-
 bool MemoryMap::Read() {
   mappings_.Clear();
-  if (!ReadText()) return false;
+  text_.Clear();
+  if (!ScopedFile(kernel::kMapsFile).ReadAll(text_)) return false;
   for (TextCursor lines(text()); !lines.at_end();) {
-    mappings_.Append(ParseLine(TextCursor(lines.Until('\n'))));
+    mappings_.Append(Mapping::Parse(lines.Until('\n')));
   }
   return !mappings_.empty();
 }

@@ -18,6 +18,9 @@ struct Mapping {
   bool writable = false;
   bool shared = false;
 
+  // From a line of the kernel's list, to which `path` then points.
+  static Mapping Parse(std::string_view text);
+
   // Shared memory has an inode and a path too, but no file on a disk.
   [[nodiscard]] bool is_of_file() const;
   [[nodiscard]] bool is_of_device() const;
@@ -55,8 +58,6 @@ class MemoryMap {
   }
 
  private:
-  bool ReadText();
-
   MappedVector<char> text_;
   MappedVector<Mapping> mappings_;
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "runtime/platform/kernel.hpp"
+
 namespace leakgate::runtime {
 
 Range ReadableStartOfBlock(Range block) {
@@ -73,12 +75,12 @@ MemoryReader::Piece MemoryReader::NextPiece(Range range, bool skips_untouched) {
 std::size_t MemoryReader::CopyThroughKernel(Range range, void* to) {
   const iovec local{to, range.size()};
   const iovec remote{PointerTo(range.begin), range.size()};
-  long bytes = SystemCall(SYS_process_vm_readv, SystemCall(SYS_gettid), &local, 1, &remote, 1, 0);
+  long bytes = kernel::CopyMemory(&remote, &local, 1);
   const bool is_refused = bytes == -ENOSYS || bytes == -EPERM;
   // Only this file, which debuggers use, shows a page that is PROT_NONE.
   if (is_refused ||
       (bytes <= 0 && (map_ != nullptr ? map_->Find(range.begin) != nullptr : !changing_))) {
-    if (!memory_file_) memory_file_.emplace("/proc/thread-self/mem");
+    if (!memory_file_) memory_file_.emplace(kernel::kMemoryFile);
     was_refused_ |= is_refused && changing_ && !memory_file_->is_open();
     bytes = memory_file_->ReadAt(to, range.size(), range.begin);
   }

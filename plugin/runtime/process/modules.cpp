@@ -10,6 +10,7 @@
 #include "runtime/core/upcalls.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/elf_image.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/unpacked_libraries.hpp"
 
 namespace leakgate::runtime {
@@ -25,7 +26,7 @@ void DescribePath(const char* name) {
   std::size_t length = 0;
   if (name[0] != '\0' && name[0] != '/') {
     // Make the path absolute: the working directory can change before the file is symbolized.
-    const long size = SystemCall(SYS_getcwd, path.data(), path.size() - 1);
+    const long size = kernel::WorkingDirectory(path.data(), path.size() - 1);
     if (size > 0) {
       length = size;
       path[length - 1] = '/';

@@ -2,7 +2,7 @@
 
 #include <sys/prctl.h>
 
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 
@@ -11,13 +11,13 @@ namespace leakgate::runtime {
 // LeakSanitizer does for a scan.
 class ScopedProcAccess {
  public:
-  ScopedProcAccess() : was_banned_(SystemCall(SYS_prctl, PR_GET_DUMPABLE) != 1) {
-    if (was_banned_) SystemCall(SYS_prctl, PR_SET_DUMPABLE, 1);
+  ScopedProcAccess() : was_banned_(kernel::ControlProcess(PR_GET_DUMPABLE) != 1) {
+    if (was_banned_) kernel::ControlProcess(PR_SET_DUMPABLE, 1);
   }
   ScopedProcAccess(const ScopedProcAccess&) = delete;
   ScopedProcAccess& operator=(const ScopedProcAccess&) = delete;
   ~ScopedProcAccess() {
-    if (was_banned_) SystemCall(SYS_prctl, PR_SET_DUMPABLE, 0);
+    if (was_banned_) kernel::ControlProcess(PR_SET_DUMPABLE, 0);
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include "runtime/base/locks.hpp"
 #include "runtime/platform/caller_state.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -30,8 +31,8 @@ void WaitOutOneStop(const ThreadRoots& roots) {
 
 bool Park(ThreadRoots roots) {
   // The child of a vfork or a raw fork sees the request, but nobody would resume it.
-  if (SystemCall(SYS_getpid) != stopping_process.load()) return false;
-  roots.tid = static_cast<pid_t>(SystemCall(SYS_gettid));
+  if (kernel::ProcessId() != stopping_process.load()) return false;
+  roots.tid = kernel::ThreadId();
   roots.descriptor = pthread_self();
   // The handler does not park a thread while `in_runtime` is set, so the signal of a following stop
   // can be lost. Hence the loop, which checks for a request again after clearing the flag.
@@ -61,18 +62,18 @@ void* ParkHereWith(void* result) {
 }
 
 void HoldWakingThreads() {
-  stopping_process.store(SystemCall(SYS_getpid));
+  stopping_process.store(kernel::ProcessId());
   exiting_thread.store(pthread_self());
 }
 
 void WaitForExit() {
-  if (exiting_thread.load() == pthread_self() || SystemCall(SYS_getpid) != stopping_process.load())
+  if (exiting_thread.load() == pthread_self() || kernel::ProcessId() != stopping_process.load())
     return;
   for (FutexWord never{0};;) FutexWait(never, 0);
 }
 
 void RequestStop() {
-  stopping_process.store(SystemCall(SYS_getpid));
+  stopping_process.store(kernel::ProcessId());
   stop_requested.store(true);
 }
 

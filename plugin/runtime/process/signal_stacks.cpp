@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/threads.hpp"
 
 namespace leakgate::runtime {
@@ -14,18 +14,15 @@ constexpr std::size_t kSignalStackSize = 256 << 10;
 
 void ProvideSignalStack() {
   ThreadRecord* record = ThisThreadRecord();
-  stack_t stack{};
-  SystemCall(SYS_sigaltstack, nullptr, &stack);
-  if (record == nullptr || (stack.ss_flags & SS_DISABLE) == 0) return;
+  if (record == nullptr || (kernel::SignalStack().ss_flags & SS_DISABLE) == 0) return;
   if (record->spare_signal_stack == 0) {
     // Not MapPages: a thread can do without, so a failure here is no fault.
-    const long pages = SystemCall(SYS_mmap, nullptr, kSignalStackSize, PROT_READ | PROT_WRITE,
-                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    const long pages = kernel::Map(0, kSignalStackSize, PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK);
     if (IsSystemError(pages)) return;
     record->spare_signal_stack = pages;
   }
-  stack = {PointerTo(record->spare_signal_stack), 0, kSignalStackSize};
-  SystemCall(SYS_sigaltstack, &stack, nullptr);
+  kernel::SetSignalStack({PointerTo(record->spare_signal_stack), 0, kSignalStackSize});
 }
 
 void HideSpareSignalStack(stack_t& reported) {

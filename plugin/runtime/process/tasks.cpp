@@ -3,11 +3,11 @@
 #include <dirent.h>
 
 #include <algorithm>
-#include <charconv>
 #include <string_view>
 
 #include "runtime/base/file.hpp"
 #include "runtime/core/text_cursor.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -16,15 +16,10 @@ std::array<pid_t, 4> emulator_tasks{};
 
 using Buffer = std::array<char, 4096>;
 
-// The start of /proc/self/task/TID/NAME; empty on failure.
+// The start of one of the task's files; empty on failure.
 TextCursor ReadTaskFile(pid_t tid, std::string_view name, Buffer& buffer) {
-  constexpr std::string_view kFolder = "/proc/self/task/";
-  constexpr int kLongestTid = 10;
-  char* end = std::copy(kFolder.begin(), kFolder.end(), buffer.data());
-  end = std::to_chars(end, end + kLongestTid, tid).ptr;
-  *end++ = '/';
-  *std::copy(name.begin(), name.end(), end) = '\0';
-  const long size = ScopedFile(buffer.data()).Read(buffer.data(), buffer.size());
+  const ScopedFile file(NumberedPath(kernel::kTaskFolder, tid, name).c_str());
+  const long size = file.Read(buffer.data(), buffer.size());
   return TextCursor({buffer.data(), static_cast<std::size_t>(std::max(size, 0L))});
 }
 
@@ -58,14 +53,14 @@ bool ListNumberedEntries(const char* folder, MappedVector<int>& numbers) {
 void NoteEmulatorTasks() {
   MappedVector<pid_t> tids;
   ListTasks(tids);
-  tids.EraseIf([own = SystemCall(SYS_gettid)](pid_t tid) { return tid == own; });
+  tids.EraseIf([own = kernel::ThreadId()](pid_t tid) { return tid == own; });
   std::copy_n(tids.begin(), std::min(tids.size(), emulator_tasks.size()), emulator_tasks.begin());
 }
 
 bool IsEmulated() { return emulator_tasks.front() != 0; }
 
 bool ListTasks(MappedVector<pid_t>& tids) {
-  const bool listed = ListNumberedEntries("/proc/self/task", tids);
+  const bool listed = ListNumberedEntries(kernel::kTaskFolder, tids);
   tids.EraseIf([](pid_t tid) {
     return std::find(emulator_tasks.begin(), emulator_tasks.end(), tid) != emulator_tasks.end();
   });
@@ -74,7 +69,7 @@ bool ListTasks(MappedVector<pid_t>& tids) {
 
 TaskActivity ReadTaskActivity(pid_t tid) {
   Buffer buffer;
-  TextCursor text = ReadTaskFile(tid, "syscall", buffer);
+  TextCursor text = ReadTaskFile(tid, "/syscall", buffer);
   TaskActivity activity;
   if (text.at_end()) return activity;
   if (text.Accept("running")) {
@@ -93,7 +88,7 @@ TaskActivity ReadTaskActivity(pid_t tid) {
 
 TaskStatus ReadTaskStatus(pid_t tid) {
   Buffer buffer;
-  TextCursor lines = ReadTaskFile(tid, "status", buffer);
+  TextCursor lines = ReadTaskFile(tid, "/status", buffer);
   TaskStatus status;
   // An unreadable file does not prove that the task has ended: descriptors may have run out.
   status.runs_user_code = !lines.at_end() || TaskExists(tid);
@@ -112,10 +107,10 @@ TaskStatus ReadTaskStatus(pid_t tid) {
   return status;
 }
 
-bool TaskExists(pid_t tid) { return SystemCall(SYS_tgkill, SystemCall(SYS_getpid), tid, 0) == 0; }
+bool TaskExists(pid_t tid) { return kernel::SendSignal(tid, 0); }
 
 bool IsLastThread() {
-  if (ReadTaskStatus(static_cast<pid_t>(SystemCall(SYS_getpid))).runs_user_code) return false;
+  if (ReadTaskStatus(kernel::ProcessId()).runs_user_code) return false;
   MappedVector<pid_t> tasks;
   return ListTasks(tasks) && tasks.size() <= 2;
 }

@@ -6,6 +6,7 @@
 
 #include "runtime/base/id_table.hpp"
 #include "runtime/core/fault.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/safepoint.hpp"
 
 namespace leakgate::runtime {
@@ -27,7 +28,7 @@ void NoteThreadEnding(void* argument) {
   record.stage = Stage::kEnding;
   record.argument = nullptr;
   record.hidden_argument = {};
-  SystemCall(SYS_prctl, PR_GET_NAME, histories[record.id].last_name.data());
+  kernel::ControlProcess(PR_GET_NAME, histories[record.id].last_name.data());
 }
 
 bool IsReusable(const ThreadRecord& record) {
@@ -65,7 +66,7 @@ ThreadRecord* TakeRecord(const ThreadHistory& history) {
 }
 
 void BindToThisThread(ThreadRecord& record) {
-  const auto tid = static_cast<pid_t>(SystemCall(SYS_gettid));
+  const pid_t tid = kernel::ThreadId();
   for (ThreadRecord* other = first_record; other != nullptr; other = other->next) {
     // Disown older records: the kernel reuses tids, and glibc reuses the descriptors of threads
     // that can no longer be joined.

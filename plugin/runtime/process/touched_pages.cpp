@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "runtime/base/pages.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -35,7 +36,7 @@ constexpr unsigned long kScanPages = _IOWR('f', 16, PageQuery);
 
 bool IsAnythingSwapped() {
   struct sysinfo system {};
-  return SystemCall(SYS_sysinfo, &system) != 0 || system.freeswap != system.totalswap;
+  return kernel::MachineMemory(system) != 0 || system.freeswap != system.totalswap;
 }
 
 // A mapping can reach far past the end of its file, where every page faults.
@@ -62,7 +63,7 @@ bool AreAllPagesResident() {
   if (!answer) {
     std::uint8_t resident = 0;
     void* page = MapPages(PageSize());
-    SystemCall(SYS_mincore, page, PageSize(), &resident);
+    kernel::Residence(AddressOf(page), PageSize(), &resident);
     if (page != nullptr) UnmapPages(page, PageSize());
     answer = resident != 0;
   }
@@ -111,7 +112,7 @@ std::optional<Range> TouchedPages::SearchPageTables(Range range) {
   PageQuery query;
   query.pages = {AlignDown(range.begin, PageSize()), AlignUp(range.end, PageSize())};
   query.runs = &run;
-  const long count = SystemCall(SYS_ioctl, PageMap().descriptor(), kScanPages, &query);
+  const long count = kernel::Control(PageMap().descriptor(), kScanPages, &query);
   if (count < 0) return std::nullopt;
   return count == 0 ? Range{range.end, range.end} : range.ClippedTo(run.pages);
 }
@@ -124,11 +125,11 @@ bool TouchedPages::Describe(Range range, bool is_shared) {
   described_ = {};
   if (!is_touched_.Resize(count)) return false;
   described_ = {first, first + count * page_size};
-  long result = SystemCall(SYS_mincore, first, described_.size(), is_touched_.begin());
+  long result = kernel::Residence(first, described_.size(), is_touched_.begin());
   if (result == -ENOMEM) {  // Part of it is not mapped.
     std::fill(is_touched_.begin(), is_touched_.end(), 0);
     for (std::size_t index = 0; index < count; ++index) {
-      SystemCall(SYS_mincore, first + index * page_size, page_size, &is_touched_[index]);
+      kernel::Residence(first + index * page_size, page_size, &is_touched_[index]);
     }
     result = 0;
   }
@@ -154,7 +155,7 @@ bool TouchedPages::DescribeByPageMap() {
 }
 
 const ScopedFile& TouchedPages::PageMap() {
-  return page_map_ ? *page_map_ : page_map_.emplace("/proc/thread-self/pagemap");
+  return page_map_ ? *page_map_ : page_map_.emplace(kernel::kPageMapFile);
 }
 
 }  // namespace leakgate::runtime

@@ -13,6 +13,7 @@
 #include "runtime/core/text_cursor.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/dynamic_section.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -55,7 +56,7 @@ bool IsInstalled(const link_map& module) {
 // A library that is unpacked many times is kept once.
 Range CopyFile(const char* path) {
   const ScopedFile file(path);
-  const long size = SystemCall(SYS_lseek, file.descriptor(), 0, SEEK_END);
+  const long size = kernel::SeekToEnd(file.descriptor());
   if (size <= 0 || static_cast<std::size_t>(size) > kLargestCopy) return {};
   void* pages = MapPages(size);
   if (pages == nullptr) return {};

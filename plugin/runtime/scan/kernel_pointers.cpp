@@ -1,12 +1,11 @@
 #include "runtime/scan/kernel_pointers.hpp"
 
-#include <algorithm>
 #include <array>
-#include <charconv>
 #include <string_view>
 
 #include "runtime/base/file.hpp"
 #include "runtime/core/text_cursor.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/tasks.hpp"
 #include "runtime/process/threads.hpp"
 #include "runtime/stop_the_world/traced_registers.hpp"
@@ -18,14 +17,9 @@ namespace {
 // number that follows.
 void AddNumbersIn(const char* path, std::string_view start, char separator, int skipped,
                   MappedVector<Address>& values) {
-  constexpr std::size_t kPiece = 4096;
-  const ScopedFile file(path);
   MappedVector<char> text;
-  std::size_t size = 0;
-  for (long count = 1; count > 0 && text.Resize(size + kPiece); size += std::max(count, 0L)) {
-    count = file.Read(&text[size], kPiece);
-  }
-  for (TextCursor lines({text.begin(), size}); !lines.at_end();) {
+  ScopedFile(path).ReadAll(text);
+  for (TextCursor lines({text.begin(), text.size()}); !lines.at_end();) {
     TextCursor line(lines.Until('\n'));
     if (!line.Accept(start)) continue;
     for (int field = 0; field < skipped; ++field) line.Until(separator);
@@ -33,18 +27,10 @@ void AddNumbersIn(const char* path, std::string_view start, char separator, int 
   }
 }
 
-using Path = std::array<char, 64>;
-
-Path PathOf(std::string_view folder, int descriptor) {
-  Path path{};
-  std::to_chars(std::copy(folder.begin(), folder.end(), path.data()), &path.back(), descriptor);
-  return path;
-}
-
 bool IsEpoll(int descriptor) {
-  Path target{};
-  SystemCall(SYS_readlinkat, AT_FDCWD, PathOf("/proc/thread-self/fd/", descriptor).data(),
-             target.data(), target.size() - 1);
+  std::array<char, 64> target{};
+  kernel::ReadLink(NumberedPath(kernel::kDescriptorFolder, descriptor).c_str(), target.data(),
+                   target.size() - 1);
   return std::string_view(target.data()) == "anon_inode:[eventpoll]";
 }
 
@@ -52,18 +38,19 @@ bool IsEpoll(int descriptor) {
 
 void AddEpollPointers(MappedVector<Address>& values) {
   MappedVector<int> descriptors;
-  ListNumberedEntries("/proc/thread-self/fd", descriptors);
+  ListNumberedEntries(kernel::kDescriptorFolder, descriptors);
   for (const int descriptor : descriptors) {
     if (!IsEpoll(descriptor)) continue;
     // tfd: 5 events: 19 data: 55d0c0de02a0 ...
-    AddNumbersIn(PathOf("/proc/thread-self/fdinfo/", descriptor).data(), "tfd:", ':', 2, values);
+    AddNumbersIn(NumberedPath(kernel::kDescriptorInfoFolder, descriptor).c_str(), "tfd:", ':', 2,
+                 values);
   }
 }
 
 void AddRegisteredPointers(MappedVector<Address>& values) {
   AddEpollPointers(values);
   // signal: 14/000055d0c0de02a0
-  AddNumbersIn("/proc/self/timers", "signal:", '/', 1, values);
+  AddNumbersIn(kernel::kTimersFile, "signal:", '/', 1, values);
 }
 
 void AddKernelPointers(const StoppedWorld& world, MappedVector<Address>& values) {

@@ -8,6 +8,7 @@
 #include "runtime/handles/mappings.hpp"
 #include "runtime/platform/c_library.hpp"
 #include "runtime/platform/elf_image.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/next_allocator.hpp"
 #include "runtime/process/sanitizer.hpp"
 #include "runtime/process/signal_stacks.hpp"
@@ -32,7 +33,7 @@ Range WithWritableNeighbours(const Mapping* mapping, const MemoryMap& map) {
 
 // The stack that the thread was given, whether or not it runs on it now.
 Range HomeStack(const ThreadRoots& thread, const MemoryMap& map) {
-  const bool is_first = thread.tid == SystemCall(SYS_getpid);
+  const bool is_first = thread.tid == kernel::ProcessId();
   const Address inside = is_first ? c_library.main_stack_top : thread.descriptor;
   const Mapping* mapping = map.Find(inside != 0 ? inside : thread.stack_pointer);
   if (mapping == nullptr) return {};

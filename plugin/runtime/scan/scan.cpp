@@ -6,6 +6,7 @@
 
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/platform/c_library.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/proc_access.hpp"
 #include "runtime/scan/bookkeeping.hpp"
 #include "runtime/scan/roots.hpp"
@@ -85,7 +86,7 @@ void Scan(ScanRequest& request, ScanResult& result) {
   CallerState caller{};
   SaveCallerState(caller);
   UnwindToCallerOf(request.own_frame, caller);
-  const ThreadRoots own{static_cast<pid_t>(SystemCall(SYS_gettid)),
+  const ThreadRoots own{kernel::ThreadId(),
                         pthread_self(),
                         caller.stack_pointer,
                         RangeOf(caller.registers),

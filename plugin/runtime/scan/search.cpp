@@ -6,6 +6,7 @@
 #include "runtime/blocks/settings.hpp"
 #include "runtime/core/fault.hpp"
 #include "runtime/core/invariant.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/scan/hidden_pointers.hpp"
 #include "runtime/scan/kernel_pointers.hpp"
 #include "runtime/scan/likely_paths.hpp"
@@ -144,7 +145,7 @@ class FullSearch {
   // - A pointer into the middle of a block that the scanning thread allocated. Often it is a stale
   //   pointer whose low bytes a narrower variable has overwritten.
   void AddTransientPointers() {
-    const auto own_tid = static_cast<pid_t>(SystemCall(SYS_gettid));
+    const pid_t own_tid = kernel::ThreadId();
     const MappedVector<Block>& suspects = request_.suspects;
     for (const Root& root : roots_) {
       if (!root.is_of_stopped_thread()) continue;

@@ -11,6 +11,7 @@
 #include "runtime/blocks/sweep_trigger.hpp"
 #include "runtime/handles/mappings.hpp"
 #include "runtime/platform/c_library.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/process/heap_pages.hpp"
 #include "runtime/process/memory_reader.hpp"
 #include "runtime/process/threads.hpp"
@@ -155,7 +156,7 @@ class Sweeper {
   }
 
   MemoryReader reader_{!IsSingleThreaded()};
-  const long process_ = SystemCall(SYS_getpid);
+  const long process_ = kernel::ProcessId();
   AddressReview& review_;
   std::size_t found_ = 0;  // In `pointers`.
   std::size_t work_ = 0;

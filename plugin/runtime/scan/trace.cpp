@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "runtime/blocks/settings.hpp"
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -30,7 +30,7 @@ class TraceLine {
   TraceLine& operator=(const TraceLine&) = delete;
   ~TraceLine() {
     *end_++ = '\n';
-    SystemCall(SYS_write, STDERR_FILENO, text_.data(), end_ - text_.data());
+    kernel::Write(STDERR_FILENO, std::string_view(text_.data(), end_ - text_.data()));
   }
 
   TraceLine& operator<<(std::string_view text) {

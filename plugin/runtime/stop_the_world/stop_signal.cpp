@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "runtime/platform/c_library.hpp"
+#include "runtime/platform/kernel.hpp"
 #include "runtime/platform/processor.hpp"
 #include "runtime/process/safepoint.hpp"
 
@@ -16,15 +17,6 @@ namespace leakgate::runtime {
 namespace {
 
 using Handler = void (*)(int, siginfo_t*, void*);
-
-// The kernel's struct sigaction. We need the raw system call: glibc's sigaction refuses this
-// signal.
-struct KernelAction {
-  Handler handler;
-  unsigned long flags;
-  Address restorer;
-  std::uint64_t blocked;
-};
 
 constexpr uid_t kOurMark = 0x6C65616B;
 std::atomic<Handler> c_library_handler{nullptr};
@@ -60,24 +52,19 @@ bool CanBeInterrupted(const BlockedCall& call, Address second_argument) {
 bool ClaimSignal(int signal) {
   // Sent again, a real-time signal would lose its place in the queue.
   if (signal >= kStopSignal) return true;
-  const std::uint64_t wanted = std::uint64_t{1} << (signal - 1);
-  const timespec no_wait{};
   siginfo_t info{};
-  if (SystemCall(SYS_rt_sigtimedwait, &wanted, &info, &no_wait, sizeof(wanted)) != signal)
-    return false;
-  SystemCall(SYS_rt_tgsigqueueinfo, SystemCall(SYS_getpid), SystemCall(SYS_gettid), signal, &info);
+  if (!kernel::TakeSignal(signal, info)) return false;
+  kernel::QueueSignal(kernel::ThreadId(), signal, info);
   return true;
 }
 
 // The action of a signal that arrived while the thread was parked, and whose handler will run next.
-std::optional<KernelAction> NextAction(const sigset_t& blocked) {
-  std::uint64_t pending = 0;
-  SystemCall(SYS_rt_sigpending, &pending, sizeof(pending));
+std::optional<kernel::SignalAction> NextAction(const sigset_t& blocked) {
+  kernel::SignalSet pending = kernel::PendingSignals();
   pending &= ~Load<std::uint64_t>(AddressOf(&blocked)) & ~kStopSignalBit;
   for (; pending != 0; pending &= pending - 1) {
     const int signal = __builtin_ctzl(pending) + 1;
-    KernelAction action{};
-    SystemCall(SYS_rt_sigaction, signal, nullptr, &action, sizeof(action.blocked));
+    const kernel::SignalAction action = kernel::ActionOf(signal);
     const Address handler = AddressOf(action.handler);
     if (handler != AddressOf(SIG_DFL) && handler != AddressOf(SIG_IGN) && ClaimSignal(signal)) {
       return action;
@@ -89,7 +76,7 @@ std::optional<KernelAction> NextAction(const sigset_t& blocked) {
 // Hides the stop signal from the program: the interrupted system call is restarted, or fails with
 // EINTR, just as if only the program's own signals had arrived.
 void ResumeCall(ucontext_t& context, const BlockedCall& call) {
-  const std::optional<KernelAction> action = NextAction(context.uc_sigmask);
+  const std::optional<kernel::SignalAction> action = NextAction(context.uc_sigmask);
   SignalContext state(context.uc_mcontext);
   if (!action) {
     state.RepeatCallIfInterrupted(call.number, call.first_argument);
@@ -129,15 +116,14 @@ void HandleStopSignal(int signal, siginfo_t* info, void* context) {
 }  // namespace
 
 void InstallStopHandler() {
-  KernelAction action{};
-  SystemCall(SYS_rt_sigaction, kStopSignal, nullptr, &action, sizeof(action.blocked));
+  kernel::SignalAction action = kernel::ActionOf(kStopSignal);
   if (action.handler == HandleStopSignal) return;
   if ((action.flags & SA_SIGINFO) != 0) c_library_handler.store(action.handler);
   action = {HandleStopSignal, SA_SIGINFO | SA_RESTART | SA_ONSTACK, SignalRestorer(),
             ~std::uint64_t{0}};
   constexpr unsigned long kHasRestorer = 0x04000000;
   if (action.restorer != 0) action.flags |= kHasRestorer;
-  SystemCall(SYS_rt_sigaction, kStopSignal, &action, nullptr, sizeof(action.blocked));
+  kernel::SetAction(kStopSignal, action);
 }
 
 bool SendStopSignal(pid_t tid, const TaskActivity& activity) {
@@ -148,7 +134,7 @@ bool SendStopSignal(pid_t tid, const TaskActivity& activity) {
   BlockedCall{activity.system_call, activity.arguments[0],
               static_cast<std::uint32_t>(activity.stack_pointer)}
       .StoreIn(info);
-  return SystemCall(SYS_rt_tgsigqueueinfo, SystemCall(SYS_getpid), tid, kStopSignal, &info) == 0;
+  return kernel::QueueSignal(tid, kStopSignal, info);
 }
 
 }  // namespace leakgate::runtime

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/platform/kernel.hpp"
 #include "runtime/stop_the_world/stop_signal.hpp"
 
 namespace leakgate::runtime {
@@ -32,7 +33,7 @@ StoppedWorld::~StoppedWorld() {
 }
 
 StoppedWorld::Outcome StoppedWorld::Stop(Nanoseconds deadline) {
-  const auto own_tid = static_cast<pid_t>(SystemCall(SYS_gettid));
+  const pid_t own_tid = kernel::ThreadId();
   // If this thread is not listed, /proc belongs to another pid namespace.
   if (!std::binary_search(tids_.begin(), tids_.end(), own_tid)) return Outcome::kCannotListThreads;
   targets_.Append({own_tid, Stage::kGone, nullptr, 0, {}, {}});

@@ -11,7 +11,7 @@
 #include <array>
 #include <cerrno>
 
-#include "runtime/platform/system_call.hpp"
+#include "runtime/platform/kernel.hpp"
 
 namespace leakgate::runtime {
 namespace {
@@ -24,19 +24,18 @@ struct Trace {
 
 int RunTracer(void* argument) {
   Trace& trace = *static_cast<Trace*>(argument);
-  trace.error = SystemCall(SYS_ptrace, PTRACE_SEIZE, trace.tid, 0, 0);
+  trace.error = kernel::Trace(PTRACE_SEIZE, trace.tid);
   if (trace.error != 0) return 0;
-  int status = 0;
-  SystemCall(SYS_ptrace, PTRACE_INTERRUPT, trace.tid, 0, 0);
-  SystemCall(SYS_wait4, trace.tid, &status, __WALL, nullptr);
+  kernel::Trace(PTRACE_INTERRUPT, trace.tid);
+  const int status = kernel::Await(trace.tid);
   iovec registers{&trace.registers, sizeof(trace.registers)};
-  trace.error = SystemCall(SYS_ptrace, PTRACE_GETREGSET, trace.tid, NT_PRSTATUS, &registers);
+  trace.error = kernel::Trace(PTRACE_GETREGSET, trace.tid, NT_PRSTATUS, &registers);
   // Any other stop is for a signal, which the thread must still get.
   const bool is_our_stop = status >> 16 == PTRACE_EVENT_STOP;
   if (trace.error == 0 && is_our_stop && RepeatTracedCall(trace.registers)) {
-    SystemCall(SYS_ptrace, PTRACE_SETREGSET, trace.tid, NT_PRSTATUS, &registers);
+    kernel::Trace(PTRACE_SETREGSET, trace.tid, NT_PRSTATUS, &registers);
   }
-  SystemCall(SYS_ptrace, PTRACE_DETACH, trace.tid, 0, is_our_stop ? 0 : WSTOPSIG(status));
+  kernel::Trace(PTRACE_DETACH, trace.tid, 0, is_our_stop ? 0 : WSTOPSIG(status));
   return 0;
 }
 
@@ -44,12 +43,11 @@ int RunTracer(void* argument) {
 // and has all signals blocked.
 void TraceFromChild(Trace& trace) {
   alignas(16) std::array<char, 4096> stack;
-  std::uint64_t blocked = ~std::uint64_t{0};
-  SystemCall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, &blocked, sizeof(blocked));
+  const kernel::SignalSet blocked = kernel::BlockSignals(~kernel::SignalSet{0});
   const int child = clone(RunTracer, stack.data() + stack.size(),
                           CLONE_VM | CLONE_VFORK | CLONE_FILES | CLONE_UNTRACED, &trace);
-  if (child > 0) SystemCall(SYS_wait4, child, nullptr, __WALL, nullptr);
-  SystemCall(SYS_rt_sigprocmask, SIG_SETMASK, &blocked, nullptr, sizeof(blocked));
+  if (child > 0) kernel::Await(child);
+  kernel::BlockSignals(blocked);
 }
 
 }  // namespace
@@ -58,9 +56,9 @@ void AddTracedRegisters(pid_t tid, MappedVector<Address>& values) {
   Trace trace{tid, {}, -EAGAIN};
   TraceFromChild(trace);
   // Yama lets a child trace only a parent that has allowed it.
-  if (trace.error == -EPERM && SystemCall(SYS_prctl, PR_SET_PTRACER, SystemCall(SYS_getpid)) == 0) {
+  if (trace.error == -EPERM && kernel::ControlProcess(PR_SET_PTRACER, kernel::ProcessId()) == 0) {
     TraceFromChild(trace);
-    SystemCall(SYS_prctl, PR_SET_PTRACER, 0);
+    kernel::ControlProcess(PR_SET_PTRACER, 0);
   }
   if (trace.error != 0) return;
   const Range words = RangeOf(trace.registers);

@@ -1,9 +1,6 @@
-#include "cli/watch/mappings.hpp"
+#include "cli/watch/java_heap_size.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <sstream>
-#include <utility>
 
 #include "model/values/text.hpp"
 
@@ -14,38 +11,11 @@ std::uint64_t Distance(std::uint64_t left, std::uint64_t right) {
   return std::max(left, right) - std::min(left, right);
 }
 
-std::uint64_t BytesIn(std::string_view line) {
-  const std::string kibibytes(line.substr(line.find(':') + 1));
-  return 1024 * std::strtoull(kibibytes.c_str(), nullptr, 10);
-}
-
 bool IsSharedHeap(const Mapping& mapping) {
   return model::StartsWith(mapping.path, "/memfd:java_heap");
 }
 
 }  // namespace
-
-std::vector<Mapping> ParseMappings(std::string_view text) {
-  std::vector<Mapping> mappings;
-  for (const std::string_view line : model::Split(text, '\n')) {
-    if (!mappings.empty() && model::StartsWithAny(line, {"Anonymous:", "Swap:"})) {
-      mappings.back().private_bytes += BytesIn(line);
-    } else if (!mappings.empty() && model::StartsWith(line, "Pss:")) {
-      mappings.back().proportional_bytes = BytesIn(line);
-    } else if (line.find('-') < line.find(' ')) {
-      Mapping mapping;
-      std::istringstream words{std::string(line)};
-      char dash = 0;
-      std::string skipped;
-      words >> std::hex >> mapping.start >> dash >> mapping.end >> mapping.permissions;
-      std::getline(words >> skipped >> skipped >> skipped >> std::ws, mapping.path);
-      // A mapping that grows while the file is read is listed again.
-      while (!mappings.empty() && mappings.back().start >= mapping.start) mappings.pop_back();
-      mappings.push_back(std::move(mapping));
-    }
-  }
-  return mappings;
-}
 
 std::uint64_t SharedBytesOfHeap(const std::vector<Mapping>& mappings) {
   std::uint64_t bytes = 0;
@@ -71,7 +41,7 @@ std::optional<std::uint64_t> PrivateBytesOfHeap(const std::vector<Mapping>& mapp
            next != mappings.end() && next->start == end && end - first->start + 4096 <= reserved;
            ++next) {
         end = next->end;
-        if (model::StartsWith(next->permissions, "rw")) writable += next->end - next->start;
+        if (next->writable) writable += next->end - next->start;
         bytes += next->private_bytes;
       }
       const std::uint64_t size_misfit = Distance(end - first->start, reserved);

@@ -2,23 +2,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
+#include "cli/proc/proc_files.hpp"
+
 namespace leakgate::cli {
-
-struct Mapping {
-  std::uint64_t start = 0;
-  std::uint64_t end = 0;
-  std::string permissions;
-  std::string path;
-  std::uint64_t private_bytes = 0;       // In memory or in swap. Only smaps tells.
-  std::uint64_t proportional_bytes = 0;  // A page that is mapped n times counts 1/n. The same.
-};
-
-// From the text of /proc/PID/maps or smaps.
-std::vector<Mapping> ParseMappings(std::string_view text);
 
 // What ZGC has touched of its heap, which is shared memory. 0 under another collector.
 std::uint64_t SharedBytesOfHeap(const std::vector<Mapping>& mappings);
