@@ -2,6 +2,7 @@ leakgate_add_test(runtime_test
   SOURCES
     base/mapped_vector_test.cpp
     blocks/block_table_test.cpp
+    blocks/small_heap_test.cpp
     handles/mappings_test.cpp
     process/memory_reader_test.cpp
     scan/marker_test.cpp

@@ -24,11 +24,12 @@ struct EventStack {
 
 EventStack CaptureEventStack();
 
-// The frame of the function that has sent two events, from two places in its code.
+// The frame of the GoogleTest function that runs a scope, such as TestInfo::Run. It is found
+// without symbols: the stacks of the scope's first and last events part in that function.
 struct SenderFrame {
   runtime::Address return_address;  // Of the call that sends the second event.
-  // As a `frame` in leakgate/abi.h, `below` starts a scan at this frame, and `caller` is its
-  // caller's.
+  // Values for a `frame` in leakgate/abi.h. A scan from `below` includes this frame, and one from
+  // `caller` leaves it out.
   const void* below;
   const void* caller;
 };

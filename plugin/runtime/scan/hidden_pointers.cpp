@@ -19,6 +19,15 @@ bool IsFromMalloc(const Block& block) {
          entry == EntryPoint::kRealloc;
 }
 
+// Whether a value that starts inside `previous` has the sixth byte that all of `targets` share.
+// Few do, and this tests all seven at once.
+bool MayStraddle(Address previous, Address word, Range targets) {
+  constexpr Address kOnes = 0x0001'0101'0101'0101;
+  if (targets.begin >> 40 != targets.end >> 40) return (previous | word) != 0;
+  const Address differences = (previous >> 48 | word << 16) ^ (targets.begin >> 40) * kOnes;
+  return ((differences - kOnes) & ~differences & kOnes << 7) != 0;
+}
+
 std::uint64_t OriginOf(const Block& block) {
   return std::uint64_t{block.context} << 32 | block.stack;
 }
@@ -83,7 +92,7 @@ const MappedVector<HiddenPointers::Found>& HiddenPointers::FindIn(Range holder) 
   // A packed struct can begin and end inside a word.
   const Range words{AlignDown(holder.begin, kWordSize), AlignUp(holder.end, kWordSize)};
   reader_.ForEachWord(words, [&](Address address, Address word) {
-    if ((previous | word) != 0 && address == previous_address + kWordSize) {
+    if (MayStraddle(previous, word, targets) && address == previous_address + kWordSize) {
 #pragma GCC unroll 7
       for (unsigned offset = 1; offset < kWordSize; ++offset) {
         const Address value = previous >> (8 * offset) | word << (8 * (kWordSize - offset));
