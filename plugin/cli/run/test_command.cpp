@@ -64,7 +64,7 @@ void RefuseOtherHarness(const std::string& program) {
   if (const OtherFramework* framework = FindUnlinkedFramework(program)) {
     throw model::InputError(fmt::format(
         "{} uses {}, and `leakgate test` follows only GoogleTest. For a verdict on each test, link "
-        "{} (docs/frameworks.md). To check the program as a whole, use `leakgate run`",
+        "{} (docs/install.md). To check the program as a whole, use `leakgate run`",
         name, framework->name, framework->target));
   }
 }

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// Beyond these a dump is refused. docs/dumps.md lists them for users.
+// Beyond these a dump is refused. docs/command.md lists them for users.
 namespace leakgate::formats {
 
 constexpr std::uint64_t kLargestDump = std::uint64_t{64} << 30U;  // Bytes, uncompressed.
