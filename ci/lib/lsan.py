@@ -9,6 +9,7 @@ from typing import Any
 
 from lib import running
 
+LEAK = re.compile(r"^(Direct|Indirect) leak of (\d+) byte.*\n(?:    #.*\n)*", re.MULTILINE)
 RUNTIMES = re.compile(r"liblsan|libleakgate|libc\.so|libstdc\+\+")
 
 
@@ -26,11 +27,12 @@ def leaks(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]
                 "LSAN_OPTIONS=symbolize=0:fast_unwind_on_malloc=0:malloc_context_size=6"]
     output = running.run([*launcher, *command], cwd, variables, 1800).output
     found = []
-    for leak in re.finditer(r"^(Direct|Indirect) leak of (\d+) byte.*\n(?:    #.*\n)*", output, re.M):
+    for leak in LEAK.finditer(output):
         sites = [(Path(module).name, int(offset, 16))
                  for module, offset in re.findall(r"\((\S+)\+0x(\w+)\)", leak[0])
                  if not RUNTIMES.search(module)]
-        found.append(Leak(leak[0], int(leak[2]), sites[0] if sites and leak[1] == "Direct" else None))
+        site = sites[0] if sites and leak[1] == "Direct" else None
+        found.append(Leak(leak[0], int(leak[2]), site))
     return found
 
 

@@ -106,20 +106,26 @@ bool CanReadObject(Address object, std::size_t size) {
   return object % kWord == 0 && runtime::CanRead(object) && runtime::CanRead(object + size - kWord);
 }
 
-// The nearest callers have a pointer to each object that they are working on. 0 if none is wanted.
-// The first `size` bytes of what `is_wanted` gets can be read.
+// The first wanted object that a word of `places` points to, or 0. The first `size` bytes of what
+// `is_wanted` gets can be read.
+template <typename Predicate>
+Address FindObject(runtime::Range places, std::size_t size, Predicate is_wanted) {
+  for (Address place = places.begin; place < places.end; place += kWord) {
+    const Address object = Load(place);
+    if (CanReadObject(object, size) && is_wanted(object)) return object;
+  }
+  return 0;
+}
+
+// The nearest callers have a pointer to each object that they are working on.
 template <typename Predicate>
 [[gnu::noinline]] Address FindCallersObject(std::size_t size, Predicate is_wanted) {
   constexpr std::size_t kNearestFrames = 32 << 10;
   __builtin_unwind_init();  // Puts the callers' registers on the stack.
   const volatile Address bottom = 0;
   const Address begin = runtime::AddressOf(&bottom);
-  const Address end = std::min(runtime::EndOfHomeStack(begin), begin + kNearestFrames);
-  for (Address place = begin; place < end; place += kWord) {
-    const Address object = Load(place);
-    if (CanReadObject(object, size) && is_wanted(object)) return object;
-  }
-  return 0;
+  return FindObject({begin, std::min(runtime::EndOfHomeStack(begin), begin + kNearestFrames)}, size,
+                    is_wanted);
 }
 
 template <typename String>
@@ -270,13 +276,18 @@ bool RedirectStream(int socket, const char* port, int descriptor) {
 
 bool MoveStreamBehindOtherListeners() {
   const UnitTest* unit_test = FindUnitTest();
+  if (unit_test == nullptr) return false;
+  // A member of UnitTestImpl points to it. On the stack, saved iterators could pass for one.
+  constexpr std::size_t kLargestImpl = 2048;
+  runtime::Range members{unit_test->implementation, unit_test->implementation + kLargestImpl};
+  if (!runtime::CanRead(members.end)) members.end = runtime::AlignDown(members.end, 4096);
   const auto* repeater =
-      runtime::PointerTo<const Repeater>(FindCallersObject(sizeof(Repeater), [](Address object) {
+      runtime::PointerTo<const Repeater>(FindObject(members, sizeof(Repeater), [](Address object) {
         const auto& candidate = *runtime::PointerTo<const Repeater>(object);
         return runtime::LinkMapAt(candidate.virtual_table) != nullptr &&
                candidate.FindStreamingListener() != nullptr;
       }));
-  if (unit_test == nullptr || repeater == nullptr) return false;
+  if (repeater == nullptr) return false;
   Address* place = repeater->FindStreamingListener();
   if (place + 1 == repeater->end_of_listeners) return false;
   std::rotate(place, place + 1, repeater->end_of_listeners);

@@ -231,7 +231,10 @@ class FullSearch {
             (holder && !marker_.Counts(*holder, address, to))) {
           return;
         }
-        if (is_transient) return result_.Raise(Doubt::kTransientPointer);
+        if (is_transient) {
+          result_.Raise(Doubt::kTransientPointer);
+          return;
+        }
         TraceUserOfStorage(address, to);
         spare_.Release({address, extent}, value, to.begin, place, &roots_);
       });

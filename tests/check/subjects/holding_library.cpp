@@ -5,4 +5,5 @@ namespace {
 std::vector<void*> kept;
 }  // namespace
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): the program calls it.
 void KeepInLibrary(void* block) { kept.push_back(block); }

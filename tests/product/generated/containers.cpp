@@ -77,11 +77,12 @@ class Sequence : public Holder {
  private:
   // A pointer to an element or, for a vector, a cursor that looks like a shorter vector.
   void View(Random& random) {
-    const auto* element = &elements_[random.Below(elements_.size())];
+    const auto at = [](const auto* place) { return static_cast<const void*>(place); };
+    const void* element = at(&elements_[random.Below(elements_.size())]);
     view_ = {element};
     if constexpr (!std::is_same_v<Container, std::deque<typename Container::value_type>>) {
       if (random.OneIn(2))
-        view_ = {elements_.data(), element, elements_.data() + elements_.capacity()};
+        view_ = {at(elements_.data()), element, at(elements_.data() + elements_.capacity())};
     }
   }
 
@@ -114,6 +115,7 @@ class Table : public Holder {
 
   [[nodiscard]] std::vector<Id> Held() const override {
     std::vector<Id> held;
+    held.reserve(ids_.size());
     for (const auto& [key, id] : ids_) held.push_back(id);
     return held;
   }

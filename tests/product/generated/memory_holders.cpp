@@ -10,6 +10,7 @@
 #include <functional>
 #include <future>
 #include <thread>
+#include <utility>
 
 #include "product/generated/model.hpp"
 
@@ -44,14 +45,15 @@ class Pages : public Cells {
 
   bool can_be_sealed = true;
 
- private:
-  void Protect(int protection, int key) {
-    if (pkey_mprotect(memory(), size(), protection, key) != 0) std::abort();
-  }
-
+ protected:
   void Store(char* cell, std::size_t offset, std::uintptr_t word) override {
     if (std::exchange(is_sealed_, false)) Protect(kReadWrite, unseal_key_);
     Cells::Store(cell, offset, word);
+  }
+
+ private:
+  void Protect(int protection, int key) {
+    if (pkey_mprotect(memory(), size(), protection, key) != 0) std::abort();
   }
 
   bool is_shared_;

@@ -14,8 +14,8 @@ namespace leakgate::generated {
 namespace {
 
 std::size_t AnySize(Random& random) {
-  const std::size_t most = random.OneIn(30) ? 200'000 : random.OneIn(8) ? 9'000 : 200;
-  return Cells::kCellSize + random.Below(most);
+  if (random.OneIn(30)) return Cells::kCellSize + random.Below(200'000);
+  return Cells::kCellSize + random.Below(random.OneIn(8) ? 9'000 : 200);
 }
 
 // Frees enough to make sweeps due.
@@ -82,6 +82,7 @@ void Cells::Drop(Random& random) {
 
 std::vector<Id> Cells::Held() const {
   std::vector<Id> held;
+  held.reserve(references_.size());
   for (const auto& [cell, reference] : references_) held.push_back(reference.id);
   return held;
 }
