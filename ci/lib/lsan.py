@@ -1,7 +1,9 @@
 """Runs a program that is linked with leakgate under LeakSanitizer instead."""
 
+import json
 import re
 import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +12,8 @@ from typing import Any
 from lib import running
 
 LEAK = re.compile(r"^(Direct|Indirect) leak of (\d+) byte.*\n(?:    #.*\n)*", re.MULTILINE)
+# As under leakgate, so that both see the same blocks.
+POOLS_OFF = ("G_SLICE=always-malloc", "PYTHONMALLOC=malloc", "GLIBCXX_FORCE_NEW=1")
 RUNTIMES = re.compile(r"liblsan|libleakgate|libc\.so|libstdc\+\+")
 
 
@@ -24,7 +28,7 @@ def leaks(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]
     library = subprocess.check_output(["g++", "-print-file-name=liblsan.so"], text=True).strip()
     # Older sanitizer runtimes cannot start under the address randomisation of newer kernels.
     launcher = ["setarch", "-R", "env", f"LD_PRELOAD={library}", "LEAKGATE_ENABLED=0",
-                "LSAN_OPTIONS=symbolize=0:fast_unwind_on_malloc=0:malloc_context_size=6"]
+                *POOLS_OFF, "LSAN_OPTIONS=symbolize=0:fast_unwind_on_malloc=0:malloc_context_size=6"]
     output = running.run([*launcher, *command], cwd, variables, 1800).output
     found = []
     for leak in LEAK.finditer(output):
@@ -36,10 +40,21 @@ def leaks(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]
     return found
 
 
-def not_among(theirs: list[Leak], findings: list[dict[str, Any]]) -> list[Leak]:
+def findings(
+    command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]
+) -> list[dict[str, Any]]:
+    """leakgate's own, from another run."""
+    with tempfile.TemporaryDirectory() as folder:
+        running.run(command, cwd, {**variables, "LEAKGATE_OUTPUT": folder}, 1800)
+        return [finding for report in Path(folder).glob("*.json")
+                for scope in json.loads(report.read_text())["scopes"]
+                for finding in scope.get("findings", [])]
+
+
+def not_among(theirs: list[Leak], ours: list[dict[str, Any]]) -> list[Leak]:
     """A finding has no stacks for the blocks that it holds, so those are compared in bytes."""
-    if sum(leak.size for leak in theirs) > sum(finding["bytes"] for finding in findings):
+    if sum(leak.size for leak in theirs) > sum(finding["bytes"] for finding in ours):
         return theirs
     sites = {(Path(frame.get("module", "")).name, frame.get("offset"))
-             for finding in findings for frame in finding["frames"]}
+             for finding in ours for frame in finding["frames"]}
     return [leak for leak in theirs if leak.site is not None and leak.site not in sites]

@@ -12,8 +12,8 @@
 // `ForEachThreadRecord`, `ThreadHistory` and `GetThreadHistory`.
 #include "runtime/process/threads.hpp"
 
-// Threads as the kernel sees them: `ReadTaskStatus`, `TaskName`, `TaskCpuTime`, `IsLastThread` and
-// `ListNumberedEntries`.
+// Threads as the kernel sees them: `ReadTaskStatus`, `ReadTaskActivity`, `TaskActivity`,
+// `TaskName`, `TaskCpuTime`, `IsLastThread` and `ListNumberedEntries`.
 #include "runtime/process/tasks.hpp"
 
 // The address space: `MemoryMap` and `Mapping`.

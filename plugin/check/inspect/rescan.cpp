@@ -23,7 +23,18 @@ using runtime::Nanoseconds;
 class Pauses {
  public:
   [[nodiscard]] bool are_used_up() const { return next_ > 16 * kMillisecond; }
-  void Take() { runtime::Sleep(std::exchange(next_, 4 * next_)); }
+  // On a busy machine, waits up to ten times as long for a runnable `thread` to get that time.
+  void Take(pid_t thread = 0) {
+    const Nanoseconds pause = std::exchange(next_, 4 * next_);
+    const Nanoseconds enough = thread == 0 ? 0 : runtime::TaskCpuTime(thread) + pause * 3 / 4;
+    for (int turns = 0; turns < 10; ++turns) {
+      runtime::Sleep(pause);
+      if (thread == 0 || runtime::TaskCpuTime(thread) >= enough ||
+          runtime::ReadTaskActivity(thread).state != runtime::TaskActivity::State::kRunning) {
+        return;
+      }
+    }
+  }
 
  private:
   Nanoseconds next_ = kMillisecond;
@@ -74,7 +85,7 @@ class Rescan {
         }
         return true;
       case Doubt::kTransientPointer:
-        for_transient_pointers_.Take();
+        for_transient_pointers_.Take(result_.awaited_thread);
         // One that is still there after the last pause counts.
         request_.skips_transient_pointers = !for_transient_pointers_.are_used_up();
         return true;
@@ -116,7 +127,7 @@ class Rescan {
           "thread {} (\"{}\") did not stand still within {} s, and may hold the only pointer to a "
           "block. It blocks every signal with a raw system call, or is stuck in the kernel. End it "
           "before the test ends, or raise --leakgate_timeout.",
-          result_.straggler, runtime::ReadTaskStatus(result_.straggler).name.data(),
+          result_.awaited_thread, runtime::ReadTaskStatus(result_.awaited_thread).name.data(),
           inspector_.timeout() / runtime::kSecond));
     }
     request_.stop_timeout = std::min(2 * request_.stop_timeout, left);

@@ -57,6 +57,14 @@ inline long EnterKernel(long number, const std::array<long, 6>& arguments) {
 
 inline Address SignalRestorer() { return 0; }
 
+// Compilers take these first for their temporaries.
+[[gnu::always_inline]] inline void ClearScratchVectors() {
+  asm volatile(".irp n, 0,1,2,3,4,5,6,7,28,29,30,31\n movi v\\n\\().2d, #0\n .endr"
+               :
+               :
+               : "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v28", "v29", "v30", "v31");
+}
+
 class SignalContext {
  public:
   explicit SignalContext(mcontext_t& state) : state_(state) {}

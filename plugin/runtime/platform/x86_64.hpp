@@ -66,6 +66,15 @@ inline Address SignalRestorer() {
   return restorer;
 }
 
+// Zeroes the vector registers that no caller expects to be preserved.
+[[gnu::always_inline]] inline void ClearScratchVectors() {
+  asm volatile(".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n pxor %%xmm\\n, %%xmm\\n\n .endr"
+               :
+               :
+               : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9",
+                 "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
+}
+
 // The state of a thread that a signal has interrupted.
 class SignalContext {
  public:

@@ -38,6 +38,8 @@ void* RecordBlock(EntryPoint entry, Address caller, void* memory, std::size_t si
     if (IsAccounting()) AccountAllocation(block.begin);
     if (Unlikely(stack_depot.IsCollectionDue()) && this_thread.internal_depth == 0) CollectStacks();
   }
+  // The compiler copies addresses through them, and a worker may never overwrite them again.
+  ClearScratchVectors();
   LeaveRuntime();
   return memory;
 }

@@ -96,7 +96,7 @@ void Scan(ScanRequest& request, ScanResult& result) {
   result.Clear();
   const ScopedProcAccess proc_access;
   const StoppedWorld world(request.stop_timeout);
-  result.straggler = world.straggler();
+  result.awaited_thread = world.straggler();
   if (world.outcome() == StoppedWorld::Outcome::kCannotListThreads) {
     result.status = Status::kNoProc;
   } else {

@@ -61,7 +61,7 @@ enum class Doubt : std::uint8_t {
   kGivenRoots,        // A thread may have moved one since they were listed. Raised by the caller.
   kTransientPointer,  // One was passed over.
   kUnprovenStorage,   // Call SettleStorageKind for each stack in ScanResult::unproven_storage.
-  kThreadDidNotStop,  // See ScanResult::straggler.
+  kThreadDidNotStop,
 };
 
 struct ScanResult {
@@ -71,6 +71,7 @@ struct ScanResult {
   void Clear() {
     status = Status::kAllReached;
     doubt = Doubt::kNone;
+    awaited_thread = 0;
     unproven_storage.Clear();
     unreached.Clear();
     edges.Clear();
@@ -80,7 +81,7 @@ struct ScanResult {
 
   Status status = Status::kAllReached;
   Doubt doubt = Doubt::kNone;  // Only with kSomeUnreached.
-  pid_t straggler = 0;
+  pid_t awaited_thread = 0;    // It did not stop, or it has the transient pointer.
   MappedVector<StackId> unproven_storage;
   // With kSomeUnreached: every unreached block that can be a finding, suspect or not, by address.
   MappedVector<Block> unreached;

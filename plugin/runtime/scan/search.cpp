@@ -158,6 +158,7 @@ class FullSearch {
                   GetThreadHistory(GetContext(block.context).thread).tid == own_tid))) {
               scene_.dead.AddWord(address, "a transient pointer");
               result_.Raise(Doubt::kTransientPointer);
+              result_.awaited_thread = root.tid;
             }
           });
     }

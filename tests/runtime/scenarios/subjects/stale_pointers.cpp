@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "product/conformance/expect.hpp"
+#include "runtime/platform/system_call.hpp"
 
 namespace {
 
@@ -40,6 +41,21 @@ TEST(DebugData, HoldsNothing) {
   ASSERT_NE(section_of_libelf, nullptr);
   ExpectLeak(200, "DebugData_HoldsNothing");
   section_of_libelf->d_off = reinterpret_cast<std::int64_t>(std::malloc(200));
+}
+
+// Like an OpenMP worker, it waits by inline assembly, so all of its registers count.
+TEST(VectorRegisters, KeepNothingFromTheAllocator) {
+  constexpr int kSize = 40;
+  ExpectLeak(kSize, "VectorRegisters");
+  static std::atomic<bool> has_leaked{false};
+  std::thread([] {
+    [] { [[maybe_unused]] void* volatile block = std::malloc(kSize); }();
+    [] { Use(std::array<long, 128>{}.data()); }();  // Clears what the call left on the stack.
+    has_leaked = true;
+    static constexpr std::array<long, 6> kForEver{};
+    for (;;) leakgate::runtime::EnterKernel(SYS_ppoll, kForEver);
+  }).detach();
+  while (!has_leaked) std::this_thread::yield();
 }
 
 using Slot = std::atomic<char*>;
