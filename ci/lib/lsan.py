@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,17 +22,20 @@ RUNTIMES = re.compile(r"liblsan|libleakgate|libc\.so|libstdc\+\+")
 class Leak:
     text: str
     size: int
-    site: tuple[str, int] | None  # The module and offset of a direct leak's first own frame.
+    site: tuple[str, int] | None  # The module and offset of a direct leak's own caller.
 
 
 def leaks(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]) -> list[Leak]:
     library = subprocess.check_output(["g++", "-print-file-name=liblsan.so"], text=True).strip()
-    # Older sanitizer runtimes cannot start under the address randomisation of newer kernels.
+    # Older sanitizer runtimes cannot start under the address randomisation of newer kernels. Only
+    # the direct caller is asked for, because the unwinder that needs no frame pointers deadlocks.
     launcher = ["setarch", "-R", "env", f"LD_PRELOAD={library}", "LEAKGATE_ENABLED=0",
-                *POOLS_OFF, "LSAN_OPTIONS=symbolize=0:fast_unwind_on_malloc=0:malloc_context_size=6"]
-    output = running.run([*launcher, *command], cwd, variables, 1800).output
+                *POOLS_OFF, "LSAN_OPTIONS=symbolize=0:malloc_context_size=2"]
+    run = running.run([*launcher, *command], cwd, variables, 1800)
+    if run.timed_out or "LeakSanitizer has encountered a fatal error" in run.output:
+        sys.exit(f"LeakSanitizer gave no verdict on {command}:\n{run.output[-2000:]}")
     found = []
-    for leak in LEAK.finditer(output):
+    for leak in LEAK.finditer(run.output):
         sites = [(Path(module).name, int(offset, 16))
                  for module, offset in re.findall(r"\((\S+)\+0x(\w+)\)", leak[0])
                  if not RUNTIMES.search(module)]
