@@ -124,8 +124,8 @@ std::string GeneralHelp(const std::vector<CommandEntry>& commands) {
   leakgate gate --help
 
 An INPUT is a leakgate report, a folder of them, or a heap dump; `-` is standard
-input. The exit status is 0 for success, 1 for findings (gate, run and watch),
-and 2 for bad usage or input that cannot be trusted.)");
+input. The exit status is 0 for success, 1 for findings (but never from report,
+top or diff), and 2 for bad usage or input that cannot be trusted.)");
   return app.help();
 }
 

@@ -51,10 +51,9 @@ constexpr std::array<Row, 19> kRoles = {{
      "malloc,calloc,realloc,reallocarray,memalign,posix_memalign,aligned_alloc,valloc,pvalloc,"
      "mallocx,rallocx,malloc_default,operator new,operator new[]"},
     {FrameRole::kAllocator, Field::kFunction,
-     "tc_new,tc_newarray,tc_new_*,tc_newarray_*,tcmalloc::*,MallocHook::*,do_malloc,do_malloc_"
-     "pages,"
-     "imalloc,imalloc_body,newImpl,fallback_impl,je_prof_*,prof_backtrace*,prof_tctx_create*,"
-     "mi_new,_mi_*,scudo::*"},
+     "tc_new,tc_newarray,tc_new_*,tc_newarray_*,tcmalloc::*,MallocHook::*,do_malloc,"
+     "do_malloc_pages,imalloc,imalloc_body,newImpl,fallback_impl,je_prof_*,prof_backtrace*,"
+     "prof_tctx_create*,mi_new,_mi_*,scudo::*"},
     // A sanitizer's interceptors are in the middle of stacks too.
     {FrameRole::kAllocator, Field::kFunction,
      "__interceptor_*,___interceptor_*,__asan::*,__lsan::*,__sanitizer::*,asan_thread_start,"
@@ -83,9 +82,9 @@ constexpr std::string_view kInstalledLibraryFolders =
     "/lib/*,/lib64/*,/usr/lib/*,/usr/lib64/*,/usr/local/lib/*,/usr/local/lib64/*";
 // Where projects and package managers keep other people's code.
 constexpr std::string_view kForeignFolders =
-    "/usr/include/*,/usr/local/include/*,*/third_party/*,*/third-party/*,*/thirdparty/*,*/3rdparty/"
-    "*,"
-    "*/vendor/*,*/extern/*,*/external/*,*/deps/*,*/_deps/*,*/subprojects/*,*/.conan*,*/vcpkg*";
+    "/usr/include/*,/usr/local/include/*,*/third_party/*,*/third-party/*,*/thirdparty/*,"
+    "*/3rdparty/*,*/vendor/*,*/extern/*,*/external/*,*/deps/*,*/_deps/*,*/subprojects/*,"
+    "*/.conan*,*/vcpkg*";
 
 // `libc` for /lib/libc.so.6, libc-2.31.so and AIX's libc.a(shr.o).
 std::string_view LibraryName(std::string_view module) {
