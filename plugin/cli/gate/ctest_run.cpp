@@ -75,9 +75,8 @@ void RecordMissingReports(const std::string& program, std::set<std::string> filt
     process.arguments = {program, "--gtest_filter=" + filter};
     formats::ReportWriter(folder, process)
         .Finish("CTest ran " + filter +
-                " and it left no report; link leakgate::gtest_main or another framework's adapter, "
-                "or call leakgate::Install, and "
-                "see whether the program got as far as its tests");
+                " and it left no report. Its output says why if it stopped before its tests. "
+                "Otherwise link leakgate::gtest_main or another framework's adapter");
   }
 }
 

@@ -38,8 +38,7 @@ class GateCommand : public Command {
     parameters.details =
         "Exits with 0 if all is clean or accepted, with 1 for a new or grown finding, and with 2 "
         "if the evidence cannot be trusted: no reports, a cut or corrupt one, a crashed process, "
-        "an "
-        "inconclusive check, checking turned off, a missing shard or a newer format.";
+        "an inconclusive check, checking turned off, a missing shard or a newer format.";
     parameters.AddExample("leakgate gate build/leakgate-reports", "Fail on any leak");
     parameters.AddExample("leakgate gate shard-1 shard-2 --baseline leaks.json",
                           "Merge two machines' reports, and fail on what is new");

@@ -147,13 +147,20 @@ std::string Conclusion(const Summary& summary, const GateTextOptions& options) {
            (summary.fixed.empty() ? "" : " Lock in the fixes with: " + accept + " --tighten") +
            "\n";
   }
-  const auto all_failing = [&summary](bool (*test)(const Cause&)) {
-    return std::all_of(summary.causes.begin(), summary.causes.end(), [test](const Cause& cause) {
+  const auto all_failing = [&summary](auto test) {
+    return std::all_of(summary.causes.begin(), summary.causes.end(), [&test](const Cause& cause) {
       return !Fails(cause.standing) || test(cause);
     });
   };
   std::string advice = "Fix the leaks, or accept them with: " + accept;
-  if (all_failing(OnlyBytesGrew)) {
+  const auto is_of_assertion = [&summary](const Cause& cause) {
+    return std::all_of(cause.scopes.begin(), cause.scopes.end(), [&summary](const auto& scope) {
+      return summary.scopes.at(scope.first).kind == model::ScopeKind::kStatement;
+    });
+  };
+  if (all_failing(is_of_assertion)) {
+    advice = "Fix the leaks: no baseline overrides an assertion such as EXPECT_NO_LEAKS.";
+  } else if (all_failing(OnlyBytesGrew)) {
     advice = "Fix the leaks, or cap them by blocks alone with: " + accept + " --blocks-only";
   } else if (all_failing([](const Cause& cause) { return cause.standing == Standing::kRenamed; })) {
     advice = "Accept the new names with: " + accept + " --renames";

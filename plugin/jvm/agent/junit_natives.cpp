@@ -72,8 +72,9 @@ std::string BeginRun(const std::string& packed_settings, bool every_class) {
   // -1 leaves the number of rounds open, because each @RepeatedTest has its own.
   if (const char* error = leakgate_begin_run("junit", "", needs_rounds ? -1 : 1)) {
     if (runtime::IsTracking()) return error;
-    return std::string(error) +
-           " Under java, set the variable LD_PRELOAD to the same path as -agentpath.";
+    return std::string(
+               "set the variable LD_PRELOAD to the same path as -agentpath. If it is set: ") +
+           error;
   }
   leakgate_begin_round();
   if (!every_class) leakgate_skip_check("whatever runs outside the scopes of @LeakCheck");

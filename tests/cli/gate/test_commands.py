@@ -190,6 +190,8 @@ class Baseline(StoredFilesTest):
         report = self.edited('RoundTrip","scope":"test"', 'RoundTrip","scope":"statement"')
         self.check(leakgate("baseline", report, "-o", self.baseline), 0, "(statement) still fails")
         self.assertNotIn("Encrypt", accepted(self.baseline))
+        gate = leakgate("gate", report, "--baseline", self.baseline)
+        self.check(gate, 1, "no baseline overrides")
 
     def test_a_refusal_leaves_the_old_file(self) -> None:
         crashed = self.edited('"finished"', '"running"')
