@@ -72,7 +72,10 @@ void HiddenPointers::TryOffset(const Block* holder, Address address, Address bas
   Block block;
   if (!block_table.Find(base + offset, block) || block_table.IsMarked(block.begin)) return;
   if (offset + kLarge < 2 * kLarge) {
-    if (IsOneOfCrowd(block)) return;
+    // What leakgate's own work made, such as the loader's record of libdw, is not the program's.
+    const bool is_ours =
+        holder != nullptr && holder->stack == kEmptyStack && holder->context == kNoContext;
+    if (is_ours || IsOneOfCrowd(block)) return;
     const StorageKind* kind = FindStorageKind(holder != nullptr ? holder->stack : kEmptyStack);
     if (kind == nullptr) AskForStorageKind(holder->stack, unproven_);
     if (kind == nullptr || kind->has_no_offsets) return;
