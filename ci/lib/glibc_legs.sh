@@ -18,7 +18,7 @@ compile_for_oldest() {
   local object
   object=$glibc_work/$(basename "${1%.*}").o
   [[ -f $object && -z $(find "$1" "$root/include" -newer "$object") ]] && return
-  "$portable_compiler" -std=c++17 -g -fPIC "-I$root/tests" "-I$glibc_prefix/include" \
+  "$portable_compiler" -std=c++17 -g -fPIC "-I$root"/{tests,plugin} "-I$glibc_prefix/include" \
     "-I$googletest"/google{test,mock}{,/include} "${@:2}" -c "$1" -o "$object"
 }
 

@@ -26,9 +26,12 @@ bool IsRelocation(const std::string& library_call) {
 
 // The type of the elements or nodes, if this is a standard container's storage, or empty.
 std::string_view ElementOfContainer(const model::Stack& allocation) {
-  const bool is_allocator =
-      allocation.size() > 1 && model::UnqualifiedName(allocation[1]->function) == "allocate";
-  return is_allocator ? model::FirstTemplateArgument(allocation[1]->function) : "";
+  for (std::size_t at = 1; at < allocation.size(); ++at) {
+    const std::string name = model::UnqualifiedName(allocation[at]->function);
+    if (name == "allocate") return model::FirstTemplateArgument(allocation[at]->function);
+    if (!model::StartsWith(name, "__libcpp_")) break;
+  }
+  return {};
 }
 
 // The C library and other libraries link their own blocks, as glibc does its open streams.
@@ -211,6 +214,7 @@ void LastHolderClue::Describe(model::Explanation& explanation) const {
     if (at == 1 || model::Contains(place.back()->function, "(")) break;
   }
   if (member_ != nullptr) explanation.member = NameOfMember(*member_);
+  if (member_ == nullptr && !has_place && !model::StartsWith(call, "std::")) return;
   explanation.clues.push_back(
       {fmt::format("Last held {}at offset {} of a block freed{}{}",
                    member_ != nullptr ? "by " + explanation.member + ", " : "", holder_.offset,

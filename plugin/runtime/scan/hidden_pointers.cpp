@@ -71,7 +71,8 @@ void HiddenPointers::TryOffset(const Block* holder, Address address, Address bas
   constexpr Address kLarge = Address{1} << 32;
   Block block;
   if (!block_table.Find(base + offset, block) || block_table.IsMarked(block.begin)) return;
-  if (offset + kLarge < 2 * kLarge) {
+  // From the low globals of a program that is not position-independent, every pointer is one.
+  if (offset + kLarge < 2 * kLarge || base < kLarge) {
     // What leakgate's own work made, such as the loader's record of libdw, is not the program's.
     const bool is_ours =
         holder != nullptr && holder->stack == kEmptyStack && holder->context == kNoContext;
