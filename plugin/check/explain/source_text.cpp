@@ -92,7 +92,10 @@ std::string_view SourceText::LineOfCall(const model::Frame& frame, std::string_v
     return model::Contains(text, callee);
   });
   if (line != lines.rend()) return *line;
-  return lines.empty() ? std::string_view() : lines.back();
+  // An implicit constructor has only its class's first line.
+  const bool is_no_call =
+      lines.empty() || model::StartsWithAny(lines.back(), {"struct ", "class "});
+  return is_no_call ? std::string_view() : lines.back();
 }
 
 std::vector<std::string_view> SourceText::WordsOfStatement(const model::Frame& frame) {
