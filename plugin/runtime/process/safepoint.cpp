@@ -13,6 +13,7 @@ ImmortalVector<ThreadRoots> parked_threads;
 std::atomic<long> stopping_process{0};
 FutexWord parked_count{0};
 FutexWord finished_stops{0};
+std::atomic<bool> is_waking{false};
 
 void WaitOutOneStop(const ThreadRoots& roots) {
   std::uint32_t finished = 0;
@@ -25,6 +26,9 @@ void WaitOutOneStop(const ThreadRoots& roots) {
   }
   FutexWake(parked_count);
   while (finished_stops.load() == finished) FutexWait(finished_stops, finished);
+  // The kernel can deliver a futex's wake-up after its thread has gone on to another call, and
+  // sigtimedwait would then fail with EINTR.
+  while (is_waking.load()) Sleep(kMillisecond / 20);
 }
 
 }  // namespace
@@ -94,9 +98,11 @@ void ResumeThreads() {
     stop_requested.store(false);
     parked_threads.Clear();
     parked_count.store(0);
+    is_waking.store(true);
     finished_stops.fetch_add(1);
   }
   FutexWake(finished_stops);
+  is_waking.store(false);
 }
 
 }  // namespace leakgate::runtime

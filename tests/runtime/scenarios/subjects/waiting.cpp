@@ -104,7 +104,7 @@ TEST_P(Waiting, NoCallReturnsEarly) {
     threads.emplace_back([&done, entry, wait = GetParam()] {
       while (!done) {
         const auto start = steady_clock::now();
-        ASSERT_TRUE(entry.second(wait)) << entry.first;
+        ASSERT_TRUE(entry.second(wait)) << entry.first << ", errno " << errno;
         ASSERT_GE(steady_clock::now() - start, milliseconds(wait)) << entry.first;
       }
     });
