@@ -66,8 +66,9 @@ def attach_command(pid: int, *flags: str) -> list[str]:
 
 
 @contextlib.contextmanager
-def attached(pid: int, launcher: Sequence[str] = ()) -> Iterator[Outcome]:
-    """Records during the block. The outcome is filled in afterwards."""
+def attached(pid: int, launcher: Sequence[str] = (), ends: bool = False) -> Iterator[Outcome]:
+    """Records during the block. The outcome is filled in afterwards. `ends`: the command will
+    end by itself, and Ctrl-C would race with that."""
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
             [*launcher, *attach_command(pid, "--output", folder)], text=True,
             stdout=subprocess.PIPE, stderr=subprocess.PIPE,
@@ -79,7 +80,8 @@ def attached(pid: int, launcher: Sequence[str] = ()) -> Iterator[Outcome]:
             assert "until Ctrl-C" in first_line, first_line
             yield outcome
         finally:
-            command.send_signal(signal.SIGINT)
+            if not ends:
+                command.send_signal(signal.SIGINT)
             outcome.text, outcome.errors = command.communicate(timeout=300)
         outcome.status = command.returncode
         for report in outcome.folder.glob("*.json"):

@@ -127,7 +127,7 @@ class Native(unittest.TestCase):
             self.assert_refused(attach_command(service.pid, "--duration", "0"), "above 0")
             with attached(service.pid):
                 self.assert_refused(attach_command(service.pid), "another `leakgate attach`")
-            with attached(service.pid) as outcome:
+            with attached(service.pid, ends=True) as outcome:
                 service.process.kill()
                 service.process.wait()
             self.assertEqual(outcome.status, 2)
