@@ -1,31 +1,10 @@
 """Projects that call find_package(leakgate), the examples among them."""
 
 import re
-import shutil
-from pathlib import Path
 
-from consumer import (GOOGLETEST_SOURCE, ConsumerTest, build, failed_tests, run, succeed,
+from consumer import (GOOGLETEST_SOURCE, InstalledTest, failed_tests, run, succeed,
                       write_project)
 from paths import ROOT
-
-
-class InstalledTest(ConsumerTest):
-    prefix: Path
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        super().setUpClass()
-        cls.prefix = cls.install()
-
-    def setUp(self) -> None:
-        self.project = self.folder / self.id().split(".")[-1]
-
-    def build(self, *arguments: str) -> Path:
-        return build(self.project, f"-DCMAKE_PREFIX_PATH={self.prefix}", *arguments)
-
-    def build_example(self, name: str, *arguments: str) -> Path:
-        shutil.copytree(ROOT / "examples" / name, self.project)
-        return self.build(*arguments)
 
 
 class Examples(InstalledTest):

@@ -1,9 +1,8 @@
 """One CMakeLists.txt in the legs of a CI matrix. ci/example-matrix has the slower ones."""
 
 import re
-from pathlib import Path
 
-from consumer import CMAKE, ConsumerTest, run, succeed, write_project
+from consumer import CMAKE, InstalledTest, run, succeed, write_project
 from paths import LEAKGATE, ROOT
 
 ONE_TEST = """
@@ -19,16 +18,9 @@ ONE_TEST = """
 CTEST = ("setarch", "-R", "ctest", "--verbose")
 
 
-class Legs(ConsumerTest):
-    prefix: Path
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        super().setUpClass()
-        cls.prefix = cls.install()
-
+class Legs(InstalledTest):
     def setUp(self) -> None:
-        self.project = self.folder / self.id().split(".")[-1]
+        super().setUp()
         self.tree = self.project / "build"
 
     def configure(self, body: str, *arguments: str) -> str:

@@ -79,3 +79,22 @@ class ConsumerTest(unittest.TestCase):
     def assert_says_checking_is_off(self, program: Path, **environment: str) -> None:
         output = succeed(program, **environment)
         self.assertRegex(output, r"leakgate.*\boff\b")
+
+
+class InstalledTest(ConsumerTest):
+    prefix: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        super().setUpClass()
+        cls.prefix = cls.install()
+
+    def setUp(self) -> None:
+        self.project = self.folder / self.id().split(".")[-1]
+
+    def build(self, *arguments: str) -> Path:
+        return build(self.project, f"-DCMAKE_PREFIX_PATH={self.prefix}", *arguments)
+
+    def build_example(self, name: str, *arguments: str) -> Path:
+        shutil.copytree(ROOT / "examples" / name, self.project)
+        return self.build(*arguments)
