@@ -22,7 +22,7 @@ check_long_lived_programs() {
   local link=("-L$prefix/lib" "-Wl,-rpath,$prefix/lib" -lleakgate -pthread)
   "${compile[@]}" "$product"/soak/service{,_test}.cpp "$product/conformance/main.cpp" "${link[@]}" \
     -lgmock -lgtest -o "$folder/service" &&
-    PYTHONPATH=$root/ci python3 -B -m lib.service "$folder/service" "$3" &&
+    PYTHONPATH=$root/ci python3 -B -m lib.service "$folder/service" &&
     "${compile[@]}" "$product"/generated/*.cpp "${link[@]}" -o "$folder/generated" &&
     "$product/generated/score" --checks 5000 "$folder/generated"
 }

@@ -11,8 +11,6 @@ from lib import running
 PROGRAMS = {"leakgate": "service", "AddressSanitizer": "service_with_asan"}
 TESTS_IN_A_PROCESS = 1000
 LEAST_SHARE = 0.98
-# Clang leaves each worker's last job in a dead temporary on its stack, where no scan can tell.
-LEAST_SHARE_UNDER_CLANG = 0.7
 PLANTED = "This test leaks."
 
 
@@ -57,13 +55,12 @@ def compare(folder: Path, tests: int, first_seed: int, processes: int) -> bool:
     return passed
 
 
-def main(program: str, compiler: str) -> bool:
+def main(program: str) -> bool:
     """Scores one build of the service. True if it is good enough."""
     total = run(Path(program).resolve(), 1, TESTS_IN_A_PROCESS)
     print(f"Service: {total['found']} of {total['leaks']} leaks failed their own test, "
           f"{total['clean tests failed']} clean tests failed")
-    share = LEAST_SHARE_UNDER_CLANG if "clang" in compiler else LEAST_SHARE
-    return (total["found"] >= share * total["leaks"]
+    return (total["found"] >= LEAST_SHARE * total["leaks"]
             and total["clean tests failed"] + total["broken runs"] == 0)
 
 

@@ -106,5 +106,6 @@ leakgate_add_layer(leakgate_hooks OBJECT
 # In every build type: an unoptimised hook is slow, and its frames keep stale pointers. Calls bind
 # at load time, so that none enters the loader while threads are stopped.
 foreach(target leakgate_runtime leakgate_hooks)
-  target_compile_options(${target} PRIVATE -O2 -fno-lto -fno-plt -fasynchronous-unwind-tables)
+  target_compile_options(${target} PRIVATE
+    -O2 -foptimize-sibling-calls -fno-lto -fno-plt -fasynchronous-unwind-tables)
 endforeach()

@@ -14,6 +14,13 @@ template <std::size_t kBytes>
   explicit_bzero(unused.data(), unused.size());
 }
 
+// The same where the frame of a function that the caller then tail-calls will lie.
+[[gnu::always_inline]] inline void ClearNextFrame() {
+  std::array<volatile std::size_t, 32> frame;
+#pragma GCC unroll 32
+  for (volatile std::size_t& word : frame) word = 0;
+}
+
 // The same for many pages. It writes only where it must, so that an untouched page takes no memory.
 template <std::size_t kBytes>
 [[gnu::noinline]] void ClearWrittenStack() {

@@ -5,6 +5,7 @@
 // its ThreadRecord, and if the call returns during a scan, it parks before returning to the
 // program.
 
+#include "runtime/base/unused_stack.hpp"
 #include "runtime/hooks/hook.hpp"
 #include "runtime/platform/caller_state.hpp"
 #include "runtime/process/threads.hpp"
@@ -60,6 +61,7 @@ template <typename Result, typename... Arguments>
 // The number of arguments must still be exact: an unused argument register can hold a stale
 // pointer, and saving it would hide a leak.
 using Word = long;
+#define LEAKGATE_WORDS_0(type)
 #define LEAKGATE_WORDS_1(type) type word1
 #define LEAKGATE_WORDS_2(type) LEAKGATE_WORDS_1(type), type word2
 #define LEAKGATE_WORDS_3(type) LEAKGATE_WORDS_2(type), type word3
@@ -67,5 +69,15 @@ using Word = long;
 #define LEAKGATE_WORDS_5(type) LEAKGATE_WORDS_4(type), type word5
 #define LEAKGATE_WORDS_6(type) LEAKGATE_WORDS_5(type), type word6
 #define LEAKGATE_WORDS_7(type) LEAKGATE_WORDS_6(type), type word7
+
+// Defines a hook of `count` words that makes a blocking call. Its frame is a root while the thread
+// waits, and lies where a worker's last job has run, so the slots that it never writes are cleared.
+#define LEAKGATE_BLOCKING_HOOK(symbol, count)                                      \
+  [[gnu::noinline]] Word Block_##symbol(LEAKGATE_WORDS_##count(Word));             \
+  LEAKGATE_HOOK(symbol, Word, Blocking_##symbol, (LEAKGATE_WORDS_##count(Word))) { \
+    ClearNextFrame();                                                              \
+    return Block_##symbol(LEAKGATE_WORDS_##count());                               \
+  }                                                                                \
+  Word Block_##symbol(LEAKGATE_WORDS_##count(Word))
 
 }  // namespace leakgate::runtime

@@ -2,10 +2,10 @@
 // those that a signal can end after a partial transfer, and those in which idle threads wait.
 #include "runtime/hooks/blocking_call.hpp"
 
-#define LEAKGATE_BLOCKING_VERSION(symbol, count, version)                          \
-  LEAKGATE_NEXT(next_##symbol, symbol, version);                                   \
-  LEAKGATE_HOOK(symbol, Word, Blocking_##symbol, (LEAKGATE_WORDS_##count(Word))) { \
-    return CallBlocking<Word>(next_##symbol, LEAKGATE_WORDS_##count());            \
+#define LEAKGATE_BLOCKING_VERSION(symbol, count, version)               \
+  LEAKGATE_NEXT(next_##symbol, symbol, version);                        \
+  LEAKGATE_BLOCKING_HOOK(symbol, count) {                               \
+    return CallBlocking<Word>(next_##symbol, LEAKGATE_WORDS_##count()); \
   }
 #define LEAKGATE_BLOCKING(symbol, count) LEAKGATE_BLOCKING_VERSION(symbol, count, nullptr)
 
@@ -75,7 +75,7 @@ LEAKGATE_BLOCKING(cnd_wait, 2)
 LEAKGATE_BLOCKING(cnd_timedwait, 3)
 
 LEAKGATE_NEXT(next_pause, pause);
-LEAKGATE_HOOK(pause, int, Pause, ()) { return CallBlocking<int>(next_pause); }
+LEAKGATE_BLOCKING_HOOK(pause, 0) { return CallBlocking<Word>(next_pause); }
 // clang-format on
 
 }  // namespace leakgate::runtime

@@ -157,23 +157,32 @@ LEAKGATE_HOOK(mremap, Word, Mremap, (LEAKGATE_WORDS_5(Word))) {
                [&] { return next_mremap.Call<Word>(LEAKGATE_WORDS_5()); });
 }
 
-// Abseil maps its arenas through syscall(), and the C++ library waits for futures through it.
-LEAKGATE_HOOK(syscall, Word, Syscall, (LEAKGATE_WORDS_7(Word))) {
+namespace {
+
+// Apart from the hook, so that the frame of a waiting thread is small enough to be cleared.
+[[gnu::noinline]] Word CallForMapping(LEAKGATE_WORDS_7(Word)) {
   const auto call = [=] { return next_syscall.Call<Word>(LEAKGATE_WORDS_7()); };
+  if (word1 == SYS_mmap) return Map(ThisCallSite(), word3, word4, word5, word6, call);
+  if (word1 == SYS_munmap) return Unmap(word2, word3, call);
+  if (word1 == SYS_mremap) return Remap(ThisCallSite(), word2, word3, word4, call);
+  if (ShouldTrack()) NoteAlteredPages(PagesAt(word2, word3));
+  return call();
+}
+
+}  // namespace
+
+// Abseil maps its arenas through syscall(), and the C++ library waits for futures through it.
+LEAKGATE_BLOCKING_HOOK(syscall, 7) {
   switch (word1) {
     case SYS_mmap:
-      return Map(ThisCallSite(), word3, word4, word5, word6, call);
     case SYS_munmap:
-      return Unmap(word2, word3, call);
     case SYS_mremap:
-      return Remap(ThisCallSite(), word2, word3, word4, call);
     case SYS_mprotect:
     case SYS_pkey_mprotect:
     case SYS_madvise:
     case SYS_mlock:
     case SYS_mlock2:
-      if (ShouldTrack()) NoteAlteredPages(PagesAt(word2, word3));
-      return call();
+      return CallForMapping(LEAKGATE_WORDS_7());
     default:
       return CallBlocking<Word>(next_syscall, LEAKGATE_WORDS_7());
   }

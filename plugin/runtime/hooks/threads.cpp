@@ -20,17 +20,10 @@ using Routine = void* (*)(void*);
 
 LEAKGATE_NEXT(next_create, pthread_create);
 LEAKGATE_NEXT(next_exit, pthread_exit);
-LEAKGATE_NEXT(next_detach, pthread_detach);
-LEAKGATE_NEXT(next_join, pthread_join);
-LEAKGATE_NEXT(next_try_join, pthread_tryjoin_np);
-LEAKGATE_NEXT(next_timed_join, pthread_timedjoin_np);
-LEAKGATE_NEXT(next_clock_join, pthread_clockjoin_np);
 LEAKGATE_NEXT(next_signal_stack, sigaltstack);
 // C11's thread functions do not call the pthread ones through our hooks. Both kinds return 0 on
 // success.
 LEAKGATE_NEXT(next_c_create, thrd_create);
-LEAKGATE_NEXT(next_c_detach, thrd_detach);
-LEAKGATE_NEXT(next_c_join, thrd_join);
 
 [[gnu::noinline]] void* HoldResult(void* result) {
   const ScopedRuntime runtime;
@@ -92,7 +85,8 @@ bool IsJoinable(const pthread_attr_t* attributes) {
 
 // A thread that has been joined or detached no longer holds its result.
 template <typename... Arguments>
-int LetGoOf(const NextFunction& next, pthread_t thread, Arguments... arguments) {
+[[gnu::always_inline]] inline int LetGoOf(const NextFunction& next, pthread_t thread,
+                                          Arguments... arguments) {
   if (!ShouldTrack()) return next.Call<int>(thread, arguments...);
   // Look up the id first: after a join or detach, a new thread can get the same pthread_t.
   const ThreadId id = [thread] {
@@ -150,14 +144,6 @@ LEAKGATE_HOOK(thrd_create, int, CreateCThread,
       [=](Routine runner, void* data) { return next_c_create.Call<int>(thread, runner, data); });
 }
 
-LEAKGATE_HOOK(thrd_detach, int, DetachCThread, (pthread_t thread)) {
-  return LetGoOf(next_c_detach, thread);
-}
-
-LEAKGATE_HOOK(thrd_join, int, JoinCThread, (pthread_t thread, int* result)) {
-  return LetGoOf(next_c_join, thread, result);
-}
-
 // Records the signal stack, since the kernel tells it only to the thread itself, not to a scan.
 LEAKGATE_HOOK(sigaltstack, int, SetSignalStack, (const stack_t* stack, stack_t* old_stack)) {
   WakeUpFor(AddressOf(__builtin_return_address(0)));
@@ -176,26 +162,18 @@ LEAKGATE_HOOK(pthread_exit, void, ExitThread, (void* result)) {
   next_exit.Call<void>(result);
 }
 
-LEAKGATE_HOOK(pthread_detach, int, DetachThread, (pthread_t thread)) {
-  return LetGoOf(next_detach, thread);
-}
+#define LEAKGATE_LETTING_GO(symbol, count) \
+  LEAKGATE_NEXT(next_##symbol, symbol);    \
+  LEAKGATE_BLOCKING_HOOK(symbol, count) { return LetGoOf(next_##symbol, LEAKGATE_WORDS_##count()); }
 
-LEAKGATE_HOOK(pthread_join, int, JoinThread, (pthread_t thread, void** result)) {
-  return LetGoOf(next_join, thread, result);
-}
-
-LEAKGATE_HOOK(pthread_tryjoin_np, int, TryJoinThread, (pthread_t thread, void** result)) {
-  return LetGoOf(next_try_join, thread, result);
-}
-
-LEAKGATE_HOOK(pthread_timedjoin_np, int, TimedJoinThread,
-              (pthread_t thread, void** result, const timespec* limit)) {
-  return LetGoOf(next_timed_join, thread, result, limit);
-}
-
-LEAKGATE_HOOK(pthread_clockjoin_np, int, ClockJoinThread,
-              (pthread_t thread, void** result, clockid_t clock, const timespec* limit)) {
-  return LetGoOf(next_clock_join, thread, result, clock, limit);
-}
+// clang-format off
+LEAKGATE_LETTING_GO(pthread_detach, 1)
+LEAKGATE_LETTING_GO(pthread_join, 2)
+LEAKGATE_LETTING_GO(pthread_tryjoin_np, 2)
+LEAKGATE_LETTING_GO(pthread_timedjoin_np, 3)
+LEAKGATE_LETTING_GO(pthread_clockjoin_np, 4)
+LEAKGATE_LETTING_GO(thrd_detach, 1)
+LEAKGATE_LETTING_GO(thrd_join, 2)
+// clang-format on
 
 }  // namespace leakgate::runtime

@@ -5,10 +5,12 @@
 namespace leakgate::runtime {
 
 LEAKGATE_NEXT(next_write, write);
-LEAKGATE_HOOK(write, std::size_t, Write, (int descriptor, const char* bytes, std::size_t size)) {
+LEAKGATE_BLOCKING_HOOK(write, 3) {
   const auto observe = write_observer.load(std::memory_order_relaxed);
-  if (Unlikely(observe != nullptr) && observe(descriptor, bytes, size)) return size;
-  return CallBlocking<std::size_t>(next_write, descriptor, bytes, size);
+  if (Unlikely(observe != nullptr) &&
+      observe(static_cast<int>(word1), PointerTo<const char>(word2), word3))
+    return word3;
+  return CallBlocking<Word>(next_write, LEAKGATE_WORDS_3());
 }
 
 }  // namespace leakgate::runtime

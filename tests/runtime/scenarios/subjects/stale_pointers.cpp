@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <gtest/gtest-spi.h>
 #include <libelf.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
@@ -56,6 +59,63 @@ TEST(VectorRegisters, KeepNothingFromTheAllocator) {
     for (;;) leakgate::runtime::EnterKernel(SYS_ppoll, kForEver);
   }).detach();
   while (!has_leaked) std::this_thread::yield();
+}
+
+[[gnu::noinline]] void LeakAndLeaveCopies() {
+  std::array<void*, 128> copies{};
+  copies.fill(std::malloc(48));
+  Use(copies.data());
+}
+
+// The hook's frame then lies where the copies are, with no other frame in between.
+template <typename Function, typename... Arguments>
+void LeakOnAWorkerThatWaitsIn(Function* function, Arguments... arguments) {
+  ExpectLeak(48, "LeakAndLeaveCopies");
+  static std::atomic<bool> has_leaked;
+  has_leaked = false;
+  std::thread([=] {
+    LeakAndLeaveCopies();
+    has_leaked = true;
+    for (;;) function(arguments...);
+  }).detach();
+  while (!has_leaked) std::this_thread::yield();
+}
+
+std::array<int, 2> Pipe() {
+  std::array<int, 2> ends{};
+  EXPECT_EQ(pipe(ends.data()), 0);
+  return ends;
+}
+
+std::array<char, 1 << 20> bytes;
+
+TEST(FrameOfHook, Pause) { LeakOnAWorkerThatWaitsIn(pause); }
+TEST(FrameOfHook, Poll) { LeakOnAWorkerThatWaitsIn(poll, nullptr, 0, -1); }
+TEST(FrameOfHook, Syscall) { LeakOnAWorkerThatWaitsIn(syscall, SYS_ppoll, 0L, 0L, 0L, 0L, 0L, 0L); }
+TEST(FrameOfHook, Read) { LeakOnAWorkerThatWaitsIn(read, Pipe()[0], bytes.data(), 1); }
+TEST(FrameOfHook, Write) { LeakOnAWorkerThatWaitsIn(write, Pipe()[1], bytes.data(), bytes.size()); }
+
+TEST(FrameOfHook, Condition) {
+  static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_trylock(&mutex);
+  LeakOnAWorkerThatWaitsIn(pthread_cond_wait, &condition, &mutex);
+}
+
+TEST(FrameOfHook, Join) {
+  pthread_t sleeper{};
+  const auto sleep_for_ever = [](void*) -> void* {
+    for (;;) pause();
+  };
+  ASSERT_EQ(pthread_create(&sleeper, nullptr, sleep_for_ever, nullptr), 0);
+  LeakOnAWorkerThatWaitsIn(pthread_join, sleeper, nullptr);
+}
+
+TEST(FrameOfHook, Accept) {
+  const int listener = socket(AF_UNIX, SOCK_STREAM, 0);
+  const sockaddr any{AF_UNIX, {}};
+  ASSERT_EQ(bind(listener, &any, sizeof(any.sa_family)) | listen(listener, 1), 0);
+  LeakOnAWorkerThatWaitsIn(accept, listener, nullptr, nullptr);
 }
 
 using Slot = std::atomic<char*>;
