@@ -4,8 +4,8 @@
 
 # shellcheck disable=SC2034
 legs=(no_exceptions cxx17 cxx20 cxx23 lto non_pie split_dwarf separate_debug_file shared_googletest
-  libcxx conda_googletest conda_cmake newest_clang conda_boost conan tarball glibc_2_28 glibc_2_34
-  glibc_2_39 glibc_2_43 no_unity newer_debian aarch64)
+  libcxx conda_googletest conda_abseil conda_cmake newest_clang conda_boost conan tarball glibc_2_28
+  glibc_2_34 glibc_2_39 glibc_2_43 no_unity newer_debian aarch64)
 
 prefix=$build/library/prefix
 strict=(-Wall -Wextra -Wpedantic -Werror)
@@ -97,6 +97,24 @@ leg_conda_googletest() {
   "${program[@]}" --gtest_total_shards=2 --gtest_shard_index=0 || true
   grep -qr '"shard":{"index":0,"total":2}' "$work/reports"
   (($(grep -lr '"state":"finished"' "$work/reports" | wc -l) == 2))
+}
+
+# Each of these versions has changed how a flat table is allocated or laid out.
+leg_conda_abseil() {
+  local version abseil product=$root/tests/product
+  for version in =20240722 =20250512 =20250814 =20260107 ''; do
+    abseil=$work/abseil${version#=}
+    conda_prefix "$abseil" "libabseil$version"
+    use_prefix "$abseil"
+    local compile=(g++ -std=c++17 -O2 -g -DNDEBUG -DWITH_ABSEIL "-I$root/tests" "-I$prefix/include")
+    local link=("${flags[@]}" "-L$prefix/lib" "-Wl,-rpath,$prefix/lib" -lleakgate -pthread
+      -labsl_{raw_hash_set,hash,hashtablez_sampler,raw_logging_internal})
+    "${compile[@]}" "$root/tests/runtime/scenarios/subjects/flat_tables.cpp" \
+      "$product/conformance/main.cpp" "${link[@]}" -lgmock -lgtest -o "$work/flat_tables"
+    score "$work/flat_tables"
+    "${compile[@]}" "$product"/generated/*.cpp "${link[@]}" -o "$work/generated"
+    "$product/generated/score" --checks 5000 "$work/generated"
+  done
 }
 
 leg_conda_cmake() {

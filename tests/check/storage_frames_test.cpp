@@ -72,6 +72,22 @@ TEST(StorageFrames, AskTheDebugDataForTheSizeOfAbseilsSlots) {
   EXPECT_EQ(sized_by, &static_cast<const model::Frame&>(frames.back()));
 }
 
+TEST(StorageFrames, FollowAbseilsFunctionsThatServeEveryTable) {
+  const auto kind_in = [](const std::string& version, const std::string& function) {
+    const std::string start = "absl::lts_" + version + "::container_internal::";
+    const model::Frame* sized_by = nullptr;
+    return StorageKindOf(Allocating({start + function, start + "raw_hash_set<Policy>::insert()"}),
+                         sized_by);
+  };
+  const std::string grow =
+      "PrepareInsertSmallNonSoo(absl::container_internal::PolicyFunctions const&)";
+  EXPECT_TRUE(kind_in("20250814", grow).has_one_entry_tables);
+  EXPECT_FALSE(kind_in("20260817", grow).has_one_entry_tables);
+  EXPECT_EQ(kind_in("20260817", grow).container, Container::kFlatTable);
+  EXPECT_EQ(kind_in("20250814", "NodeHashMapPolicy<int, Job>::new_element()").container,
+            Container::kNone);
+}
+
 TEST(StorageFrames, LeaveOffsetsToTheUsersBlocksAndFontconfigs) {
   EXPECT_FALSE(HasNoOffsets(Allocating({"Tree::Insert()"})));
   EXPECT_FALSE(

@@ -7,14 +7,20 @@ leakgate_add_subject(native_cases TYPE OBJECT SOURCES conformance/native_test.cp
   LIBRARIES GTest::gmock OPTIONS -O2)
 leakgate_add_subject(native_test SCORED LIBRARIES native_cases subject_main leakgate)
 add_dependencies(native_test native_plugin)
+leakgate_add_subject(stale_cases TYPE OBJECT
+  SOURCES conformance/containers_test.cpp conformance/stale_test.cpp LIBRARIES GTest::gmock)
+leakgate_add_subject(stale_test SCORED LIBRARIES stale_cases subject_main leakgate)
+
 leakgate_add_subject(prebuilt_native_test LIBRARIES native_cases GTest::gmock_main)
 add_dependencies(prebuilt_native_test native_plugin)
-add_test(NAME product.prebuilt_native_test
-  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/score
-    $<TARGET_FILE:leakgate_command> test -- $<TARGET_FILE:prebuilt_native_test>)
-leakgate_add_subject(stale_test SCORED
-  SOURCES conformance/containers_test.cpp conformance/stale_test.cpp
-  LIBRARIES subject_main leakgate)
+# Its operator new is its own, and calls the preloaded malloc.
+leakgate_add_subject(prebuilt_stale_test LIBRARIES stale_cases GTest::gmock_main -static-libstdc++)
+foreach(program prebuilt_native_test prebuilt_stale_test)
+  add_test(NAME product.${program}
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/score
+      $<TARGET_FILE:leakgate_command> test -- $<TARGET_FILE:${program}>)
+endforeach()
+
 leakgate_add_subject(split_test SCORED SOURCES conformance/split_test.cpp conformance/stale_test.cpp
   LIBRARIES subject_main leakgate OPTIONS -O2)
 set_target_properties(split_test PROPERTIES CXX_STANDARD 20)

@@ -115,14 +115,26 @@ bool IsAbseils(const Frame& frame, string_view start) {
          model::Contains(name, std::string("container_internal::").append(start));
 }
 
+// Newer versions allocate in functions that serve every type of table, and take its policy.
+bool AllocatesFlatTable(const Frame& frame) {
+  if (frame.function.empty()) return model::Contains(frame.module, "/libabsl_raw_hash_set.so");
+  return IsAbseils(frame, "Allocate") ||
+         (IsAbseils(frame, "") && model::Contains(frame.function, "::PolicyFunctions const&"));
+}
+
 StorageKind FlatTableKind(const model::Stack& frames, FrameIterator requester,
                           const Frame*& sized_by) {
   const auto member = std::find_if(requester, frames.end(), [](const Frame& frame) {
-    return IsAbseils(frame, "raw_hash_set::") || !IsAbseils(frame, "");
+    return IsAbseils(frame, "raw_hash_set::") ||
+           !(IsAbseils(frame, "") || AllocatesFlatTable(frame));
   });
   if (member == frames.end() || !IsAbseils(*member, "raw_hash_set::")) return {};
   sized_by = &static_cast<const Frame&>(*member);
-  return {runtime::kEmptyStack, Container::kFlatTable};
+  StorageKind kind{runtime::kEmptyStack, Container::kFlatTable};
+  kind.has_one_entry_tables = model::StartsWithAny(
+      model::BareName(sized_by->function),
+      {"absl::lts_20250814::", "absl::lts_20260107::", "absl::lts_20260526::"});
+  return kind;
 }
 
 bool IsMockTable(const model::Stack& frames) {
@@ -144,7 +156,7 @@ StorageKind StorageKindOf(const model::Stack& frames, const Frame*& sized_by) {
   if (requester == frames.end()) return {};
   if (SequenceClassOf(*requester) != nullptr)
     return SequenceKind(frames, requester, requester != frames.begin() + 1, sized_by);
-  if (IsAbseils(*requester, "Allocate")) return FlatTableKind(frames, requester, sized_by);
+  if (AllocatesFlatTable(*requester)) return FlatTableKind(frames, requester, sized_by);
   return {runtime::kEmptyStack, IsMockTable(frames) ? Container::kMockTable : Container::kNone};
 }
 

@@ -12,15 +12,15 @@ runtime::StorageKind ProveStorageKind(StackNames& names, runtime::StackId stack)
       LacksAllocatorsFrames(frames)
           ? StorageKindAfterCall(names.FramesAt(call.module, call.return_address()))
           : StorageKindOf(frames, sized_by);
-  kind.stack = stack;
-  kind.has_no_offsets = HasNoOffsets(frames);
   const bool is_table = kind.container == runtime::Container::kFlatTable;
   if (const symbols::ModuleFile* file = sized_by != nullptr ? names.FileOf(*sized_by) : nullptr) {
     kind.element_size = static_cast<std::uint32_t>(names.symbolizer().MemberTypeSize(
         *file, sized_by->offset, is_table ? "raw_hash_set<" : "deque<",
         is_table ? "slot_type" : "value_type"));
   }
-  if (is_table && kind.element_size == 0) kind.container = runtime::Container::kNone;
+  if (is_table && kind.element_size == 0) kind = {};
+  kind.stack = stack;
+  kind.has_no_offsets = HasNoOffsets(frames);
   return kind;
 }
 

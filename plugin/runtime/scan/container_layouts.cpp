@@ -38,6 +38,14 @@ struct LlvmDeque {
   std::size_t size;
 };
 
+struct OneEntryTable {
+  std::uint8_t capacity;  // Or part of the seed, where the block starts with a header.
+  std::uint64_t : 9;
+  std::uint64_t size : 47;
+  Address control;
+  Address slot;
+};
+
 bool IsWithin(Range inner, Range outer) {
   return outer.begin <= inner.begin && inner.begin <= inner.end && inner.end <= outer.end;
 }
@@ -128,9 +136,10 @@ std::uint8_t ByteAt(Address address, MemoryReader& reader) {
 constexpr std::size_t kNarrowGroup = 8;
 constexpr std::size_t kWideGroup = 16;
 
+constexpr std::uint8_t kSentinel = 0xFF;
+
 // A sentinel follows the control bytes, and then a copy of the first of them to fill a group.
 bool AreControlBytes(Address control, std::size_t capacity, MemoryReader& reader) {
-  constexpr std::uint8_t kSentinel = 0xFF;
   constexpr std::uint8_t kEmpty = 0x80;
   if (ByteAt(control + capacity, reader) != kSentinel) return false;
   for (std::size_t index = 0; index < kNarrowGroup - 1; ++index) {
@@ -141,6 +150,12 @@ bool AreControlBytes(Address control, std::size_t capacity, MemoryReader& reader
     }
   }
   return true;
+}
+
+// Since 20260817, a sentinel among the control bytes stands for a slot that was not allocated.
+bool HasEverySlot(Range control, MemoryReader& reader) {
+  while (!control.empty() && ByteAt(control.begin, reader) != kSentinel) ++control.begin;
+  return control.empty();
 }
 
 // The nodes of gMock's tables under libstdc++ and libc++, by their size.
@@ -188,16 +203,35 @@ std::optional<Description> DescribeDeque(Range buffer, const Step& step, Address
   });
 }
 
-std::optional<FlatTable> FlatTable::In(Range block, std::size_t slot_size, MemoryReader& reader) {
-  // Newer versions have a header of a word or two. The slots end the block.
-  for (const Address control : {block.begin, block.begin + kWord, block.begin + 2 * kWord}) {
+std::optional<Description> DescribeOneEntryTable(Range buffer, const Step& step,
+                                                 MemoryReader& reader) {
+  return TryEachMember<OneEntryTable>(step, reader, [buffer](const OneEntryTable& table) {
+    const bool fits =
+        table.control == table.slot && table.size <= 1 &&
+        (table.slot == buffer.begin ? table.capacity == 1 : table.slot == buffer.begin + kWord);
+    const Range counted{buffer.begin, table.size == 0 ? buffer.begin : buffer.end};
+    return fits ? std::optional(Description{Container::kOneEntryTable, {}, {}, counted})
+                : std::nullopt;
+  });
+}
+
+std::optional<FlatTable> FlatTable::In(Range block, const Step& step, std::size_t slot_size,
+                                       MemoryReader& reader) {
+  // The header's size differs between versions, but the table points past it. The slots end the
+  // block.
+  Address pointer = 0;
+  reader.Read(step.pointer_address, pointer);
+  for (const Address control :
+       {block.begin, block.begin + kWord, block.begin + 2 * kWord, pointer}) {
+    if (!block.Contains(control)) continue;
     for (std::size_t capacity = 1; control + kNarrowGroup + capacity * (1 + kWord) <= block.end;
          capacity = 2 * capacity + 1) {
       if (!AreControlBytes(control, capacity, reader)) continue;
       const std::size_t room = block.end - (control + capacity + kNarrowGroup);
       const std::size_t size = slot_size != 0 ? slot_size : AlignDown(room / capacity, kWord);
       // All that may be left is the rest of a wide group, and padding to align the first slot.
-      if (capacity * size <= room && room - capacity * size < kWideGroup + size) {
+      if (capacity * size <= room && room - capacity * size < kWideGroup + size &&
+          HasEverySlot({control, control + capacity}, reader)) {
         return FlatTable(control, {block.end - capacity * size, block.end}, size);
       }
     }

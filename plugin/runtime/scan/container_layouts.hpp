@@ -13,7 +13,14 @@
 
 namespace leakgate::runtime {
 
-enum class Container : std::uint8_t { kNone, kVector, kDeque, kFlatTable, kMockTable };
+enum class Container : std::uint8_t {
+  kNone,
+  kVector,
+  kDeque,
+  kFlatTable,
+  kOneEntryTable,  // A flat table without control bytes.
+  kMockTable,
+};
 
 // A pointer, and the root or block that it lies in.
 struct Step {
@@ -21,7 +28,7 @@ struct Step {
   Range holder;
 };
 
-// What a vector or a deque says about one of its buffers.
+// What a container says about one of its buffers.
 struct Description {
   Container container;
   Range object;   // The container itself.
@@ -37,11 +44,16 @@ std::optional<Description> DescribeVector(Range buffer, const Step& step, Memory
 std::optional<Description> DescribeDeque(Range buffer, const Step& step, Address slot,
                                          std::size_t element_size, MemoryReader& reader);
 
+// Right only for the versions of Abseil that StorageKind::has_one_entry_tables stands for.
+std::optional<Description> DescribeOneEntryTable(Range buffer, const Step& step,
+                                                 MemoryReader& reader);
+
 // An Abseil flat_hash_map or flat_hash_set: a header, a control byte for each slot, and the slots.
 class FlatTable {
  public:
   // A `slot_size` of 0 is unknown. The slots are then taken to be as large as they can be.
-  static std::optional<FlatTable> In(Range block, std::size_t slot_size, MemoryReader& reader);
+  static std::optional<FlatTable> In(Range block, const Step& step, std::size_t slot_size,
+                                     MemoryReader& reader);
 
   [[nodiscard]] Range slots() const { return slots_; }
   [[nodiscard]] bool IsEmptySlot(Address address, MemoryReader& reader) const;

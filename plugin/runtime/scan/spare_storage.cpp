@@ -9,6 +9,7 @@ namespace leakgate::runtime {
 
 std::optional<Description> SpareStorage::Describe(Range buffer, const Step& step, Address slot,
                                                   const StorageKind& kind) {
+  if (kind.container == Container::kFlatTable) return DescribeOneEntryTable(buffer, step, reader_);
   std::optional<Description> description;
   if (kind.container != Container::kDeque) description = DescribeVector(buffer, step, reader_);
   if (description || kind.container == Container::kVector) return description;
@@ -37,8 +38,11 @@ void SpareStorage::Examine(const Block& holder, const Step& last_step, const Ste
   if (description_ && description_->depends_on_element_size && !is_proven_) {
     description_->counted = {buffer_.begin, buffer_.begin};
   }
+  if (!description_ && (!is_proven_ || kind_.has_one_entry_tables)) {
+    description_ = DescribeOneEntryTable(buffer_, last_step, reader_);
+  }
   if (!description_ && may_be(Container::kFlatTable)) {
-    table_ = FlatTable::In(buffer_, is_proven_ ? kind_.element_size : 0, reader_);
+    table_ = FlatTable::In(buffer_, last_step, is_proven_ ? kind_.element_size : 0, reader_);
   }
 }
 

@@ -18,8 +18,9 @@ struct StorageKind {
   Container container = Container::kNone;
   // Whether a thread can never be waiting while an element that is not counted holds anything.
   bool has_plain_elements = false;
-  std::uint32_t element_size = 0;  // 0 if unknown.
-  bool has_no_offsets = false;     // As a string's characters, or most libraries' own blocks.
+  std::uint32_t element_size = 0;     // 0 if unknown.
+  bool has_no_offsets = false;        // As a string's characters, or most libraries' own blocks.
+  bool has_one_entry_tables = false;  // Of a version whose count DescribeOneEntryTable can read.
 };
 
 // Records it for all later scans. Call it inside a ScopedRuntime.

@@ -120,12 +120,35 @@ class Table : public Holder {
     return held;
   }
 
+ protected:
+  Map entries_;
+
  private:
   static constexpr std::size_t kKeys = 1 << 30;
 
-  Map entries_;
   std::map<std::size_t, Id> ids_;
 };
+
+#ifdef WITH_ABSEIL
+// Its layout depends on its capacity, and on how it came by that.
+template <typename Value>
+class FlatTable : public Table<absl::flat_hash_map<std::size_t, Value>> {
+ public:
+  explicit FlatTable(Random& random) : FlatTable::Table(0, random) {}
+
+  void Disturb(Random& random) override {
+    absl::flat_hash_map<std::size_t, Value> other;
+    other.reserve(this->entries_.size() + random.Below(3));
+    other.insert(this->entries_.begin(), this->entries_.end());
+    other.swap(this->entries_);
+  }
+
+  // Newer versions keep a single small slot inside the table.
+  [[nodiscard]] bool IsInDoubt() const override {
+    return sizeof(Value) == sizeof(void*) && this->entries_.capacity() <= 1;
+  }
+};
+#endif
 
 }  // namespace
 
@@ -145,8 +168,9 @@ std::vector<std::unique_ptr<Holder>> MakeContainers(Random& random) {
   holders.push_back(
       std::make_unique<Table<std::unordered_map<std::size_t, void*>>>(ballast, random));
 #ifdef WITH_ABSEIL
-  holders.push_back(std::make_unique<Table<absl::flat_hash_map<std::size_t, void*>>>(0, random));
-  holders.push_back(std::make_unique<Table<absl::flat_hash_map<std::size_t, Job<128>>>>(0, random));
+  holders.push_back(std::make_unique<FlatTable<void*>>(random));
+  holders.push_back(std::make_unique<FlatTable<Job<8>>>(random));
+  holders.push_back(std::make_unique<FlatTable<Job<128>>>(random));
 #endif
   return holders;
 }

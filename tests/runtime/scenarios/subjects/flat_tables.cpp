@@ -4,6 +4,8 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <cstdlib>
+#include <string>
+#include <vector>
 
 #include "product/conformance/expect.hpp"
 
@@ -29,6 +31,40 @@ TEST_P(FlatTable, CleanWhileItCountsThem) { EXPECT_EQ(maps_.back()->size(), GetP
 TEST_P(FlatTable, Erased) {
   ExpectLeak(kSize, "SetUp");
   maps_.back()->erase(1);
+}
+
+// A slot of more than two words is never kept inside the table.
+class OneEntry : public testing::Test {
+ protected:
+  void SetUp() override {
+    map_ = maps_.emplace_back(new Map);
+    (*map_)["key"] = std::malloc(kSize);
+  }
+
+  using Map = absl::flat_hash_map<std::string, void*>;
+  static inline auto& maps_ = *new std::vector<Map*>;
+  Map* map_ = nullptr;
+};
+
+TEST_F(OneEntry, CleanWhileItCountsIt) { EXPECT_EQ(map_->size(), 1); }
+
+TEST_F(OneEntry, Erased) {
+  ExpectLeak(kSize, "SetUp");
+  map_->erase("key");
+}
+
+TEST_F(OneEntry, CleanOnceItIsReplaced) {
+  std::free(map_->extract("key").mapped());
+  (*map_)["other"] = std::malloc(kSize);
+}
+
+// Newer versions allocate only as many slots as were asked for.
+TEST(FlatSet, CleanWhenReserved) {
+  static auto& sets = *new std::vector<absl::flat_hash_set<void*>>(130);
+  for (std::size_t size = 0; size < sets.size(); ++size) {
+    sets[size].reserve(size);
+    while (sets[size].size() < size) sets[size].insert(std::malloc(kSize));
+  }
 }
 
 TEST(FlatSet, Cleared) {
