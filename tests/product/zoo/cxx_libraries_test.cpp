@@ -10,6 +10,7 @@
 
 #include <QCoreApplication>
 #include <QRegularExpression>
+#include <QThread>
 #include <QThreadPool>
 #include <QTimer>
 #include <array>
@@ -51,6 +52,13 @@ TEST_F(QtCore, PatternOnAPool) {
 
 TEST_F(QtCore, LeaksAnOrphan) { Use(new QTimer); }
 TEST_F(QtCore, LeaksAString) { Use(new QString(QString::number(1.5))); }
+
+TEST_F(QtCore, LeaksWhatIsNeverDeletedLater) {
+  QThread never_started;
+  auto* worker = new QObject;
+  worker->moveToThread(&never_started);
+  worker->deleteLater();
+}
 
 TEST_F(QtCore, LeaksAJob) {
   QRunnable* job = QRunnable::create([] {});
