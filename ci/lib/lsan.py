@@ -25,17 +25,27 @@ class Leak:
     site: tuple[str, int] | None  # The module and offset of a direct leak's own caller.
 
 
-def leaks(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]) -> list[Leak]:
+def output(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]) -> str:
     library = subprocess.check_output(["g++", "-print-file-name=liblsan.so"], text=True).strip()
     # Older sanitizer runtimes cannot start under the address randomisation of newer kernels. Only
     # the direct caller is asked for, because the unwinder that needs no frame pointers deadlocks.
     launcher = ["setarch", "-R", "env", f"LD_PRELOAD={library}", "LEAKGATE_ENABLED=0",
-                *POOLS_OFF, "LSAN_OPTIONS=symbolize=0:malloc_context_size=2"]
+                *POOLS_OFF, "LSAN_OPTIONS=symbolize=0:malloc_context_size=2:report_objects=1"]
     run = running.run([*launcher, *command], cwd, variables, 1800)
     if run.timed_out or "LeakSanitizer has encountered a fatal error" in run.output:
         sys.exit(f"LeakSanitizer gave no verdict on {command}:\n{run.output[-2000:]}")
+    return run.output
+
+
+def objects(text: str) -> list[tuple[int, int]]:
+    """The address and the size of each block that the output reports."""
+    return [(int(address, 16), int(size))
+            for address, size in re.findall(r"^(0x\w+) \((\d+) bytes\)$", text, re.MULTILINE)]
+
+
+def leaks(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]) -> list[Leak]:
     found = []
-    for leak in LEAK.finditer(run.output):
+    for leak in LEAK.finditer(output(command, cwd, variables)):
         sites = [(Path(module).name, int(offset, 16))
                  for module, offset in re.findall(r"\((\S+)\+0x(\w+)\)", leak[0])
                  if not RUNTIMES.search(module)]

@@ -1,9 +1,12 @@
-// Usage: generated CHECKS SEED
+// Usage: generated CHECKS SEED [leave]
 // Runs that many tests of random steps, and holds each verdict against the model's. It calls the
-// library as an adapter would, so it needs no framework and builds with any C++ library.
+// library as an adapter would, so it needs no framework and builds with any C++ library. With
+// `leave`, it lists the last test's lost objects and frees none, for a checker that looks only at
+// exit.
 #include <leakgate/abi.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <string>
 
 #include "product/generated/model.hpp"
@@ -40,7 +43,7 @@ void Score(unsigned check, Truth truth, leakgate_failure* failure, Counts& count
   model.RunTest();
 }
 
-[[gnu::noinline]] Counts Run(unsigned checks, unsigned seed) {
+[[gnu::noinline]] Counts Run(unsigned checks, unsigned seed, bool leaves) {
   // As an adapter leaves out the runner's frames, this leaves out its own.
   const void* frame = __builtin_frame_address(0);
   static auto* model = new Model(seed);
@@ -53,6 +56,10 @@ void Score(unsigned check, Truth truth, leakgate_failure* failure, Counts& count
     leakgate_failure* failure = leakgate_close_scope(LEAKGATE_ENDING_NORMAL, frame);
     Score(check, model->Judge(), failure, counts);
   }
+  if (leaves) {
+    model->ListLost();
+    std::exit(0);
+  }
   model->CleanUp();
   Score(checks, {}, leakgate_end_round(LEAKGATE_ENDING_NORMAL, frame), counts);
   return counts;
@@ -64,13 +71,14 @@ void Score(unsigned check, Truth truth, leakgate_failure* failure, Counts& count
 int main(int argc, char** argv) {
   setvbuf(stdout, nullptr, _IOLBF, 0);  // To stay in step with a trace.
   const char* error =
-      argc == 3 ? leakgate_begin_run("gtest", "*", 1) : "Usage: generated CHECKS SEED";
+      argc >= 3 ? leakgate_begin_run("gtest", "*", 1) : "Usage: generated CHECKS SEED [leave]";
   if (error != nullptr) {
     std::puts(error);
     return 2;
   }
   const auto checks = static_cast<unsigned>(std::stoul(argv[1]));
-  const auto counts = leakgate::generated::Run(checks, static_cast<unsigned>(std::stoul(argv[2])));
+  const auto counts =
+      leakgate::generated::Run(checks, static_cast<unsigned>(std::stoul(argv[2])), argc > 3);
   leakgate_end_run();
   std::printf("generated: checks=%u leaks=%u false=%u missed=%u\n", checks, counts.leaks,
               counts.false_failures, counts.missed);

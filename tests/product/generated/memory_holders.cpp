@@ -87,9 +87,14 @@ std::unique_ptr<Pages> AttachSegment() {
 // The one whole page of a block that a global holds.
 std::unique_ptr<Pages> PageInBlock() {
   static auto* volatile blocks = new std::vector<std::vector<char>>;
+  static void* page = nullptr;
+  // LeakSanitizer would crash on it.
+  std::atexit([] {
+    if (pkey_mprotect(page, kPage, kReadWrite, 0) != 0) mprotect(page, kPage, kReadWrite);
+  });
   for (;;) {
     std::size_t room = 8000;
-    void* page = blocks->emplace_back(room).data();
+    page = blocks->emplace_back(room).data();
     if (std::align(kPage, kPage, page, room) != nullptr) {
       return std::make_unique<Pages>(page, kPage, false);
     }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <iterator>
@@ -254,6 +255,14 @@ Truth Model::Judge() const {
     if (object.is_new && maybe_reached.count(id) == 0) truth.least += object.size;
   }
   return truth;
+}
+
+void Model::ListLost() const {
+  const std::set<Id> reached = Reach(false);
+  for (const auto& [id, object] : objects_) {
+    if (!object.is_new || reached.count(id) != 0) continue;
+    std::printf("lost %p\n", static_cast<void*>(object.cells->memory()));
+  }
 }
 
 void Model::CleanUp() {

@@ -129,6 +129,7 @@ class Model {
 
   void RunTest();
   [[nodiscard]] Truth Judge() const;
+  void ListLost() const;
   // Frees what is unreachable, and starts the next test.
   void CleanUp();
 
