@@ -2,34 +2,38 @@
 # shellcheck disable=SC2154  # common.sh sets root.
 # Builds the conformance cases as a user would, by hand against an installed leakgate.
 
-# build_conformance FOLDER PREFIX COMPILER [FLAG...]
+product=$root/tests/product
+
+score() { "$product/conformance/score" "$1"; }
+score_service() { PYTHONPATH=$root/ci python3 -B -m lib.service "$1"; }
+
+# build_program PROGRAM PREFIX COMPILER [ARGUMENT...]: the arguments name its sources too.
+build_program() {
+  mkdir -p "$(dirname "$1")"
+  "$3" -std=c++17 -g "-I$root/tests" "-I$2/include" "${@:4}" "-L$2/lib" \
+    "-Wl,-rpath,$2/lib:\$ORIGIN" -lleakgate -pthread -o "$1"
+}
+
+build_tests() { build_program "$@" "$product/conformance/main.cpp" -lgmock -lgtest; }
+
+# The others take FOLDER PREFIX COMPILER [FLAG...].
 build_conformance() {
-  local folder=$1 prefix=$2 cases=$root/tests/product/conformance
-  local compile=("$3" -std=c++17 -g "${@:4}")
-  mkdir -p "$folder"
-  "${compile[@]}" -fPIC "$cases/native_plugin.cpp" -shared -o "$folder/libnative_plugin.so"
-  local link=("$cases/main.cpp" "-I$prefix/include" "-L$prefix/lib" "-Wl,-rpath,$prefix/lib:\$ORIGIN"
-    -lleakgate -lgmock -lgtest)
-  "${compile[@]}" "$cases/native_test.cpp" "${link[@]}" -o "$folder/native_test"
-  "${compile[@]}" "$cases"/{stale,containers}_test.cpp "${link[@]}" -o "$folder/stale_test"
-  "${compile[@]}" "$cases"/{why,clues}_test.cpp "${link[@]}" -o "$folder/why_test"
+  local cases=$product/conformance
+  build_tests "$1/native_test" "${@:2}" "$cases/native_test.cpp" &&
+    "${@:3}" -g -fPIC "$cases/native_plugin.cpp" -shared -o "$1/libnative_plugin.so" &&
+    build_tests "$1/stale_test" "${@:2}" "$cases"/{stale,containers}_test.cpp &&
+    build_tests "$1/why_test" "${@:2}" "$cases"/{why,clues}_test.cpp
 }
 
-# Takes the same arguments. Builds and scores the service and the generated programs.
-check_long_lived_programs() {
-  local folder=$1 prefix=$2 product=$root/tests/product
-  local compile=("$3" -std=c++17 -g "${@:4}" "-I$root/tests" "-I$prefix/include")
-  local link=("-L$prefix/lib" "-Wl,-rpath,$prefix/lib" -lleakgate -pthread)
-  "${compile[@]}" "$product"/soak/service{,_test}.cpp "$product/conformance/main.cpp" "${link[@]}" \
-    -lgmock -lgtest -o "$folder/service" &&
-    PYTHONPATH=$root/ci python3 -B -m lib.service "$folder/service" &&
-    "${compile[@]}" "$product"/generated/*.cpp "${link[@]}" -o "$folder/generated" &&
-    "$product/generated/score" --checks 5000 "$folder/generated"
+build_service() { build_tests "$1/service" "${@:2}" "$product"/soak/service{,_test}.cpp; }
+
+check_generated() {
+  build_program "$1/generated" "${@:2:2}" "$product"/generated/*.cpp "${@:4}" &&
+    "$product/generated/score" --checks 5000 "$1/generated"
 }
 
-# Takes the same arguments. Fails unless every verdict is right.
+# Fails unless every verdict is right.
 check_conformance() {
-  build_conformance "$@" && "$root/tests/product/conformance/score" "$1/native_test" &&
-    "$root/tests/product/conformance/score" "$1/stale_test" &&
-    "$root/tests/product/conformance/score" "$1/why_test" && check_long_lived_programs "$@"
+  build_conformance "$@" && score "$1/native_test" && score "$1/stale_test" &&
+    score "$1/why_test" && check_generated "$@" && build_service "$@" && score_service "$1/service"
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2154  # ci/matrix sets root, build and work, and portable.sh the rest.
+# shellcheck disable=SC2154  # ci/matrix sets root, build, product and work, and portable.sh the rest.
 # The legs of ci/matrix that run the tarball of ci/package on other versions of glibc. They share one
 # library and one set of object files, both built for the oldest version.
 
@@ -28,7 +28,8 @@ compile_cases() {
     "$root"/tests/runtime/scenarios/subjects/{roots,loader,holding_plugin}.cpp; do
     compile_for_oldest "$source" -O0
   done
-  for source in "$root"/tests/product/conformance/{main,native_plugin,{native,stale,containers}_test}.cpp; do
+  for source in "$product"/conformance/{main,native_plugin,{native,stale,containers}_test}.cpp \
+    "$product"/soak/service{,_test}.cpp; do
     compile_for_oldest "$source" -O2
   done
 }
@@ -53,6 +54,8 @@ conform_on() {
     printf '%s: ' $name
     score $name
   done
+  "${link[@]}" "$glibc_work"/service{,_test}.o "${program[@]}" -o service
+  score_service service
   # The command reads what the library wrote.
   rm -rf reports
   ./native_test --gtest_filter=Leaks.InUnloadedLibrary --leakgate_output=reports >/dev/null || true

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2154  # ci/matrix sets root, build and, for each leg, its folder: work.
-# The legs of ci/matrix. Most score the conformance cases; some build the examples.
+# shellcheck disable=SC2154  # ci/matrix sets root, build, product and, for each leg, its folder: work.
+# The legs of ci/matrix. Most score the conformance cases and the service; some build the examples.
 
 # shellcheck disable=SC2034
 legs=(no_exceptions cxx17 cxx20 cxx23 lto non_pie split_dwarf separate_debug_file shared_googletest
@@ -10,9 +10,10 @@ legs=(no_exceptions cxx17 cxx20 cxx23 lto non_pie split_dwarf separate_debug_fil
 prefix=$build/library/prefix
 strict=(-Wall -Wextra -Wpedantic -Werror)
 googletest=/usr/src/googletest
+flat_tables=$root/tests/runtime/scenarios/subjects/flat_tables.cpp
+abseil_libraries=(-labsl_{raw_hash_set,hash,hashtablez_sampler,raw_logging_internal})
 
 conform() { check_conformance "$work" "$prefix" "$@"; }
-score() { "$root/tests/product/conformance/score" "$1"; }
 newest_clang() { compgen -c clang++ | grep -x 'clang++[-0-9]*' | sort -V | tail -n 1; }
 
 # Runs tests of tests/cmake against the shared build of the library.
@@ -51,6 +52,8 @@ unpack_debs() {
 
 leg_no_exceptions() {
   CXXFLAGS="-fno-exceptions -fno-rtti ${strict[*]}" consume test_find_package.Examples
+  build_service "$work" "$prefix" g++ -O2 -fno-exceptions -fno-rtti
+  score_service "$work/service"
 }
 
 leg_cxx17() { conform g++ -O2; }
@@ -62,13 +65,15 @@ leg_split_dwarf() { conform g++ -O2 -gsplit-dwarf; }
 
 leg_separate_debug_file() {
   build_conformance "$work" "$prefix" g++ -O2
+  build_service "$work" "$prefix" g++ -O2
   cd "$work" || return
   local file
-  for file in native_test libnative_plugin.so; do
+  for file in native_test libnative_plugin.so service; do
     objcopy --only-keep-debug $file $file.debug
     objcopy --strip-all --add-gnu-debuglink=$file.debug $file
   done
   score native_test
+  score_service service
 }
 
 leg_shared_googletest() {
@@ -101,19 +106,14 @@ leg_conda_googletest() {
 
 # Each of these versions has changed how a flat table is allocated or laid out.
 leg_conda_abseil() {
-  local version abseil product=$root/tests/product
+  local version
   for version in =20240722 =20250512 =20250814 =20260107 ''; do
-    abseil=$work/abseil${version#=}
-    conda_prefix "$abseil" "libabseil$version"
-    use_prefix "$abseil"
-    local compile=(g++ -std=c++17 -O2 -g -DNDEBUG -DWITH_ABSEIL "-I$root/tests" "-I$prefix/include")
-    local link=("${flags[@]}" "-L$prefix/lib" "-Wl,-rpath,$prefix/lib" -lleakgate -pthread
-      -labsl_{raw_hash_set,hash,hashtablez_sampler,raw_logging_internal})
-    "${compile[@]}" "$root/tests/runtime/scenarios/subjects/flat_tables.cpp" \
-      "$product/conformance/main.cpp" "${link[@]}" -lgmock -lgtest -o "$work/flat_tables"
+    conda_prefix "$work/abseil${version#=}" "libabseil$version"
+    use_prefix "$work/abseil${version#=}"
+    flags+=(-O2 -DNDEBUG -DWITH_ABSEIL "${abseil_libraries[@]}")
+    build_tests "$work/flat_tables" "$prefix" g++ "$flat_tables" "${flags[@]}"
     score "$work/flat_tables"
-    "${compile[@]}" "$product"/generated/*.cpp "${link[@]}" -o "$work/generated"
-    "$product/generated/score" --checks 5000 "$work/generated"
+    check_generated "$work" "$prefix" g++ "${flags[@]}"
   done
 }
 
@@ -129,6 +129,7 @@ leg_no_unity() {
     -DLEAKGATE_WARNINGS_AS_ERRORS=ON
   cmake --build "$work/build"
   score "$work/build/tests/subjects/native_test"
+  score_service "$work/build/tests/subjects/service"
 }
 
 leg_newest_clang() {
@@ -173,7 +174,7 @@ leg_newer_debian() {
 leg_aarch64() {
   local system=$work/system compiler=aarch64-linux-gnu-g++
   if [[ ! -d $system ]]; then
-    debootstrap --arch=arm64 --variant=minbase --download-only --include=libdw1 \
+    debootstrap --arch=arm64 --variant=minbase --download-only --include=libdw1,libabsl-dev \
       "$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" "$work/debs"
     unpack_debs "$work/debs/var/cache/apt/archives" "$system"
   fi
@@ -184,12 +185,21 @@ leg_aarch64() {
   own_library "${cross[@]}" "-DCMAKE_PREFIX_PATH=/usr/lib/$(gcc -dumpmachine)/cmake"
   use_prefix "$work/googletest"
   build_conformance "$work" "$prefix" $compiler -O2 "${flags[@]}"
-  printf '#!/bin/sh\nexec qemu-aarch64 -L "%s" "%s" "$@"\n' "$system" "$work/native_test" >"$work/emulated"
-  chmod +x "$work/emulated"
+  build_service "$work" "$prefix" $compiler -O2 "${flags[@]}"
+  # Abseil reads its control bytes in narrower groups here.
+  local libraries=$system/usr/lib/aarch64-linux-gnu name
+  build_tests "$work/flat_tables" "$prefix" $compiler -O2 "$flat_tables" "${flags[@]}" \
+    "-L$libraries" "-Wl,-rpath-link,$libraries" "${abseil_libraries[@]}"
+  for name in native_test flat_tables service; do
+    printf '#!/bin/sh\nexec qemu-aarch64 -L "%s" "%s" "$@"\n' "$system" "$work/$name" >"$work/$name.sh"
+    chmod +x "$work/$name.sh"
+  done
   # One leak first: were the scan unable to finish, each case would wait out its time limit.
-  "$work/emulated" --gtest_filter=Leaks.SharedPtrCycle >"$work/probe.txt" || true
+  "$work/native_test.sh" --gtest_filter=Leaks.SharedPtrCycle >"$work/probe.txt" || true
   grep '^Leaked' "$work/probe.txt" || die "no verdict under the emulator: see $work/probe.txt"
   # An emulated program cannot execute itself, which one style of death test needs, and takes over a
   # minute for a million stacks.
-  GTEST_FILTER='-CleanDeathTest.*:Leaks.MillionNodeList' score "$work/emulated"
+  GTEST_FILTER='-CleanDeathTest.*:Leaks.MillionNodeList' score "$work/native_test.sh"
+  score "$work/flat_tables.sh"
+  score_service "$work/service.sh"
 }

@@ -99,7 +99,7 @@ bool LearnFakeStacks(SanitizerSymbols& symbols) {
 
 template <typename Function>
 void Choose(Function*& function, Address code) {
-  function = PointerTo<Function>(code);
+  if (code != 0) function = PointerTo<Function>(code);
 }
 
 }  // namespace
@@ -112,11 +112,9 @@ bool ObserveAddressSanitizer(SanitizerSymbols& symbols) {
     return false;
   // A static runtime may lack operator new, and our own must then take its memory from there.
   NextAllocator& next = next_allocator;
-  Choose(next.malloc, symbols.FindInterceptor("malloc"));
-  Choose(next.free, symbols.FindInterceptor("free"));
-  Choose(next.calloc, symbols.FindInterceptor("calloc"));
-  Choose(next.posix_memalign, symbols.FindInterceptor("posix_memalign"));
-  Choose(next.usable_size, symbols.FindInterceptor("malloc_usable_size"));
+  next.ForEachFunction([&](auto& function, const char* symbol) {
+    Choose(function, symbols.FindInterceptor(symbol));
+  });
   next.smallest_request = 1;
   next.module = {};
   settings.quarantine.store(false);

@@ -80,14 +80,8 @@ bool TakeOverAllocator(SanitizerSymbols& symbols) {
   }
   if (sanitizer.module == LinkMapAt(AddressOf(next_allocator.malloc))) {
     NextAllocator next;
-    UseCLibrarys(next.malloc, "malloc");
-    UseCLibrarys(next.free, "free");
-    UseCLibrarys(next.calloc, "calloc");
-    UseCLibrarys(next.realloc, "realloc");
-    UseCLibrarys(next.memalign, "memalign");
-    UseCLibrarys(next.aligned_alloc, "aligned_alloc");
-    UseCLibrarys(next.posix_memalign, "posix_memalign");
-    UseCLibrarys(next.usable_size, "malloc_usable_size");
+    next.ForEachFunction(
+        [](auto& function, const char* symbol) { UseCLibrarys(function, symbol); });
     next_allocator = next;
   }
   bool is_done = true;

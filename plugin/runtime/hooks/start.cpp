@@ -68,14 +68,7 @@ Range OwnLibraryOfAllocator(Address function) {
 
 void FindNextAllocator() {
   NextAllocator next;
-  FindNext(next.malloc, "malloc");
-  FindNext(next.free, "free");
-  FindNext(next.calloc, "calloc");
-  FindNext(next.realloc, "realloc");
-  FindNext(next.memalign, "memalign");
-  FindNext(next.aligned_alloc, "aligned_alloc");
-  FindNext(next.posix_memalign, "posix_memalign");
-  FindNext(next.usable_size, "malloc_usable_size");
+  next.ForEachFunction([](auto& function, const char* symbol) { FindNext(function, symbol); });
   // glibc's chunks are never smaller than a granule.
   if (!c_library.module.Contains(AddressOf(next.malloc))) {
     next.smallest_request = BlockTable::kGranule;

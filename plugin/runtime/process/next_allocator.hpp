@@ -25,6 +25,19 @@ struct NextAllocator {
   // The allocator's thread-locals, as offsets into ThreadStorage. They are not roots either.
   Range thread_locals;
 
+  // Calls visit(member, symbol) for each of the functions.
+  template <typename Visit>
+  void ForEachFunction(Visit visit) {
+    visit(malloc, "malloc");
+    visit(free, "free");
+    visit(calloc, "calloc");
+    visit(realloc, "realloc");
+    visit(memalign, "memalign");
+    visit(aligned_alloc, "aligned_alloc");
+    visit(posix_memalign, "posix_memalign");
+    visit(usable_size, "malloc_usable_size");
+  }
+
   [[nodiscard]] bool is_glibc() const { return smallest_request == 0; }
 
   // Allocators other than glibc's put blocks back to back. Without a byte of padding, the end
