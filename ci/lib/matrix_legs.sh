@@ -4,8 +4,8 @@
 
 # shellcheck disable=SC2034
 legs=(no_exceptions cxx17 cxx20 cxx23 lto non_pie split_dwarf separate_debug_file shared_googletest
-  libcxx conda_googletest conda_abseil conda_cmake newest_clang conda_boost conan tarball glibc_2_28
-  glibc_2_34 glibc_2_39 glibc_2_43 no_unity newer_debian aarch64)
+  debug_containers libcxx conda_googletest conda_abseil conda_cmake newest_clang conda_boost conan
+  tarball glibc_2_28 glibc_2_34 glibc_2_39 glibc_2_43 no_unity newer_debian aarch64)
 
 prefix=$build/library/prefix
 strict=(-Wall -Wextra -Wpedantic -Werror)
@@ -80,6 +80,12 @@ leg_shared_googletest() {
   own_googletest -DBUILD_SHARED_LIBS=ON "-DCMAKE_INSTALL_RPATH=\$ORIGIN"
   use_prefix "$work/googletest"
   conform g++ -O2 "${flags[@]}"
+}
+
+leg_debug_containers() {
+  own_googletest -DCMAKE_CXX_FLAGS=-D_GLIBCXX_DEBUG
+  use_prefix "$work/googletest"
+  conform g++ -O2 -D_GLIBCXX_DEBUG "${flags[@]}"
 }
 
 # The default Clang is used, as Debian 12 pairs the newest one's headers with an older runtime.

@@ -11,6 +11,9 @@ from lib import running
 PROGRAMS = {"leakgate": "service", "AddressSanitizer": "service_with_asan"}
 TESTS_IN_A_PROCESS = 1000
 LEAST_SHARE = 0.98
+# libc++'s std::function keeps its last callable when it is emptied, so each waiting worker still
+# points to a request. A stack has no types, and no scan can prove that pointer dead.
+LEAST_SHARE_WITH_LIBCXX = 0.7
 PLANTED = "This test leaks."
 
 
@@ -25,6 +28,7 @@ def run(program: Path, seed: int, tests: int) -> Counter[str]:
 def count(output: str, tests: int) -> Counter[str]:
     sections = re.findall(r"\[ RUN +\](.*?)\[ +(OK|FAILED) +\]", output, re.DOTALL)
     counts = Counter({"broken runs": int(len(sections) != tests)})
+    counts["later"] = sum(map(int, re.findall(r"(\d+) failures? outside tests", output)))
     leaked_before = 0
     for text, verdict in sections:
         has_failed = verdict == "FAILED"
@@ -58,9 +62,11 @@ def compare(folder: Path, tests: int, first_seed: int, processes: int) -> bool:
 def main(program: str) -> bool:
     """Scores one build of the service. True if it is good enough."""
     total = run(Path(program).resolve(), 1, TESTS_IN_A_PROCESS)
-    print(f"Service: {total['found']} of {total['leaks']} leaks failed their own test, "
-          f"{total['clean tests failed']} clean tests failed")
-    return (total["found"] >= LEAST_SHARE * total["leaks"]
+    print(f"Service: {total['found']} of {total['leaks']} leaks failed their own test and "
+          f"{total['later']} the run, {total['clean tests failed']} clean tests failed")
+    share = LEAST_SHARE_WITH_LIBCXX if b"libc++.so" in Path(program).read_bytes() else LEAST_SHARE
+    return (total["found"] >= share * total["leaks"]
+            and LEAST_SHARE * total["leaks"] <= total["found"] + total["later"] <= total["leaks"]
             and total["clean tests failed"] + total["broken runs"] == 0)
 
 

@@ -19,6 +19,7 @@
 #include <leakgate/assertions.hpp>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #ifdef WITH_CATCH2
 #define CASE(name) TEST_CASE(#name)
@@ -106,6 +107,8 @@ CASE(exception_escapes) {
 CASE(clean_unless_asked) {
   if (IsAskedFor("CRASH")) std::raise(SIGSEGV);
   if (IsAskedFor("KEEP")) cache = TakeBlock(61);
+  static std::vector<void*> registry;
+  if (IsAskedFor("REGISTER")) registry.push_back(TakeBlock(62));
 }
 
 CASE(clean_when_dropping) {

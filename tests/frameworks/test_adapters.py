@@ -134,6 +134,11 @@ class Common:
                           run.output + str(run.cases))
             self.assertFalse([name for name in run.failed if name.startswith("clean")])
 
+        def test_a_block_that_a_static_destructor_drops_fails_the_run(self) -> None:
+            run = self.run_all(self.select("clean_*"), REGISTER="1")
+            self.assertNotEqual(run.status, 0)
+            self.assertIn("Leaked 62 bytes in 1 block in the test clean_unless_asked", run.output)
+
         def test_the_gate_does_not_trust_a_run_that_crashed(self) -> None:
             run = self.run_all(self.select("clean_*"), LEAKGATE_OUTPUT=str(self.folder), CRASH="1")
             self.assertNotEqual(run.status, 0)

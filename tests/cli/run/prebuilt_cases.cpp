@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <string>
+#include <vector>
 
 namespace {
 
@@ -40,6 +41,11 @@ TEST(Plain, Skips) { GTEST_SKIP() << "100% sure & a=b"; }
 TEST(Failing, LeaksToo) {
   Drop(49);
   FAIL();
+}
+
+TEST(Statics, DropABlock) {
+  static std::vector<void*> registry;
+  registry.push_back(std::malloc(47));
 }
 
 TEST(Ending, Exits) { _exit(0); }

@@ -70,6 +70,10 @@ class Programs(PrebuiltTest):
                         (ENDINGS, "50"), (Path("/bin/true"), "-")):
             self.assertIn("no test was seen", self.check("--", *command, status=2).stderr)
 
+    def test_a_block_that_a_static_destructor_drops_fails_the_run(self) -> None:
+        result = self.check("--", PREBUILT, "--gtest_filter=Statics.*", status=1)
+        self.assertIn("47 bytes in 1 block in the test Statics.DropABlock", result.stdout)
+
     def test_tests_that_stop_halfway_do_not_pass(self) -> None:
         self.check("--", PREBUILT, "--gtest_filter=Plain.Clean:*Exits", status=1)
         self.check("--", "sh", "-c", '"$0" --gtest_filter=Plain.Clean:*Exits; true', PREBUILT,
