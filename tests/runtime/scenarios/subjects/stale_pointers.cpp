@@ -64,7 +64,7 @@ TEST(VectorRegisters, KeepNothingFromTheAllocator) {
 [[gnu::noinline]] void LeakAndLeaveCopies() {
   std::array<void*, 128> copies{};
   copies.fill(std::malloc(48));
-  Use(copies.data());
+  Use(&copies);
 }
 
 // The hook's frame then lies where the copies are, with no other frame in between.
@@ -98,7 +98,7 @@ TEST(FrameOfHook, Write) { LeakOnAWorkerThatWaitsIn(write, Pipe()[1], bytes.data
 TEST(FrameOfHook, Condition) {
   static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-  pthread_mutex_trylock(&mutex);
+  ASSERT_EQ(pthread_mutex_lock(&mutex), 0);
   LeakOnAWorkerThatWaitsIn(pthread_cond_wait, &condition, &mutex);
 }
 
