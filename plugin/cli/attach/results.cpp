@@ -1,6 +1,7 @@
 #include "cli/attach/results.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>

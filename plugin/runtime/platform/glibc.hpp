@@ -6,6 +6,7 @@
 #include <link.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstddef>
@@ -104,6 +105,25 @@ constexpr std::size_t kUnwipedStack = kLeastThreadStack + (4 << 10);
 Range ThreadStorage(Address descriptor);
 inline Address DescriptorIn(Range storage) {
   return kThreadLocalsAreBelowDescriptor ? storage.end - glibc::descriptor_size : storage.begin;
+}
+
+// Where the stack of a thread other than the first begins, or 0. Its mapping does not tell: since
+// 2.42 no mapping of its own guards a stack, so the kernel merges neighbours. The descriptor has
+// the start and the size side by side, and their sum lies just past the thread's storage.
+template <typename Reader>
+Address BottomOfStack(Address descriptor, Reader& reader) {
+  constexpr std::size_t kMostPadding = 64 << 10;
+  const Range storage = ThreadStorage(descriptor);
+  const Range top{descriptor + glibc::descriptor_size, storage.end + kMostPadding};
+  Address bottom = storage.begin;
+  Address start = 0;
+  reader.ForEachWord({descriptor, descriptor + glibc::descriptor_size}, [&](Address, Address size) {
+    if (size >= kLeastThreadStack && size < start && top.Contains(start + size)) {
+      bottom = std::min(bottom, start);
+    }
+    start = size;
+  });
+  return bottom != storage.begin ? bottom : 0;
 }
 
 // Calls visit(address) for each word in which the thread still has the value of a deleted key.

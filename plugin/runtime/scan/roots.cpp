@@ -32,17 +32,19 @@ Range WithWritableNeighbours(const Mapping* mapping, const MemoryMap& map) {
 }
 
 // The stack that the thread was given, whether or not it runs on it now.
-Range HomeStack(const ThreadRoots& thread, const MemoryMap& map) {
+Range HomeStack(const ThreadRoots& thread, const MemoryMap& map, MemoryReader& reader) {
   const bool is_first = thread.tid == kernel::ProcessId();
   const Address inside = is_first ? c_library.main_stack_top : thread.descriptor;
   const Mapping* mapping = map.Find(inside != 0 ? inside : thread.stack_pointer);
   if (mapping == nullptr) return {};
   if (inside == 0) return mapping->extent;
   // glibc puts a thread's storage at the top of its stack.
-  const Address top = is_first ? ~Address{0} : ThreadStorage(thread.descriptor).begin;
+  const Range own = is_first ? Range{0, ~Address{0}}
+                             : Range{BottomOfStack(thread.descriptor, reader),
+                                     ThreadStorage(thread.descriptor).begin};
   // mlock or madvise on a local variable splits a stack into several mappings.
-  const Range joined = WithWritableNeighbours(mapping, map).ClippedTo({0, top});
-  return joined.Contains(thread.stack_pointer) ? joined : mapping->extent.ClippedTo({0, top});
+  const Range joined = WithWritableNeighbours(mapping, map).ClippedTo(own);
+  return joined.Contains(thread.stack_pointer) ? joined : mapping->extent.ClippedTo(own);
 }
 
 // Whether these are leakgate's own globals, or the allocator's.
@@ -70,11 +72,11 @@ void AddWritableSegments(const ElfImage& image, MappedVector<Root>& roots) {
 }  // namespace
 
 void AddStackRoots(const ThreadRoots& thread, Root::Activity activity, const MemoryMap& map,
-                   MappedVector<Root>& roots) {
+                   MemoryReader& reader, MappedVector<Root>& roots) {
   const auto add = [&](Root::Kind kind, Range extent) {
     roots.Append({kind, extent, thread.tid, activity});
   };
-  Range stack = HomeStack(thread, map);
+  Range stack = HomeStack(thread, map, reader);
   const Address bottom = stack.begin;
   if (stack.Contains(thread.stack_pointer)) {
     stack.begin = thread.stack_pointer;

@@ -11,7 +11,7 @@ namespace leakgate::runtime {
 
 // Each adds to `roots`. For those that take a map, the world must be stopped.
 void AddStackRoots(const ThreadRoots& thread, Root::Activity activity, const MemoryMap& map,
-                   MappedVector<Root>& roots);
+                   MemoryReader& reader, MappedVector<Root>& roots);
 void AddModuleRoots(MemoryReader& reader, MappedVector<Root>& roots);
 void AddRecordedRoots(MappedVector<Root>& roots);
 void AddMappingRoots(const MemoryMap& map, MappedVector<Root>& roots);

@@ -56,13 +56,13 @@ void ScanWhileStopped(ScanRequest& request, const ThreadRoots& own, const Stoppe
   MappedVector<Root>& roots = result.roots;
   AddModuleRoots(reader, roots);
   roots.EraseIf([&request](const Root& root) { return IsSkipped(request, root); });
-  AddStackRoots(own, Root::Activity::kScanning, map, roots);
+  AddStackRoots(own, Root::Activity::kScanning, map, reader, roots);
   AddThreadLocals(own, roots);
   world.ForEachThread([&](const ThreadRoots& thread) {
     AddThreadLocals(thread, roots);
     if (IsIdle(request, thread.tid)) return;
     AddStackRoots(thread, thread.was_running ? Root::Activity::kRunning : Root::Activity::kBlocked,
-                  map, roots);
+                  map, reader, roots);
     if (thread.was_running) result.Raise(Doubt::kBusyThreads);
   });
   AddRecordedRoots(roots);

@@ -5,7 +5,9 @@
 #include <libelf.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <array>
@@ -116,6 +118,35 @@ TEST(FrameOfHook, Accept) {
   const sockaddr any{AF_UNIX, {}};
   ASSERT_EQ(bind(listener, &any, sizeof(any.sa_family)) | listen(listener, 1), 0);
   LeakOnAWorkerThatWaitsIn(accept, listener, nullptr, nullptr);
+}
+
+// Stacks share a mapping since glibc 2.42, and all of a stack is read while its thread is away.
+TEST(StackOfThreadOnAFiber, EndsAboveItsNeighbour) {
+  ExpectLeak(88, "EndsAboveItsNeighbour");
+  constexpr std::size_t kStack = 256 << 10;
+  auto* stacks = reinterpret_cast<char*>(leakgate::runtime::SystemCall(
+      SYS_mmap, nullptr, 2 * kStack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stacks + kStack, kStack);
+  static std::atomic<bool> is_away;
+  is_away = false;
+  const auto leave = [](void*) -> void* {
+    static std::array<char, 64 << 10> stack;
+    ucontext_t fiber{};
+    getcontext(&fiber);
+    fiber.uc_stack = {stack.data(), 0, stack.size()};
+    const auto sleep_for_ever = [] {
+      for (is_away = true;;) pause();
+    };
+    makecontext(&fiber, sleep_for_ever, 0);
+    setcontext(&fiber);
+    return nullptr;
+  };
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &attributes, leave, nullptr), 0);
+  while (!is_away) std::this_thread::yield();
+  reinterpret_cast<void* volatile*>(stacks + kStack)[-1] = std::malloc(88);
 }
 
 using Slot = std::atomic<char*>;
