@@ -1,6 +1,8 @@
 #include "releases.hpp"
 
+#include <fcntl.h>
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -9,7 +11,13 @@
 
 int IsReleaseRemoved(int release, const void* pointer, const char* function) {
   static const char* const removed = std::getenv("REMOVED_RELEASE");
-  if (removed != nullptr) return release == std::strtol(removed, nullptr, 10) ? 1 : 0;
+  if (removed != nullptr) {
+    if (release != std::strtol(removed, nullptr, 10)) return 0;
+    // Whether a test reaches a release can depend on a race, so the first time leaves a file.
+    static std::atomic<bool> is_reached{false};
+    if (pointer != nullptr && !is_reached.exchange(true)) close(creat("reached", S_IRUSR));
+    return 1;
+  }
 
   // The failure for this block shows who calls the release.
   static const char* const marked = std::getenv("MARKED_RELEASE");
