@@ -133,7 +133,7 @@ leg_no_unity() {
   "$root/ci/install-packages" command
   configure "$root" "$work/build" -DLEAKGATE_UNITY_BUILD=OFF -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON \
     -DLEAKGATE_WARNINGS_AS_ERRORS=ON
-  cmake --build "$work/build"
+  cmake --build "$work/build" --target all service
   score "$work/build/tests/subjects/native_test"
   score_service "$work/build/tests/subjects/service"
 }

@@ -171,8 +171,9 @@ struct MockNode {
   std::size_t detail;
 };
 
-constexpr std::array<MockNode, 6> kMockNodes{{
+constexpr std::array<MockNode, 7> kMockNodes{{
     {176, {32, 40}, MockNode::Kind::kState, 120},
+    {200, {32, 40}, MockNode::Kind::kState, 120},  // With _GLIBCXX_DEBUG.
     {136, {32, 40}, MockNode::Kind::kState, 104},
     {40, {32, 40}, MockNode::Kind::kMethod, 0},
     {24, {8, 16}, MockNode::Kind::kReaction, 16},
