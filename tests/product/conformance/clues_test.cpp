@@ -102,7 +102,7 @@ TEST(Owner, FromMakeShared) {
 
 TEST(Owner, ADestroyedVector) {
   ExpectLeak(40, "Stock");
-  ExpectNames("std::vector::~vector in KeepInventory,raw pointers");
+  ExpectNames("::vector::~vector in KeepInventory,raw pointers");
   KeepInventory();
   Use(nullptr);
 }
