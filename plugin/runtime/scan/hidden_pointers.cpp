@@ -5,6 +5,7 @@
 #include "runtime/blocks/block_table.hpp"
 #include "runtime/core/branch.hpp"
 #include "runtime/scan/marker.hpp"
+#include "runtime/scan/roots.hpp"
 #include "runtime/scan/storage_kinds.hpp"
 
 namespace leakgate::runtime {
@@ -73,10 +74,7 @@ void HiddenPointers::TryOffset(const Block* holder, Address address, Address bas
   if (!block_table.Find(base + offset, block) || block_table.IsMarked(block.begin)) return;
   // From the low globals of a program that is not position-independent, every pointer is one.
   if (offset + kLarge < 2 * kLarge || base < kLarge) {
-    // What leakgate's own work made, such as the loader's record of libdw, is not the program's.
-    const bool is_ours =
-        holder != nullptr && holder->stack == kEmptyStack && holder->context == kNoContext;
-    if (is_ours || IsOneOfCrowd(block)) return;
+    if ((holder != nullptr && IsRecordOfLoader(*holder)) || IsOneOfCrowd(block)) return;
     const StorageKind* kind = FindStorageKind(holder != nullptr ? holder->stack : kEmptyStack);
     if (kind == nullptr) AskForStorageKind(holder->stack, unproven_);
     if (kind == nullptr || kind->has_no_offsets) return;

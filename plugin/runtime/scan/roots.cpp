@@ -69,6 +69,15 @@ void AddWritableSegments(const ElfImage& image, MappedVector<Root>& roots) {
   }
 }
 
+// The code for which the loader has allocated the block. 0 if it has not, or that is unknown.
+Address CallerOfLoader(const Block& block) {
+  StackId caller = block.stack;
+  while (caller != kEmptyStack && c_library.loader.Contains(stack_depot[caller].return_address())) {
+    caller = stack_depot[caller].caller;
+  }
+  return caller != block.stack && caller != kEmptyStack ? stack_depot[caller].return_address() : 0;
+}
+
 }  // namespace
 
 void AddStackRoots(const ThreadRoots& thread, Root::Activity activity, const MemoryMap& map,
@@ -165,13 +174,15 @@ bool IsRootBlock(const Block& block) {
 // The loader allocates thread-locals when code outside the C library first uses them. Its other
 // blocks are made on behalf of the C library's dlopen and pthread_create.
 bool IsStorageOfEndedThread(const Block& block) {
-  StackId caller = block.stack;
-  while (caller != kEmptyStack && c_library.loader.Contains(stack_depot[caller].return_address())) {
-    caller = stack_depot[caller].caller;
-  }
-  return caller != block.stack && caller != kEmptyStack && block.context != kNoContext &&
-         !IsInCLibrary(stack_depot[caller].return_address()) &&
+  const Address caller = CallerOfLoader(block);
+  return caller != 0 && !IsInCLibrary(caller) && block.context != kNoContext &&
          !TaskExists(GetThreadHistory(GetContext(block.context).thread).tid);
+}
+
+bool IsRecordOfLoader(const Block& block) {
+  // What leakgate itself loads, such as libdw, is recorded with no origin.
+  if (block.stack == kEmptyStack) return block.context == kNoContext;
+  return IsInCLibrary(CallerOfLoader(block));
 }
 
 }  // namespace leakgate::runtime

@@ -25,6 +25,9 @@ bool IsRootBlock(const Block& block);
 // them until the thread's stack is reused.
 bool IsStorageOfEndedThread(const Block& block);
 
+// Whether the block is part of the loader's bookkeeping, and has none of the program's data.
+bool IsRecordOfLoader(const Block& block);
+
 // Whether the block could be reported: it belongs to a scope, is not a root, and is not settled.
 inline bool CanBeFinding(const Block& block) {
   return block.state == BlockState::kLive && block.context != kNoContext && !IsRootBlock(block);
