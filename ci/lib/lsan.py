@@ -25,12 +25,14 @@ class Leak:
     site: tuple[str, int] | None  # The module and offset of a direct leak's own caller.
 
 
-def output(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str]) -> str:
+def output(
+    command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str], options: str = ""
+) -> str:
     library = subprocess.check_output(["g++", "-print-file-name=liblsan.so"], text=True).strip()
     # Older sanitizer runtimes cannot start under the address randomisation of newer kernels. Only
     # the direct caller is asked for, because the unwinder that needs no frame pointers deadlocks.
     launcher = ["setarch", "-R", "env", f"LD_PRELOAD={library}", "LEAKGATE_ENABLED=0",
-                *POOLS_OFF, "LSAN_OPTIONS=symbolize=0:malloc_context_size=2:report_objects=1"]
+                *POOLS_OFF, f"LSAN_OPTIONS=symbolize=0:malloc_context_size=2:{options}"]
     run = running.run([*launcher, *command], cwd, variables, 1800)
     if run.timed_out or "LeakSanitizer has encountered a fatal error" in run.output:
         sys.exit(f"LeakSanitizer gave no verdict on {command}:\n{run.output[-2000:]}")
@@ -38,7 +40,7 @@ def output(command: Sequence[str | Path], cwd: Path, variables: Mapping[str, str
 
 
 def objects(text: str) -> list[tuple[int, int]]:
-    """The address and the size of each block that the output reports."""
+    """The address and the size of each block, in output with the option report_objects."""
     return [(int(address, 16), int(size))
             for address, size in re.findall(r"^(0x\w+) \((\d+) bytes\)$", text, re.MULTILINE)]
 

@@ -80,4 +80,9 @@ using Word = long;
   }                                                                                \
   Word Block_##symbol(LEAKGATE_WORDS_##count(Word))
 
+// The whole of such a hook, if it only does call(next, words...). `version` is NextFunction's.
+#define LEAKGATE_BLOCKING_THROUGH(call, symbol, count, version) \
+  LEAKGATE_NEXT(next_##symbol, symbol, version);                \
+  LEAKGATE_BLOCKING_HOOK(symbol, count) { return call(next_##symbol, LEAKGATE_WORDS_##count()); }
+
 }  // namespace leakgate::runtime

@@ -2,11 +2,8 @@
 // those that a signal can end after a partial transfer, and those in which idle threads wait.
 #include "runtime/hooks/blocking_call.hpp"
 
-#define LEAKGATE_BLOCKING_VERSION(symbol, count, version)               \
-  LEAKGATE_NEXT(next_##symbol, symbol, version);                        \
-  LEAKGATE_BLOCKING_HOOK(symbol, count) {                               \
-    return CallBlocking<Word>(next_##symbol, LEAKGATE_WORDS_##count()); \
-  }
+#define LEAKGATE_BLOCKING_VERSION(symbol, count, version) \
+  LEAKGATE_BLOCKING_THROUGH(CallBlocking<Word>, symbol, count, version)
 #define LEAKGATE_BLOCKING(symbol, count) LEAKGATE_BLOCKING_VERSION(symbol, count, nullptr)
 
 namespace leakgate::runtime {

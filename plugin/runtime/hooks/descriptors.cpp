@@ -68,9 +68,6 @@ template <typename... Words>
 #define LEAKGATE_FORWARDED(symbol, count, body) \
   LEAKGATE_NEXT(next_##symbol, symbol);         \
   LEAKGATE_HOOK(symbol, Word, Opening_##symbol, (LEAKGATE_WORDS_##count(Word))) { return body; }
-#define LEAKGATE_ACCEPTING(symbol, count) \
-  LEAKGATE_NEXT(next_##symbol, symbol);   \
-  LEAKGATE_BLOCKING_HOOK(symbol, count) { return Accept(next_##symbol, LEAKGATE_WORDS_##count()); }
 #define LEAKGATE_OPENING(symbol, count, descriptor_of) \
   LEAKGATE_FORWARDED(symbol, count, Open(next_##symbol, descriptor_of, LEAKGATE_WORDS_##count()))
 
@@ -114,8 +111,8 @@ LEAKGATE_OPENING(opendir, 1, FromDirectory)
 LEAKGATE_FORWARDED(pipe, 1, OpenPair(next_pipe, word1, word1))
 LEAKGATE_FORWARDED(pipe2, 2, OpenPair(next_pipe2, word1, word1, word2))
 LEAKGATE_FORWARDED(socketpair, 4, OpenPair(next_socketpair, word4, LEAKGATE_WORDS_4()))
-LEAKGATE_ACCEPTING(accept, 3)
-LEAKGATE_ACCEPTING(accept4, 4)
+LEAKGATE_BLOCKING_THROUGH(Accept, accept, 3, nullptr)
+LEAKGATE_BLOCKING_THROUGH(Accept, accept4, 4, nullptr)
 LEAKGATE_FORWARDED(fcntl, 3, Control(next_fcntl, LEAKGATE_WORDS_3()))
 LEAKGATE_FORWARDED(fcntl64, 3, Control(next_fcntl64, LEAKGATE_WORDS_3()))
 

@@ -162,18 +162,14 @@ LEAKGATE_HOOK(pthread_exit, void, ExitThread, (void* result)) {
   next_exit.Call<void>(result);
 }
 
-#define LEAKGATE_LETTING_GO(symbol, count) \
-  LEAKGATE_NEXT(next_##symbol, symbol);    \
-  LEAKGATE_BLOCKING_HOOK(symbol, count) { return LetGoOf(next_##symbol, LEAKGATE_WORDS_##count()); }
-
 // clang-format off
-LEAKGATE_LETTING_GO(pthread_detach, 1)
-LEAKGATE_LETTING_GO(pthread_join, 2)
-LEAKGATE_LETTING_GO(pthread_tryjoin_np, 2)
-LEAKGATE_LETTING_GO(pthread_timedjoin_np, 3)
-LEAKGATE_LETTING_GO(pthread_clockjoin_np, 4)
-LEAKGATE_LETTING_GO(thrd_detach, 1)
-LEAKGATE_LETTING_GO(thrd_join, 2)
+LEAKGATE_BLOCKING_THROUGH(LetGoOf, pthread_detach, 1, nullptr)
+LEAKGATE_BLOCKING_THROUGH(LetGoOf, pthread_join, 2, nullptr)
+LEAKGATE_BLOCKING_THROUGH(LetGoOf, pthread_tryjoin_np, 2, nullptr)
+LEAKGATE_BLOCKING_THROUGH(LetGoOf, pthread_timedjoin_np, 3, nullptr)
+LEAKGATE_BLOCKING_THROUGH(LetGoOf, pthread_clockjoin_np, 4, nullptr)
+LEAKGATE_BLOCKING_THROUGH(LetGoOf, thrd_detach, 1, nullptr)
+LEAKGATE_BLOCKING_THROUGH(LetGoOf, thrd_join, 2, nullptr)
 // clang-format on
 
 }  // namespace leakgate::runtime
